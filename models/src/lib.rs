@@ -1,6 +1,13 @@
 //! MyMem's model clients. They carry texts to a model and replies back, and hold no memory policy.
 
+mod config;
+mod hosted;
+mod http;
+pub mod local;
+
 use std::time::Instant;
+
+pub use config::{CONFIG_KEYS, SECRET_KEYS};
 
 /// Why a model call gave no usable answer. The text names the host and the cause, never a key.
 #[derive(Debug, Clone, PartialEq)]
@@ -32,12 +39,8 @@ pub enum Purpose {
 /// Turns texts into vectors.
 pub trait Embedder: Send + Sync {
     /// One entry per text, in order. `None` marks a text that the model refuses for good.
-    fn embed(
-        &self,
-        texts: &[String],
-        purpose: Purpose,
-        deadline: Instant,
-    ) -> Result<Vec<Option<Vec<f32>>>, ModelError>;
+    fn embed(&self, texts: &[String], purpose: Purpose, deadline: Instant)
+    -> Result<Vec<Option<Vec<f32>>>, ModelError>;
 }
 
 /// Scores how well texts answer a query.
@@ -104,7 +107,12 @@ impl Models {
     ///
     /// # Errors
     /// Names the key whose value is wrong.
-    pub fn from_config(_config: &serde_json::Value) -> Result<Self, String> {
-        Ok(Self::default())
+    pub fn from_config(config: &serde_json::Value) -> Result<Self, String> {
+        config::models(config, &|name| std::env::var(name).ok())
     }
+}
+
+/// At most the first `characters` characters of a text.
+fn shorten(text: &str, characters: usize) -> &str {
+    text.char_indices().nth(characters).map_or(text, |(end, _)| &text[..end])
 }

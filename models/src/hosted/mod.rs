@@ -1,0 +1,13 @@
+//! Clients of model services that are reached over HTTP.
+
+mod breaker;
+mod chat;
+mod embedder;
+mod failure;
+mod reranker;
+mod service;
+
+pub use chat::HostedChat;
+pub use embedder::{EmbeddingOptions, HostedEmbedder};
+pub use reranker::{Dialect, HostedReranker};
+pub use service::{KeyHeader, Service};

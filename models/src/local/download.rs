@@ -1,0 +1,265 @@
+//! Resumable, verified downloads into the Hugging Face cache.
+
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use ring::digest;
+use ureq::http::{Response, Uri};
+use ureq::{Agent, Body, RequestBuilder};
+
+use super::cache::{Cache, hugging_face_home, is_plain_name, variable};
+use super::{OPTIONAL_FILES, REQUIRED_FILES, bert};
+use crate::http;
+
+const ATTEMPTS: u32 = 4;
+const MAX_REDIRECTS: u32 = 5;
+
+/// Where models come from and go to.
+pub struct Hub {
+    /// The address of the Hub or of a mirror.
+    pub endpoint: String,
+    /// For gated and private repositories.
+    pub token: Option<String>,
+    /// Whether the network is off limits.
+    pub offline: bool,
+    /// How long the server may stay silent.
+    pub timeout: Duration,
+    /// Where the files go.
+    pub cache: Cache,
+}
+
+/// How far the download of one file has come.
+pub struct Progress<'a> {
+    /// The file's path in its repository.
+    pub file: &'a str,
+    /// Bytes on disk, including those of an earlier attempt.
+    pub done: u64,
+    /// The file's size.
+    pub total: u64,
+}
+
+/// One file of a repository, as the Hub describes it.
+struct Remote<'a> {
+    file: &'a str,
+    url: String,
+    commit: String,
+    blob: String,
+    size: u64,
+}
+
+impl Hub {
+    /// The Hub that the standard environment variables describe.
+    pub fn from_environment() -> Self {
+        let token_file = variable("HF_TOKEN_PATH").map_or_else(|| hugging_face_home().join("token"), PathBuf::from);
+        let seconds = variable("HF_HUB_DOWNLOAD_TIMEOUT").and_then(|text| text.parse::<u32>().ok());
+        Self {
+            endpoint: variable("HF_ENDPOINT").unwrap_or("https://huggingface.co".into()),
+            token: variable("HF_TOKEN")
+                .or_else(|| fs::read_to_string(token_file).ok())
+                .map(|token| token.trim().to_owned()),
+            offline: variable("HF_HUB_OFFLINE")
+                .is_some_and(|text| ["1", "on", "yes", "true"].contains(&&*text.to_lowercase())),
+            timeout: Duration::from_secs(seconds.unwrap_or(30).into()),
+            cache: Cache::from_environment(),
+        }
+    }
+
+    /// Downloads what the cache lacks of a model, and returns its folder. A complete model is left as it
+    /// is, since newer weights would not match the vectors already stored.
+    ///
+    /// # Errors
+    /// Names the file and the cause. What was downloaded stays, and the next call goes on from there.
+    pub fn pull(&self, model: &str, progress: &mut dyn FnMut(Progress)) -> Result<PathBuf, String> {
+        if !Cache::is_repository(model) || self.is_complete(model) {
+            return self.cache.locate(model);
+        }
+        if self.offline {
+            return self
+                .cache
+                .locate(model)
+                .map_err(|_| format!("{model} is not downloaded, and HF_HUB_OFFLINE is set"));
+        }
+        let endpoint = self.endpoint.parse::<Uri>().ok().filter(|url| url.scheme().is_some());
+        let agent = http::agent(&endpoint.ok_or("HF_ENDPOINT must be a URL")?)?;
+        let root = self.cache.repository(model);
+        let mut commit = String::new();
+        for file in REQUIRED_FILES.into_iter().chain(OPTIONAL_FILES) {
+            let context = |cause: String| format!("cannot download {file} of {model} from {}: {cause}", self.endpoint);
+            let Some(remote) = self.describe(&agent, model, file).map_err(context)? else {
+                if REQUIRED_FILES.contains(&file) {
+                    return Err(context("there is no such repository or file".into()));
+                }
+                write(&root.join(".no_exist").join(&commit).join(file), "")?;
+                continue;
+            };
+            if !commit.is_empty() && commit != remote.commit {
+                return Err(context("the repository changed during the download; run the command again".into()));
+            }
+            let path = self.fetch(&agent, model, &remote, progress).map_err(|error| context(error.to_string()))?;
+            if file == "config.json" {
+                bert::Shape::read(&path).map_err(|cause| format!("{model}: {cause}"))?;
+            }
+            commit = remote.commit;
+        }
+        write(&root.join("refs/main"), &commit)?;
+        self.cache.locate(model)
+    }
+
+    fn is_complete(&self, model: &str) -> bool {
+        let (Some(commit), Ok(folder)) = (self.cache.commit(model), self.cache.locate(model)) else { return false };
+        let absent = self.cache.repository(model).join(".no_exist").join(commit);
+        OPTIONAL_FILES.iter().all(|file| folder.join(file).exists() || absent.join(file).exists())
+    }
+
+    fn describe<'a>(&self, agent: &Agent, model: &str, file: &'a str) -> Result<Option<Remote<'a>>, String> {
+        let endpoint = self.endpoint.trim_end_matches('/');
+        let mut url = format!("{endpoint}/{model}/resolve/main/{file}");
+        for _ in 0..MAX_REDIRECTS {
+            let request = self.prepare(agent.head(&url)).config().max_redirects(0).build();
+            let response = request.call().map_err(|error| http::cause(&error, agent))?;
+            let header = |name: &str| response.headers().get(name)?.to_str().ok();
+            match (response.status().as_u16(), header("location")) {
+                (404, _) => return Ok(None),
+                (status @ (401 | 403), _) => {
+                    return Err(format!("HTTP {status}; check the name, and set HF_TOKEN if the model is gated"));
+                }
+                (status @ 400.., _) => return Err(format!("HTTP {status}")),
+                // A renamed repository or a small file. A redirect to a CDN already holds the description.
+                (300.., Some(path)) if path.starts_with('/') => url = format!("{endpoint}{path}"),
+                _ => {
+                    let etag = header("x-linked-etag")
+                        .or(header("etag"))
+                        .map(|tag| tag.trim_start_matches("W/").trim_matches('"'));
+                    let size = header("x-linked-size").or(header("content-length")).and_then(|size| size.parse().ok());
+                    return match (header("x-repo-commit"), etag, size) {
+                        (Some(commit), Some(blob), Some(size)) if is_plain_name(commit) && is_plain_name(blob) => {
+                            Ok(Some(Remote { file, url, commit: commit.into(), blob: blob.into(), size }))
+                        }
+                        _ => Err("the server does not answer like the Hugging Face Hub".into()),
+                    };
+                }
+            }
+        }
+        Err("too many redirects".into())
+    }
+
+    /// Puts one file into its snapshot, and returns its path there.
+    fn fetch(
+        &self,
+        agent: &Agent,
+        model: &str,
+        remote: &Remote,
+        progress: &mut dyn FnMut(Progress),
+    ) -> io::Result<PathBuf> {
+        let root = self.cache.repository(model);
+        let (blob, link) =
+            (root.join("blobs").join(&remote.blob), root.join("snapshots").join(&remote.commit).join(remote.file));
+        let lock_path = self.cache.lock_file(model, &remote.blob);
+        for path in [&blob, &link, &lock_path] {
+            create_parent(path)?;
+        }
+        let lock = File::create(lock_path)?;
+        lock.lock()?;
+        if link.exists() {
+            return Ok(link);
+        }
+        if !blob.exists() {
+            let partial = blob.with_added_extension("incomplete");
+            let mut attempt = 1;
+            while let Err(error) = self.append(agent, remote, &partial, progress) {
+                if attempt == ATTEMPTS {
+                    return Err(error);
+                }
+                attempt += 1;
+            }
+            if !is_intact(&partial, remote)? {
+                fs::remove_file(&partial)?;
+                return Err(io::Error::other("its checksum is wrong; run the command again"));
+            }
+            fs::rename(partial, &blob)?;
+        }
+        if link.is_symlink() {
+            fs::remove_file(&link)?;
+        }
+        #[cfg(unix)]
+        std::os::unix::fs::symlink(
+            format!("{}blobs/{}", "../".repeat(remote.file.split('/').count() + 1), remote.blob),
+            &link,
+        )?;
+        #[cfg(not(unix))]
+        fs::hard_link(&blob, &link)?;
+        Ok(link)
+    }
+
+    fn append(
+        &self,
+        agent: &Agent,
+        remote: &Remote,
+        partial: &Path,
+        progress: &mut dyn FnMut(Progress),
+    ) -> io::Result<()> {
+        let mut output = OpenOptions::new().create(true).append(true).open(partial)?;
+        let mut done = output.metadata()?.len();
+        if done >= remote.size {
+            return Ok(());
+        }
+        let mut request = self.prepare(agent.get(&remote.url));
+        if done > 0 {
+            request = request.header("range", format!("bytes={done}-"));
+        }
+        let mut response: Response<Body> =
+            request.call().map_err(|error| io::Error::other(http::cause(&error, agent)))?;
+        match response.status().as_u16() {
+            206 => {}
+            200 => {
+                output.set_len(0)?;
+                done = 0;
+            }
+            status => return Err(io::Error::other(format!("HTTP {status}"))),
+        }
+        let (mut body, mut buffer) = (response.body_mut().as_reader(), vec![0; 1 << 18]);
+        while done < remote.size {
+            let count = body.read(&mut buffer)?;
+            if count == 0 {
+                return Err(io::Error::other("the connection closed early"));
+            }
+            output.write_all(&buffer[..count])?;
+            done += count as u64;
+            progress(Progress { file: remote.file, done, total: remote.size });
+        }
+        output.sync_all()
+    }
+
+    fn prepare<B>(&self, request: RequestBuilder<B>) -> RequestBuilder<B> {
+        let request = request.config().timeout_connect(Some(self.timeout)).timeout_per_read(Some(self.timeout)).build();
+        match &self.token {
+            Some(token) => request.header("authorization", format!("Bearer {token}")),
+            None => request,
+        }
+    }
+}
+
+/// The Hub names large files by their SHA-256. Small ones are checked by size, and parsed when loaded.
+fn is_intact(path: &Path, remote: &Remote) -> io::Result<bool> {
+    let mut file = File::open(path)?;
+    if remote.blob.len() != 64 {
+        return Ok(file.metadata()?.len() == remote.size);
+    }
+    let (mut hash, mut buffer) = (digest::Context::new(&digest::SHA256), vec![0; 1 << 18]);
+    while let count @ 1.. = file.read(&mut buffer)? {
+        hash.update(&buffer[..count]);
+    }
+    Ok(hash.finish().as_ref().iter().map(|byte| format!("{byte:02x}")).collect::<String>() == remote.blob)
+}
+
+fn create_parent(path: &Path) -> io::Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)
+}
+
+fn write(path: &Path, text: &str) -> Result<(), String> {
+    create_parent(path)
+        .and_then(|()| fs::write(path, text))
+        .map_err(|error| format!("cannot write {}: {error}", path.display()))
+}

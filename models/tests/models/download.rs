@@ -1,0 +1,85 @@
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use mymem_models::local::{Cache, Hub};
+use serde_json::json;
+
+use crate::server::{Reply, Request, Server};
+
+const WEIGHTS: &str = "0123456789";
+const WEIGHTS_SHA256: &str = "84d89877f0d4041efb6bf91a16f0248f2fd573e6af05c19f96bedb9f882f7882";
+
+fn hub(server: &Server, cache: &Path) -> Hub {
+    Hub {
+        endpoint: server.url.clone(),
+        token: None,
+        offline: false,
+        timeout: Duration::from_secs(600),
+        cache: Cache(cache.into()),
+    }
+}
+
+fn repository(request: &Request, model_type: &str, weights: &str) -> Reply {
+    let config = json!({
+        "model_type": model_type, "hidden_size": 4, "max_position_embeddings": 8, "intermediate_size": 4,
+        "num_attention_heads": 2, "num_hidden_layers": 1, "pad_token_id": 0, "type_vocab_size": 2, "layer_norm_eps": 1e-12,
+    });
+    let (etag, body) = match request.path.strip_prefix("/owner/tiny/resolve/main/") {
+        Some("config.json") => ("aa", config.to_string()),
+        Some("tokenizer.json") => ("bb", "{}".into()),
+        Some("1_Pooling/config.json") => ("cc", "{ }".into()),
+        Some("model.safetensors") => (WEIGHTS_SHA256, weights.into()),
+        _ => return Reply::new(404, ""),
+    };
+    let from = request.headers.get("range").map(|range| range[6..].trim_end_matches('-').parse().unwrap());
+    let reply = from.map_or_else(|| Reply::new(200, &*body), |from: usize| Reply::new(206, &body[from..]));
+    reply.header("etag", format!("\"{etag}\"")).header("x-repo-commit", "c0ffee")
+}
+
+#[test]
+fn a_broken_download_resumes_into_the_standard_layout_and_is_not_repeated() {
+    let broken = AtomicBool::new(false);
+    let server = Server::start(move |request, _| {
+        if request.method == "GET" && request.path.ends_with("safetensors") && !broken.swap(true, Ordering::Relaxed) {
+            return Reply::new(200, &WEIGHTS[..4]).header("content-length", WEIGHTS.len());
+        }
+        repository(request, "bert", WEIGHTS)
+    });
+    let cache = tempfile::tempdir().unwrap();
+    let mut seen = Vec::new();
+    let folder = hub(&server, cache.path()).pull("owner/tiny", &mut |step| seen.push((step.done, step.total))).unwrap();
+    assert_eq!(folder, cache.path().join("models--owner--tiny/snapshots/c0ffee"));
+    assert_eq!(std::fs::read_to_string(folder.join("model.safetensors")).unwrap(), WEIGHTS);
+    assert_eq!(std::fs::read_to_string(folder.join("1_Pooling/config.json")).unwrap(), "{ }");
+    assert!(seen.contains(&(4, 10)) && seen.contains(&(10, 10)));
+    let requests = server.requests();
+    assert!(requests.iter().any(|request| request.headers.get("range").is_some_and(|range| range == "bytes=4-")));
+    assert_eq!(hub(&server, cache.path()).pull("owner/tiny", &mut |_| {}), Ok(folder));
+    assert_eq!(server.requests().len(), requests.len());
+}
+
+#[test]
+fn a_failed_download_names_its_cause_and_leaves_no_usable_model() {
+    for (model, model_type, weights, cause) in [
+        ("owner/tiny", "bert", "9876543210", "checksum"),
+        ("owner/tiny", "mpnet", WEIGHTS, "model_type is mpnet"),
+        ("owner/other", "bert", WEIGHTS, "no such repository"),
+        ("../outside", "bert", WEIGHTS, "neither a repository"),
+    ] {
+        let (server, cache) =
+            (Server::start(move |request, _| repository(request, model_type, weights)), tempfile::tempdir().unwrap());
+        let hub = hub(&server, cache.path());
+        let error = hub.pull(model, &mut |_| {}).unwrap_err();
+        assert!(error.contains(cause), "{error}");
+        assert!(hub.cache.locate(model).is_err());
+    }
+}
+
+#[test]
+fn offline_mode_makes_no_request() {
+    let (server, cache) =
+        (Server::start(|request, _| repository(request, "bert", WEIGHTS)), tempfile::tempdir().unwrap());
+    let error = Hub { offline: true, ..hub(&server, cache.path()) }.pull("owner/tiny", &mut |_| {}).unwrap_err();
+    assert!(error.contains("HF_HUB_OFFLINE") && server.requests().is_empty());
+}
