@@ -1,0 +1,18 @@
+// MyMem's OpenClaw plugin. It maps hooks and tools to calls of the `mymem` binary, and holds no memory policy.
+import { registerCli } from "./src/cli.js";
+import { registerHooks } from "./src/hooks.js";
+import { registerService } from "./src/service.js";
+import { registerTools } from "./src/tools.js";
+
+export default {
+  id: "mymem",
+  name: "MyMem",
+  /** @param {import("./src/types.js").Api} api */
+  register(api) {
+    registerCli(api);
+    if (api.registrationMode === "cli-metadata") return;
+    registerHooks(api);
+    registerTools(api);
+    registerService(api);
+  },
+};

@@ -1,0 +1,121 @@
+// OpenClaw's hooks, mapped to the sidecar's. No fault in here may reach the chat.
+import { describe } from "./errors.js";
+import { Identity } from "./identity.js";
+import { connection } from "./service.js";
+import { Recent, shared } from "./shared.js";
+import { bounded, currentTurn, endedWell, history, isCommand } from "./transcript.js";
+
+/** @import { Api, Context, HookEvent, TranscriptEntry } from "./types.js" */
+
+const DEFAULT_DEADLINE_MS = 1500;
+const NOTICE_MS = 10_000;
+const PROMPT_TURNS = 3;
+const RESET_TURNS = 60;
+
+/** @param {Api} api */
+export function registerHooks(api) {
+  const identity = new Identity(api);
+  const configured = api.pluginConfig?.retrieval?.deadlineMs;
+  const deadlineMs = typeof configured === "number" && configured > 0 ? configured : DEFAULT_DEADLINE_MS;
+  /** @type {Recent<number | undefined>} By session: when the conversation that is being reset began. */
+  const beginnings = shared("beginnings", () => new Recent());
+
+  /**
+   * @param {string} name
+   * @param {(event: HookEvent, context: Context) => Promise<unknown> | void} handler
+   * @param {{ timeoutMs: number }} [options]
+   */
+  const on = (name, handler, options) => {
+    const report = (/** @type {unknown} */ error) => api.logger.warn(`mymem: ${name}: ${describe(error)}`);
+    // Not `async`: OpenClaw requires some hooks to be synchronous.
+    const guarded = (/** @type {HookEvent} */ event, /** @type {Context} */ context) => {
+      try {
+        return handler(event, context)?.catch((error) => void report(error));
+      } catch (error) {
+        return void report(error);
+      }
+    };
+    api.on(name, guarded, options);
+  };
+
+  /**
+   * Sends a call that nothing depends on. The sidecar's absence is reported elsewhere.
+   * @param {string} method
+   * @param {object} params
+   */
+  const notify = (method, params) =>
+    void connection(api)
+      .sidecar.call(method, params, NOTICE_MS)
+      .catch(() => {});
+
+  /**
+   * @param {string} reason
+   * @param {Context} context
+   * @param {TranscriptEntry[]} transcript
+   */
+  const reset = (reason, context, transcript) => {
+    const caller = identity.ofSession(context, transcript);
+    if (caller.trigger !== "user") return;
+    const messages = history(transcript, identity.labelOf, RESET_TURNS);
+    connection(api).outbox.send("hook.reset", { caller, args: { reason, messages } });
+  };
+
+  // OpenClaw withholds only some of these hooks when access is denied. The others hold conversation text too.
+  if (api.config.plugins?.entries?.mymem?.hooks?.allowConversationAccess !== true) return;
+
+  on("before_dispatch", ({ content, isGroup }, context) => {
+    const caller = identity.ofMessage(context, isGroup === true);
+    if (caller.trigger === "user" && content && !isCommand(content))
+      notify("hook.message", { caller, args: { text: bounded(content) } });
+  });
+
+  on("before_message_write", ({ message }, context) => identity.noteWrite(message, context));
+
+  on(
+    "before_prompt_build",
+    async ({ prompt = "", messages = [] }, context) => {
+      const caller = identity.ofRun(context);
+      if (caller.trigger !== "user") return undefined;
+      const args = { prompt: bounded(prompt), messages: history(messages, identity.labelOf, PROMPT_TURNS) };
+      const reply = await connection(api).sidecar.call("hook.prompt-build", { caller, args }, deadlineMs);
+      const prependContext = /** @type {{ context: string }} */ (reply).context;
+      return prependContext ? { prependContext } : undefined;
+    },
+    { timeoutMs: deadlineMs + 1000 },
+  );
+
+  on("before_agent_run", ({ senderIsOwner }, context) => identity.noteOwner(context, senderIsOwner));
+
+  on("agent_end", ({ messages = [], success }, context) => {
+    const caller = identity.ofRun(context);
+    const args = {
+      messages: caller.trigger === "user" ? currentTurn(messages, identity.labelOf, context.runId) : [],
+      success: success === true && endedWell(messages),
+    };
+    // A turn without text is sent only so that the sidecar can count it as skipped.
+    if (args.messages.length === 0) notify("hook.turn-end", { caller, args });
+    else connection(api).outbox.send("hook.turn-end", { caller, args });
+  });
+
+  for (const name of ["command:new", "command:reset"]) {
+    api.registerHook(
+      name,
+      ({ sessionKey, context }) =>
+        void beginnings.set(sessionKey, (context?.previousSessionEntry ?? context?.sessionEntry)?.sessionStartedAt),
+      { name: `mymem.${name}` },
+    );
+  }
+
+  on("before_reset", ({ reason, messages = [] }, context) => {
+    // The transcript reaches back past earlier resets. If its beginning is unknown, the turns already sent must do.
+    const beginning = beginnings.get(context.sessionKey) ?? Infinity;
+    beginnings.delete(context.sessionKey);
+    reset(
+      reason === "new" ? "new" : "reset",
+      context,
+      messages.filter((entry) => (entry.timestamp ?? 0) >= beginning),
+    );
+  });
+
+  on("before_compaction", (_, context) => reset("compaction", context, []));
+}

@@ -1,0 +1,78 @@
+// The tools, as `tools.json` describes them, and the part of the system prompt that introduces them.
+import { readFileSync } from "node:fs";
+import { Identity } from "./identity.js";
+import { connection } from "./service.js";
+
+/** @import { Api, Tool } from "./types.js" */
+
+const TOOL_MS = 120_000;
+
+/** @param {Api} api */
+export function registerTools(api) {
+  const identity = new Identity(api);
+  /** @type {Tool[]} */
+  const tools = JSON.parse(readFileSync(new URL("../tools.json", import.meta.url), "utf8"));
+  for (const tool of tools) {
+    if (tool.management && api.pluginConfig?.enableManagementTools !== true) continue;
+    const { name, label, description, inputSchema } = tool;
+    api.registerTool(
+      (context) => ({
+        name,
+        label,
+        description,
+        parameters: inputSchema,
+        // Otherwise the tool hides behind Tool Search, which suits only the rarely used ones.
+        ...(!tool.management && { catalogMode: "direct-only" }),
+        prepareArguments: (/** @type {unknown} */ args) => setAsideMisfits(tool, args),
+        async execute(
+          /** @type {string} */ _callId,
+          /** @type {{ unchecked?: object }} */ { unchecked, ...args } = {},
+        ) {
+          const params = { caller: identity.ofTool(context), args: { ...args, ...unchecked }, render: true };
+          const reply = await connection(api).sidecar.call(name, params, TOOL_MS);
+          const { text, details } = /** @type {{ text: string, details: unknown }} */ (reply);
+          return { content: [{ type: "text", text }], details };
+        },
+      }),
+      { name },
+    );
+  }
+  api.registerMemoryCapability({ promptBuilder, flushPlanResolver: () => null });
+}
+
+/**
+ * Carries past OpenClaw's validation the values that the sidecar explains or accepts better:
+ * an old category name, or a list written as text.
+ * @param {Tool} tool
+ * @param {unknown} args
+ */
+function setAsideMisfits({ inputSchema }, args) {
+  if (typeof args !== "object" || args === null) return args;
+  const isMisfit = (/** @type {[string, unknown]} */ [key, value]) => {
+    const schema = inputSchema.properties[key];
+    if (inputSchema.required?.includes(key)) return false;
+    return schema?.enum ? !schema.enum.includes(value) : schema?.type === "array" && !Array.isArray(value);
+  };
+  const { fitting = [], misfits } = Object.groupBy(Object.entries(args), (entry) =>
+    isMisfit(entry) ? "misfits" : "fitting",
+  );
+  return misfits ? { ...Object.fromEntries(fitting), unchecked: Object.fromEntries(misfits) } : args;
+}
+
+/**
+ * The same text on every turn, so that the provider's prompt cache holds.
+ * @param {{ availableTools?: Set<string> }} turn
+ */
+function promptBuilder({ availableTools }) {
+  const about = (/** @type {string} */ tool, /** @type {string} */ line) => (availableTools?.has(tool) ? [line] : []);
+  return [
+    "## Long-term memory",
+    "MyMem remembers earlier conversations by itself, and puts what seems relevant before the user's message. That text is recalled information and may be out of date; what the user says now comes first.",
+    ...about(
+      "mymem_recall",
+      "Search it with mymem_recall before you say that you do not know something about the user or past work.",
+    ),
+    ...about("mymem_update", "When a memory turns out to be wrong, correct it with mymem_update."),
+    "",
+  ];
+}

@@ -1,0 +1,141 @@
+// The parts of OpenClaw's plugin contract that the shim uses, and the shapes that it sends to the sidecar.
+
+export interface Logger {
+  info(message: string): void;
+  warn(message: string): void;
+}
+
+export interface OpenClawConfig {
+  agents?: { defaults?: { userTimezone?: string } };
+  commands?: { ownerAllowFrom?: (string | number)[] };
+  plugins?: {
+    entries?: { mymem?: { hooks?: { allowConversationAccess?: boolean }; llm?: { allowAgentIdOverride?: boolean } } };
+  };
+}
+
+export interface Completion {
+  text: string;
+  stopReason?: string;
+  usage?: { inputTokens?: number; outputTokens?: number };
+}
+
+/** The part of a Commander command that `openclaw mymem` needs. */
+export interface Command {
+  command(name: string): Command;
+  description(text: string): Command;
+  helpOption(enabled: boolean): Command;
+  allowUnknownOption(): Command;
+  argument(name: string): Command;
+  action(handler: (args: string[]) => Promise<void>): Command;
+}
+
+export interface Api {
+  registrationMode: string;
+  rootDir: string;
+  config: OpenClawConfig;
+  pluginConfig?: { enableManagementTools?: unknown; retrieval?: { deadlineMs?: unknown } };
+  logger: Logger;
+  runtime: { config?: { current?(): OpenClawConfig }; llm?: { complete(request: object): Promise<Completion> } };
+  on(name: string, handler: (event: HookEvent, context: Context) => unknown, options?: { timeoutMs: number }): void;
+  registerHook(name: string, handler: (event: CommandEvent) => void, options: { name: string }): void;
+  registerTool(factory: (context: ToolContext) => object | null, options: { name: string }): void;
+  registerCli(registrar: (cli: { program: Command }) => void, options: object): void;
+  registerService(service: { id: string; start(): void; stop(): Promise<void> }): void;
+  registerMemoryCapability(capability: {
+    promptBuilder(turn: { availableTools?: Set<string> }): string[];
+    flushPlanResolver(): null;
+  }): void;
+}
+
+/** Who is speaking, as far as a hook is told. */
+export interface Context {
+  runId?: string;
+  agentId?: string;
+  sessionKey?: string;
+  trigger?: string;
+  inputProvenance?: { kind?: string };
+  channel?: string;
+  channelId?: string;
+  chatId?: string;
+  conversationId?: string;
+  senderId?: string;
+}
+
+export interface ToolContext {
+  agentId?: string;
+  sessionKey?: string;
+  messageChannel?: string;
+  nativeChannelId?: string;
+  requesterSenderId?: string;
+  senderIsOwner?: boolean;
+}
+
+/** The union of the events of the hooks that the shim listens to. */
+export interface HookEvent {
+  prompt?: string;
+  content?: string;
+  message?: TranscriptEntry;
+  messages?: TranscriptEntry[];
+  success?: boolean;
+  reason?: string;
+  isGroup?: boolean;
+  senderIsOwner?: boolean;
+}
+
+export interface CommandEvent {
+  sessionKey: string;
+  context?: { previousSessionEntry?: { sessionStartedAt?: number }; sessionEntry?: { sessionStartedAt?: number } };
+}
+
+export interface Label {
+  senderIsOwner?: boolean;
+  senderId?: string;
+  transport?: { channel?: string };
+}
+
+export interface TranscriptEntry {
+  role: string;
+  content?: string | { type: string; text?: string }[];
+  timestamp?: number;
+  idempotencyKey?: string;
+  stopReason?: string;
+  model?: string;
+  provenance?: { kind?: string };
+  __openclaw?: Label;
+}
+
+export interface Caller {
+  agent: string;
+  session?: string;
+  sender?: string;
+  owner: boolean;
+  chat: "direct" | "group";
+  channel?: string;
+  chatId?: string;
+  trigger: "user" | "heartbeat" | "cron" | "subagent" | "incognito" | "system";
+  zone: string;
+}
+
+export interface Message {
+  role: "user" | "assistant";
+  text: string;
+  at?: string;
+  id?: string;
+  sender?: string;
+  owner?: boolean;
+}
+
+export interface ChatRequest {
+  agent: string;
+  system: string;
+  prompt: string;
+  maxTokens: number;
+}
+
+export interface Tool {
+  name: string;
+  label: string;
+  description: string;
+  management?: boolean;
+  inputSchema: { required?: string[]; properties: Record<string, { type: string; enum?: unknown[] }> };
+}

@@ -1,0 +1,266 @@
+// One household's gateway, with hosted models, two agents and Telegram. Each test builds on those before it.
+import assert from "node:assert/strict";
+import { readFileSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { after, before, describe, it } from "node:test";
+import { OpenClaw, ROOT, injected } from "../support/openclaw.js";
+import { Services, freshText, textOf } from "../support/services.js";
+import { until } from "../support/until.js";
+
+const [OWNER, GUEST, GROUP] = [1001, 1002, -100500];
+const KEY = "sk-dashscope-test";
+const BEES = {
+  quote: "I keep three beehives behind the barn",
+  summary: "The user keeps three beehives behind the barn",
+};
+const PEANUTS = { quote: "我对花生过敏", summary: "用户对花生过敏" };
+const CANOE = { quote: "I own a green canoe", summary: "The user owns a green canoe" };
+const OBOE = { quote: "I play the oboe", summary: "The user plays the oboe" };
+const KILN = { quote: "I have a pottery kiln", summary: "The user has a pottery kiln" };
+const TANDEM = { quote: "I have a tandem bicycle", summary: "The user has a tandem bicycle" };
+const PARROT = { quote: "I have a parrot called Pixel", summary: "The user has a parrot called Pixel" };
+const SECRET = { quote: "I have a hidden telescope", summary: "The user has a hidden telescope" };
+const LESSON = { quote: "check the frames before adding a super", text: "Inspect the frames before adding a super" };
+const BEES_QUESTION = "How many beehives do I keep behind the barn?";
+const PEANUTS_QUESTION = "我对花生过敏吗？";
+
+describe("a configured gateway", () => {
+  let services, openclaw;
+
+  /** The configuration of the README, plus keys that only the TypeScript MyMem knew. */
+  const configure = (tools) =>
+    openclaw.configure({
+      tools,
+      agents: { ownership: "explicit", entries: { main: {}, shop: { workspace: join(openclaw.home, "shop") } } },
+      bindings: [{ agentId: "main", match: { channel: "telegram" } }],
+      commands: { ownerAllowFrom: [`telegram:${OWNER}`] },
+      channels: {
+        telegram: {
+          enabled: true,
+          botToken: "999:test",
+          apiRoot: services.url,
+          dmPolicy: "allowlist",
+          allowFrom: [`${OWNER}`, `${GUEST}`],
+          groupPolicy: "open",
+          groups: { "*": { requireMention: false } },
+        },
+      },
+      plugins: {
+        load: { paths: [ROOT] },
+        allow: ["mymem", "telegram"],
+        slots: { memory: "mymem" },
+        entries: {
+          mymem: {
+            enabled: true,
+            hooks: { allowConversationAccess: true },
+            config: {
+              embedding: {
+                baseURL: `${services.url}/memory/compatible-mode/v1`,
+                apiKey: "${MEMORY_API_KEY}",
+                model: "text-embedding-v4",
+              },
+              llm: { baseURL: "${LLM_API_URL}", apiKey: "${LLM_API_KEY}", model: "${LLM_API_MODEL}" },
+              retrieval: {
+                rerankEndpoint: `${services.url}/memory/compatible-api/v1/reranks`,
+                rerankApiKey: { source: "env", provider: "default", id: "MEMORY_API_KEY" },
+                rerankModel: "qwen3-rerank",
+                hardMinScore: 0.55,
+              },
+              tuningPreset: "balanced",
+              mdMirror: { enabled: false },
+              noSuchKey: [1, 2],
+            },
+          },
+        },
+      },
+    });
+
+  const callTool = async (name, args) => {
+    const { messages } = await openclaw.say(`CALL ${name} ${JSON.stringify(args)} END`, "agent:main:tools");
+    return textOf(messages.findLast(({ role }) => role === "tool"));
+  };
+  const offeredTools = (turn) =>
+    turn.tools.map((tool) => tool.function.name).filter((name) => name.startsWith("mymem"));
+  const assertSeesNothing = (turn) =>
+    assert.doesNotMatch(freshText(turn), /keeps three beehives|用户对花生过敏|Inspect the frames/);
+
+  before(async () => {
+    services = await Services.start({
+      facts: [BEES, PEANUTS, CANOE, OBOE, KILN, TANDEM, PARROT, SECRET],
+      lessons: [LESSON],
+    });
+    // Not DASHSCOPE_API_KEY: on seeing that, OpenClaw tries to download its Qwen provider.
+    const variables = {
+      MEMORY_API_KEY: KEY,
+      LLM_API_URL: `${services.url}/memory/v1`,
+      LLM_API_KEY: "sk-llm-test",
+      LLM_API_MODEL: "extractor",
+    };
+    openclaw = await OpenClaw.create(services, variables);
+    configure({});
+    await openclaw.start();
+  });
+
+  after(async () => {
+    await openclaw?.destroy();
+    services?.stop();
+  });
+
+  it("starts with keys that it does not know, and warns about them", async () => {
+    await until("the warning", () => openclaw.log.includes("noSuchKey"));
+  });
+
+  it("captures an English and a Chinese fact, and reflects on /reset", async () => {
+    await openclaw.say(`${BEES.quote}. Last year taught me to ${LESSON.quote}.`);
+    await openclaw.say(`${PEANUTS.quote}。`);
+    await openclaw.client.send("agent:main:main", "/reset");
+    await openclaw.remembered(BEES.summary);
+    await openclaw.remembered(PEANUTS.summary);
+    const isReflection = ({ body }) =>
+      body.messages && textOf(body.messages[0]).startsWith("You review a conversation");
+    const reflection = await until("the reflection", () => services.requests.find(isReflection));
+    assert.deepEqual([reflection.key, reflection.body.model], ["sk-llm-test", "extractor"]);
+    assert.equal(services.requests.find(({ path }) => path.endsWith("/embeddings")).key, KEY);
+  });
+
+  it("lets the model store, recall, update and check", async () => {
+    const stored = await callTool("mymem_store", { text: "Locker 48 at the swimming pool is mine", tags: '["sport"]' });
+    const { memories } = JSON.parse((await openclaw.mymem("recall", "swimming pool locker", "--json")).stdout);
+    const id = memories[0].id.slice(0, 8);
+    assert.ok(stored.includes(id), stored);
+    assert.match(
+      await callTool("mymem_recall", { query: "swimming pool locker" }),
+      new RegExp(`${id}.*Locker 48`, "s"),
+    );
+    await callTool("mymem_update", { memoryId: id, text: "Locker 52 at the swimming pool is mine" });
+    const recalled = await callTool("mymem_recall", { query: "swimming pool locker" });
+    assert.match(recalled, /Locker 52/);
+    assert.doesNotMatch(recalled, /Locker 48/);
+    assert.match(await callTool("mymem_doctor", {}), /text-embedding-v4/);
+    assert.deepEqual(offeredTools(services.turns.at(-1)).sort(), [
+      "mymem_doctor",
+      "mymem_forget",
+      "mymem_link",
+      "mymem_recall",
+      "mymem_store",
+      "mymem_update",
+    ]);
+  });
+
+  it("names the right category for an old one", async () => {
+    assert.match(
+      await callTool("mymem_store", { text: "We chose drip lines", category: "decision" }),
+      /decision.*events/s,
+    );
+  });
+
+  it("goes on when the sidecar is killed, and captures the turn afterwards", async () => {
+    // Frozen first, so that the turn is certain to be unacknowledged when it dies.
+    const sidecar = openclaw.sidecar();
+    process.kill(sidecar, "SIGSTOP");
+    try {
+      await openclaw.say(`${CANOE.quote}.`, "agent:main:faults");
+      await until("the turn to be spooled", () => readdirSync(join(openclaw.home, ".mymem/spool")).length > 0);
+    } finally {
+      process.kill(sidecar, "SIGKILL");
+    }
+    await openclaw.remembered(CANOE.summary);
+    await until("the spool to empty", () => readdirSync(join(openclaw.home, ".mymem/spool")).length === 0);
+  });
+
+  for (const [health, fact] of [
+    ["down", OBOE],
+    ["hanging", KILN],
+  ]) {
+    it(`goes on while the models are ${health}, and captures the turn afterwards`, async () => {
+      const earlier = services.requests.length;
+      services.health = health;
+      try {
+        await openclaw.say(`${fact.quote}.`, `agent:main:${health}`);
+        await until("an attempt to extract", () =>
+          services.requests.slice(earlier).some(({ body }) => body.model === "extractor"),
+        );
+        assert.match(injected(await openclaw.say(BEES_QUESTION, `agent:main:${health}`), "memories"), /three beehives/);
+      } finally {
+        services.recover();
+      }
+      await openclaw.remembered(fact.summary);
+    });
+  }
+
+  it("keeps incognito text and keys out of its home", async () => {
+    const { key } = await openclaw.client.request("sessions.create", { agentId: "main", incognito: true });
+    await openclaw.say(`${SECRET.quote}.`, key);
+    await openclaw.stop();
+    const files = readdirSync(join(openclaw.home, ".mymem"), { recursive: true, withFileTypes: true }).filter((entry) =>
+      entry.isFile(),
+    );
+    const holding = (text) =>
+      files.filter((file) => readFileSync(join(file.parentPath, file.name)).includes(text)).map(({ name }) => name);
+    assert.notDeepEqual(holding("beehives"), []);
+    assert.deepEqual([holding("telescope"), holding(KEY), holding("sk-llm-test")], [[], [], []]);
+  });
+
+  describe("after a restart with the three-tool whitelist", () => {
+    before(async () => {
+      configure({ allow: ["mymem_recall", "mymem_update", "mymem_doctor"] });
+      await openclaw.start();
+    });
+
+    it("puts the memory and the reflection in a related question's prompt", async () => {
+      const turn = await openclaw.say(BEES_QUESTION);
+      assert.ok(injected(turn, "memories").includes(BEES.summary), freshText(turn));
+      assert.ok(injected(turn, "reflection").includes(LESSON.text), freshText(turn));
+      assert.ok(injected(await openclaw.say(PEANUTS_QUESTION), "memories").includes(PEANUTS.summary));
+      assert.equal(services.requests.find(({ path }) => path.endsWith("/reranks")).key, KEY);
+    });
+
+    it("recalls nothing for an unrelated question", async () => {
+      assert.equal(injected(await openclaw.say("What is the capital of Mongolia?"), "memories"), "");
+    });
+
+    it("recalls for the owner on Telegram too", async () => {
+      assert.ok(injected(await openclaw.telegram(OWNER, BEES_QUESTION), "memories").includes(BEES.summary));
+    });
+
+    it("shows neither to a second agent, a guest or a group", async () => {
+      for (const question of [BEES_QUESTION, PEANUTS_QUESTION]) {
+        assertSeesNothing(await openclaw.say(question, "agent:shop:main"));
+        assertSeesNothing(await openclaw.telegram(GUEST, question));
+        assertSeesNothing(await openclaw.telegram(OWNER, question, GROUP));
+      }
+      await openclaw.telegram(GUEST, 'CALL mymem_recall {"query":"beehives barn"} END');
+      assert.doesNotMatch(
+        textOf(services.turns.at(-1).messages.findLast(({ role }) => role === "tool")),
+        /three beehives/,
+      );
+    });
+
+    it("remembers a guest's fact for that guest only", async () => {
+      const question = "What is my parrot called?";
+      await openclaw.telegram(GUEST, `${PARROT.quote}.`);
+      await until("the guest's memory", async () =>
+        injected(await openclaw.telegram(GUEST, question), "memories").includes("Pixel"),
+      );
+      assert.doesNotMatch(injected(await openclaw.telegram(OWNER, question), "memories"), /Pixel/);
+    });
+
+    it("does not offer mymem_store, and still captures", async () => {
+      const turn = await openclaw.say(`${TANDEM.quote}.`);
+      assert.deepEqual(offeredTools(turn).sort(), ["mymem_doctor", "mymem_recall", "mymem_update"]);
+      await openclaw.remembered(TANDEM.summary);
+    });
+
+    it("runs the command line as `openclaw mymem`, with its exit status", async () => {
+      const { status, stdout, stderr } = await openclaw.cli("mymem", "recall", "beehives", "--limit", "1", "--json");
+      assert.equal(status, 0, stderr);
+      assert.deepEqual(
+        JSON.parse(stdout).memories.map(({ summary }) => summary),
+        [BEES.summary],
+      );
+      const wrong = await openclaw.cli("mymem", "recall", "--no-such-flag");
+      assert.equal(wrong.status, 2);
+      assert.match(wrong.stderr, /--no-such-flag/);
+    });
+  });
+});

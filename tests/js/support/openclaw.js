@@ -1,0 +1,175 @@
+// A real OpenClaw in a scratch home, talking only to the scripted services.
+import assert from "node:assert/strict";
+import { execFile, execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
+import { tmpdir } from "node:os";
+import { delimiter, dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { connect } from "./client.js";
+import { freshText } from "./services.js";
+import { until } from "./until.js";
+
+const here = (path) => fileURLToPath(new URL(path, import.meta.url));
+export const ROOT = here("../../..");
+const BINARY = join(ROOT, "plugin/bin/mymem");
+const OPENCLAW = here("../node_modules/openclaw/openclaw.mjs");
+const TOKEN = "test-token";
+
+export class OpenClaw {
+  log = "";
+  #gateway;
+
+  static async create(services, variables = {}) {
+    assert.ok(existsSync(BINARY), "run `./x build` first");
+    const openclaw = new OpenClaw();
+    const home = mkdtempSync(join(tmpdir(), "mymem-e2e-"));
+    const port = await freePort();
+    for (const folder of [".openclaw", "tmp"]) mkdirSync(join(home, folder));
+    const env = {
+      PATH: [dirname(process.execPath), process.env.PATH].join(delimiter),
+      HOME: home,
+      TMPDIR: join(home, "tmp"),
+      NO_COLOR: "1",
+      DO_NOT_TRACK: "1",
+      OPENCLAW_OFFLINE: "1",
+      OPENCLAW_NO_AUTO_UPDATE: "1",
+      OPENCLAW_DISABLE_BONJOUR: "1",
+      OPENCLAW_NO_RESPAWN: "1",
+      OPENCLAW_EXEC_SHELL_SNAPSHOT: "0",
+      OPENCLAW_SKIP_CANVAS_HOST: "1",
+      NODE_COMPILE_CACHE: here("../node_modules/.cache/compile"),
+      NODE_OPTIONS: `--require "${here("loopback-only.cjs")}"`,
+      TEST_PORTS: `${port},${services.port}`,
+      ...variables,
+    };
+    return Object.assign(openclaw, { services, home, port, env, configPath: join(home, ".openclaw/openclaw.json") });
+  }
+
+  /** Writes a config in which nothing calls out, with `settings` on top. */
+  configure({ agents, ...settings }) {
+    const model = { id: "chat", name: "chat", input: ["text"], contextWindow: 200_000, maxTokens: 4096 };
+    const provider = {
+      baseUrl: `${this.services.url}/v1`,
+      api: "openai-completions",
+      apiKey: "openclaw-key",
+      models: [model],
+    };
+    const defaults = {
+      workspace: join(this.home, "workspace"),
+      skipBootstrap: true,
+      model: { primary: "scripted/chat" },
+      heartbeat: { every: "0m" },
+    };
+    const config = {
+      update: { checkOnStart: false, auto: { enabled: false } },
+      telemetry: { enabled: false },
+      discovery: { mdns: { mode: "off" } },
+      browser: { enabled: false },
+      logging: { file: join(this.home, "openclaw.log") },
+      gateway: {
+        mode: "local",
+        bind: "loopback",
+        port: this.port,
+        auth: { mode: "token", token: TOKEN },
+        controlUi: { enabled: false },
+      },
+      models: { mode: "replace", catalogRefresh: { enabled: false }, providers: { scripted: provider } },
+      agents: { defaults, ...agents },
+      ...settings,
+    };
+    writeFileSync(this.configPath, `// Written by the test.\n${JSON.stringify(config, null, 2)}\n`);
+  }
+
+  async start() {
+    const options = { env: this.env, cwd: this.home, stdio: ["ignore", "pipe", "pipe"], detached: true };
+    const gateway = (this.#gateway = spawn(process.execPath, [OPENCLAW, "gateway", "run"], options));
+    for (const stream of [gateway.stdout, gateway.stderr]) stream.on("data", (chunk) => (this.log += chunk));
+    await until("the gateway to start the sidecar", () => {
+      assert.equal(gateway.exitCode, null, `the gateway stopped:\n${this.log}`);
+      return this.sidecar();
+    });
+    this.client = await until("the gateway to listen", () => connect(this.port, TOKEN).catch(() => false));
+  }
+
+  async stop() {
+    this.client?.close();
+    const gateway = this.#gateway;
+    if (!gateway || gateway.exitCode !== null || gateway.signalCode !== null) return;
+    const overdue = setTimeout(() => process.kill(-gateway.pid, "SIGKILL"), 60_000);
+    gateway.kill();
+    await once(gateway, "close");
+    clearTimeout(overdue);
+  }
+
+  async destroy() {
+    await this.stop();
+    if (process.env.MYMEM_TEST_LOG) console.log(this.log);
+    rmSync(this.home, { recursive: true, force: true, maxRetries: 3 });
+  }
+
+  /** The process id of the sidecar among this gateway's descendants. */
+  sidecar() {
+    const table = execFileSync("ps", ["-A", "-ww", "-o", "pid=,ppid=,args="], { encoding: "utf8" }).trim().split("\n");
+    const processes = table.map((line) => ({ line, ids: line.trim().split(/\s+/, 2).map(Number) }));
+    const parents = new Map(processes.map(({ ids }) => ids));
+    const isOurs = (pid) => pid === this.#gateway.pid || (pid > 1 && isOurs(parents.get(pid)));
+    return processes.find(({ line, ids }) => line.endsWith("mymem rpc --gateway") && isOurs(ids[0]))?.ids[0];
+  }
+
+  /** The owner says something in webchat. Resolves with the turn's last model request. */
+  async say(message, session = "agent:main:main") {
+    const reply = await this.client.send(session, message);
+    assert.equal(reply.state, "final", JSON.stringify(reply));
+    return this.services.turns.at(-1);
+  }
+
+  /** Somebody writes on Telegram. Resolves with the turn's model request. */
+  async telegram(sender, text, group) {
+    const [turns, sent] = [this.services.turns.length, this.services.sent.length];
+    const from = { id: sender, is_bot: false, first_name: `User ${sender}` };
+    const chat = group ? { id: group, type: "supergroup", title: "Family" } : { id: sender, type: "private" };
+    this.services.queueTelegram({ from, chat, text });
+    await until(`the Telegram reply to "${text}"`, () => this.services.sent.length > sent);
+    return this.services.turns.slice(turns).find((turn) => freshText(turn).includes(text));
+  }
+
+  /** Runs `openclaw ...`. */
+  cli(...args) {
+    return this.#run(process.execPath, [OPENCLAW, ...args]);
+  }
+
+  /** Runs `mymem ...` beside the gateway. */
+  mymem(...args) {
+    return this.#run(BINARY, args);
+  }
+
+  /** Waits until the owner's memories hold a text. */
+  remembered(text) {
+    return until(`"${text}" to be remembered`, async () =>
+      (await this.mymem("list", "--limit", "100", "--json")).stdout.includes(text),
+    );
+  }
+
+  #run(command, args) {
+    return new Promise((resolve) => {
+      execFile(command, args, { env: this.env, cwd: this.home }, (error, stdout, stderr) =>
+        resolve({ status: error?.code ?? 0, stdout, stderr }),
+      ).stdin.end();
+    });
+  }
+}
+
+/** What MyMem put between `<mymem-NAME>` tags before the user's message, or "". */
+export function injected(turn, name) {
+  return new RegExp(`<mymem-${name}[^>]*>(.*?)</mymem-${name}>`, "s").exec(freshText(turn))?.[1] ?? "";
+}
+
+async function freePort() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address();
+  await once(server.close(), "close");
+  return port;
+}

@@ -1,0 +1,165 @@
+import assert from "node:assert/strict";
+import { it } from "node:test";
+import { assistant, host, run, user } from "../support/plugin-host.js";
+
+const telegram = (senderId, extra) => run({ channel: "telegram", senderId, chatId: senderId, ...extra });
+const texts = ({ args }) => args.messages.map(({ text }) => text);
+
+it("takes a speaker for a guest unless OpenClaw says otherwise", async (test) => {
+  const { hooks, received } = host(test);
+  const admin = run({ channel: "webchat", senderId: "ui" });
+  const label = (senderId) => ({ senderIsOwner: true, senderId, transport: { channel: "telegram" } });
+  hooks.before_message_write(
+    { message: user("a", { senderIsOwner: true }, { idempotencyKey: `${admin.runId}:user` }) },
+    admin,
+  );
+  hooks.before_message_write({ message: user("b", label("7")) }, admin);
+  const cases = [
+    [admin, true],
+    [run({ channel: "webchat", senderId: "ui" }), false],
+    [telegram("1001"), true],
+    [telegram("7"), true],
+    [telegram("1002"), false],
+    [run({ channel: "discord", senderId: "1001" }), false],
+    [run({}), false],
+  ];
+  for (const [context] of cases) await hooks.before_prompt_build({ prompt: "hello" }, context);
+  const callers = (await received("hook.prompt-build", cases.length)).map(({ caller }) => caller);
+  assert.deepEqual(
+    callers.map(({ owner }) => owner),
+    cases.map(([, owner]) => owner),
+  );
+  assert.equal(callers[0].zone, "Asia/Shanghai");
+});
+
+it("knows a group by its session key, or by the message that began the turn", async (test) => {
+  const { hooks, received } = host(test);
+  await hooks.before_prompt_build(
+    { prompt: "a" },
+    telegram("1001", { sessionKey: "agent:main:telegram:group:-5:topic:2" }),
+  );
+  hooks.before_dispatch(
+    { content: "b", isGroup: true },
+    { sessionKey: "agent:main:main", channelId: "telegram", conversationId: "-6" },
+  );
+  await hooks.before_prompt_build({ prompt: "b" }, telegram("1001", { chatId: "-6" }));
+  await hooks.before_prompt_build({ prompt: "c" }, telegram("1001"));
+  const chats = (await received("hook.prompt-build", 3)).map(({ caller }) => [caller.chat, caller.chatId]);
+  assert.deepEqual(chats, [
+    ["group", "-5"],
+    ["group", "-6"],
+    ["direct", "1001"],
+  ]);
+});
+
+it("sends no text of a turn that is automated or incognito, and tells its tools the trigger", async (test) => {
+  const { hooks, tools, calls, received } = host(test);
+  const cases = [
+    [{ trigger: "heartbeat" }, "heartbeat"],
+    [{ trigger: "cron", sessionKey: "agent:main:cron:1:run:2" }, "cron"],
+    [{ sessionKey: "agent:main:subagent:1" }, "subagent"],
+    [{ runId: "announce:v1:1" }, "subagent"],
+    [{ inputProvenance: { kind: "inter_session" } }, "system"],
+    [{ trigger: "memory" }, "system"],
+    [{ sessionKey: "agent:main:dashboard:incognito-1" }, "incognito"],
+  ];
+  const messages = [user("PRIVATE", { senderIsOwner: true }), assistant("PRIVATE")];
+  for (const context of cases.map(([context]) => run(context))) {
+    assert.equal(await hooks.before_prompt_build({ prompt: "PRIVATE", messages }, context), undefined);
+    hooks.agent_end({ messages, success: true }, { ...context, inputProvenance: undefined });
+    await tools.mymem_doctor({ sessionKey: context.sessionKey }).execute("call", {});
+  }
+  const { sessionKey } = cases.at(-1)[0];
+  hooks.before_dispatch({ content: "PRIVATE" }, { sessionKey });
+  hooks["command:new"]({ sessionKey, context: { previousSessionEntry: { sessionStartedAt: 0 } } });
+  hooks.before_reset({ reason: "new", messages }, { sessionKey });
+  await tools.mymem_recall({}).execute("call", { query: "last" });
+  for (const method of ["hook.turn-end", "mymem_doctor"]) {
+    assert.deepEqual(
+      (await received(method)).map(({ caller }) => caller.trigger),
+      cases.map(([, trigger]) => trigger),
+    );
+  }
+  assert.doesNotMatch(JSON.stringify(calls()), /PRIVATE/);
+});
+
+it("sends only the current turn's text, with OpenClaw's verdict on its speaker", async (test) => {
+  const { hooks, received } = host(test);
+  const context = telegram("1001");
+  hooks.before_agent_run({ senderIsOwner: false }, context);
+  const tool = { role: "toolResult", content: "tool output" };
+  const messages = [
+    user("old"),
+    assistant("older"),
+    user("bees \ud83e"),
+    assistant("one"),
+    tool,
+    assistant("two"),
+    assistant("", { stopReason: "error" }),
+  ];
+  hooks.agent_end({ messages, success: true }, context);
+  const [{ caller, args }] = await received("hook.turn-end");
+  assert.equal(caller.owner, false);
+  assert.deepEqual(args, {
+    messages: [
+      { role: "user", text: "bees \ufffd", at: "1970-01-01T00:00:02.000Z", id: "id-bees \ufffd" },
+      { role: "assistant", text: "one\n\ntwo", at: "1970-01-01T00:00:03.000Z", id: "id-bees \ufffd:reply" },
+    ],
+    success: false,
+  });
+});
+
+it("labels each message of the history, and drops those that are nobody's", async (test) => {
+  const { hooks, received } = host(test);
+  const messages = [
+    user("/reset\nmine", { senderIsOwner: true }),
+    user("[OpenClaw heartbeat poll]"),
+    assistant("ok"),
+    user("theirs", { senderId: "1002" }),
+  ];
+  assert.deepEqual(await hooks.before_prompt_build({ prompt: "now", messages }, telegram("1001")), {
+    prependContext: "RECALLED\u2028",
+  });
+  const [{ args }] = await received("hook.prompt-build");
+  assert.deepEqual(
+    args.messages.map(({ text, sender, owner }) => [text, sender, owner]),
+    [
+      ["mine", undefined, true],
+      ["theirs", "1002", false],
+    ],
+  );
+});
+
+it("hands over only the conversation that a reset ends", async (test) => {
+  const { hooks, received } = host(test);
+  const [sessionKey, owner] = ["agent:shop:main", { senderIsOwner: true }];
+  const command = [user("/status", owner), assistant("fine", { model: "gateway-injected" })];
+  const messages = [user("earlier", owner, { timestamp: 500 }), user("lately", owner), assistant("ack"), ...command];
+  hooks["command:new"]({ sessionKey, context: { previousSessionEntry: { sessionStartedAt: 1000 } } });
+  hooks.before_reset({ reason: "new", messages }, { sessionKey });
+  hooks.before_reset({ reason: "reset", messages }, { sessionKey });
+  hooks.before_compaction({}, { sessionKey });
+  const resets = await received("hook.reset", 3);
+  assert.deepEqual(
+    resets.map((reset) => [reset.args.reason, reset.caller.agent, reset.caller.owner, texts(reset)]),
+    [
+      ["new", "shop", true, ["lately", "ack"]],
+      ["reset", "shop", false, []],
+      ["compaction", "shop", false, []],
+    ],
+  );
+});
+
+it("listens to nothing without conversation access, and names the setting", (test) => {
+  const { hooks, service, warnings } = host(test, { entry: { hooks: { allowConversationAccess: false } } });
+  service.start();
+  assert.deepEqual(hooks, {});
+  assert.match(warnings.join(), /hooks\.allowConversationAccess/);
+});
+
+it("keeps a malformed event from reaching the chat", async (test) => {
+  const { hooks, warnings } = host(test);
+  assert.equal(hooks.before_agent_run(undefined, undefined), undefined);
+  assert.equal(await hooks.before_prompt_build({ prompt: "a", messages: [null] }, run({})), undefined);
+  assert.equal(warnings.length, 2);
+});
