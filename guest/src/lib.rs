@@ -1,1 +1,34 @@
-//! x
+//! MyMem's memory core: every decision about what to keep, merge, rank, inject or forget.
+//!
+//! It does no I/O, and knows nothing of OpenClaw, MCP, files or URLs. All it can reach is a [`Host`].
+//! `docs/architecture.md` maps the folders.
+
+mod access;
+pub mod api;
+mod capture;
+mod config;
+mod embedding;
+mod engine;
+#[cfg(target_arch = "wasm32")]
+mod glue;
+mod govern;
+mod host;
+mod index;
+mod inject;
+mod jobs;
+mod limits;
+mod model;
+mod recall;
+mod reflect;
+mod report;
+mod store;
+#[cfg(test)]
+mod testing;
+mod text;
+mod transfer;
+
+pub use engine::Engine;
+pub use host::Host;
+
+#[cfg(all(target_arch = "wasm32", not(target_feature = "simd128")))]
+compile_error!("build the component with -Ctarget-feature=+simd128, as host/build.rs does");

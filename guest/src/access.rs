@@ -1,0 +1,119 @@
+//! The one place that decides what a caller may read and write.
+//!
+//! Indexes and records are kept per [`Place`], and operations get their places only from here,
+//! so a memory outside them cannot be matched, counted or named.
+
+use crate::api::{Caller, ChatKind, Fault, Result};
+use crate::config::Config;
+use crate::limits::{self, NAME_CHARS};
+use crate::model::{Audience, Place, Zone};
+
+/// A caller, resolved against the config.
+#[derive(Debug, Clone)]
+pub struct Access {
+    pub agent: String,
+    pub session: Option<String>,
+    pub sender: Option<String>,
+    pub zone: Zone,
+    /// What started the turn, unless a person did.
+    pub automation: Option<String>,
+    /// None for a guest who cannot be told from other guests, and so has no memory.
+    audience: Option<Audience>,
+    readable: Vec<String>,
+    writes_to: Option<String>,
+}
+
+impl Access {
+    pub fn new(caller: &Caller, config: &Config) -> Result<Self> {
+        let agent = limits::text("agent", &caller.agent, NAME_CHARS)?.to_owned();
+        let own = format!("agent:{agent}");
+        let readable = config.agent_access.get(&agent).cloned().unwrap_or_else(|| {
+            ["global".to_owned(), own.clone()].into_iter().chain(config.default_scope.clone()).collect()
+        });
+        let preferred = config.default_scope.iter().chain([&own]).find(|scope| readable.contains(scope));
+        let writes_to = preferred.or(readable.first()).cloned();
+        let given = |part: &Option<String>| part.clone().filter(|part| !part.trim().is_empty());
+        let (session, sender) = (given(&caller.session), given(&caller.sender));
+        let channel = caller.channel.as_deref().unwrap_or_default();
+        let audience = match caller.chat {
+            ChatKind::Group => given(&caller.chat_id).or(session.clone()).map(|id| Audience::chat(channel, &id)),
+            ChatKind::Direct if caller.owner => Some(Audience::Owner),
+            ChatKind::Direct => sender.as_ref().map(|id| Audience::sender(channel, id)),
+        };
+        let automation = given(&caller.trigger).filter(|trigger| trigger != "user");
+        let zone = Zone::parse(caller.zone.as_deref())?;
+        Ok(Self { agent, session, sender, zone, automation, audience, readable, writes_to })
+    }
+
+    /// Whether this is the owner, in private.
+    pub fn is_owner(&self) -> bool {
+        self.audience == Some(Audience::Owner)
+    }
+
+    /// Who is speaking, where the audience does not say: in a group.
+    pub fn speaker(&self) -> Option<String> {
+        self.sender.clone().filter(|_| self.is_group())
+    }
+
+    pub fn is_group(&self) -> bool {
+        matches!(self.audience, Some(Audience::Chat(_)))
+    }
+
+    pub fn require_owner(&self, action: &str) -> Result<()> {
+        if self.is_owner() { Ok(()) } else { Err(Fault::Denied(format!("only the owner may {action}, in private"))) }
+    }
+
+    /// The places that the caller may read: all of them, or the one in `scope`.
+    pub fn readable(&self, scope: Option<&str>) -> Result<Vec<Place>> {
+        let mut scopes = match scope {
+            Some(scope) => vec![self.allowed(scope)?],
+            None => self.readable.iter().map(String::as_str).collect(),
+        };
+        scopes.sort_unstable();
+        scopes.dedup();
+        let Some(audience) = &self.audience else { return Ok(Vec::new()) };
+        Ok(scopes.into_iter().map(|scope| Place::new(scope, audience.clone())).collect())
+    }
+
+    /// The place for the caller's new memories.
+    pub fn writable(&self, scope: Option<&str>) -> Result<Place> {
+        if self.automation.as_deref() == Some("incognito") {
+            return Err(Fault::Denied("nothing is remembered from an incognito conversation".into()));
+        }
+        let scope = match (scope, &self.writes_to) {
+            (Some(scope), _) => self.allowed(scope)?,
+            (None, Some(scope)) => scope,
+            (None, None) => {
+                return Err(Fault::Denied(format!("scopes.agentAccess gives agent {} no scope", self.agent)));
+            }
+        };
+        let unknown = || Fault::Denied("this caller is not the owner and has no sender id, so it has no memory".into());
+        Ok(Place::new(scope, self.audience.clone().ok_or_else(unknown)?))
+    }
+
+    /// The place of the caller's conversations and reflections, which agents never share.
+    pub fn private(&self) -> Option<Place> {
+        self.audience.clone().map(|audience| Place::new(&format!("agent:{}", self.agent), audience))
+    }
+
+    fn allowed<'a>(&self, scope: &'a str) -> Result<&'a str> {
+        let scope = check_scope(scope)?;
+        if self.readable.iter().any(|readable| readable == scope) {
+            return Ok(scope);
+        }
+        Err(Fault::Denied(format!(
+            "agent {} may not use scope {scope:?}. It may use {}; scopes.agentAccess in the config sets that list",
+            self.agent,
+            self.readable.join(", ")
+        )))
+    }
+}
+
+/// A scope's name is an exact value, never a pattern, so it may hold any printable character.
+pub fn check_scope(scope: &str) -> Result<&str> {
+    let scope = limits::text("scope", scope, 2 * NAME_CHARS)?;
+    if scope.contains(char::is_control) {
+        return Err(Fault::Invalid(format!("scope {scope:?} holds a control character")));
+    }
+    Ok(scope)
+}

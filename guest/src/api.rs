@@ -1,0 +1,48 @@
+//! The types of `wit/`, which the library uses as its own. They are documented there.
+
+#[allow(missing_docs, unsafe_code, clippy::all, clippy::unwrap_used)]
+pub(crate) mod bindings {
+    wit_bindgen::generate!({
+        path: "../wit",
+        world: "mymem",
+        additional_derives: [PartialEq],
+        generate_unused_types: true,
+        pub_export_macro: true,
+        default_bindings_module: "crate::api::bindings",
+    });
+}
+
+pub use bindings::mymem::memory::faults::Fault;
+pub use bindings::mymem::memory::log::Level;
+pub use bindings::mymem::memory::models::{ChatReply, ChatRequest, Model, ModelSet, Purpose};
+pub use bindings::mymem::memory::store::{ChangePage, Entry, Expectation, Position, Value, Write};
+pub use bindings::mymem::memory::types::*;
+
+/// The outcome of any call, in either direction.
+pub type Result<T> = std::result::Result<T, Fault>;
+
+impl Fault {
+    /// The cause in words.
+    pub fn cause(&self) -> &str {
+        match self {
+            Self::Pending => "a model has not answered yet",
+            Self::Again => "the call must be repeated",
+            Self::Conflict => "another process wrote first",
+            Self::Invalid(cause)
+            | Self::NotFound(cause)
+            | Self::Denied(cause)
+            | Self::Unavailable(cause)
+            | Self::Rejected(cause)
+            | Self::Storage(cause) => cause,
+        }
+    }
+}
+
+/// Sets a model's failure, which only degrades a stage, apart from faults that must end the call.
+pub(crate) fn or_degrade<T>(outcome: Result<T>) -> Result<std::result::Result<T, String>> {
+    match outcome {
+        Ok(value) => Ok(Ok(value)),
+        Err(Fault::Unavailable(cause) | Fault::Rejected(cause)) => Ok(Err(cause)),
+        Err(fault) => Err(fault),
+    }
+}

@@ -1,0 +1,39 @@
+//! Counts what capture did and skipped, so that silence can be explained.
+
+use crate::Host;
+use crate::api::{ChatReply, Result};
+use crate::model::{Moment, Place};
+use crate::store::{self, Versioned, keys};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+/// One record per agent and audience.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Activity {
+    #[serde(flatten)]
+    pub place: Place,
+    pub counts: BTreeMap<String, u64>,
+    pub last_turn: Option<Moment>,
+    pub last_capture: Option<Moment>,
+}
+
+impl Activity {
+    pub fn read(host: &dyn Host, place: &Place) -> Result<Versioned<Self>> {
+        let Versioned { key, value, version } = store::get(host, &keys::activity(place.key()))?;
+        let new = || Self { place: place.clone(), counts: BTreeMap::new(), last_turn: None, last_capture: None };
+        Ok(Versioned { key, value: value.unwrap_or_else(new), version })
+    }
+
+    pub fn count(&mut self, name: &str, amount: u64) {
+        if amount > 0 {
+            *self.counts.entry(name.to_owned()).or_default() += amount;
+        }
+    }
+
+    pub fn count_chat(&mut self, reply: &ChatReply) {
+        self.count("chat calls", 1);
+        self.count("chat input tokens", reply.input_tokens.into());
+        self.count("chat output tokens", reply.output_tokens.into());
+    }
+}

@@ -1,0 +1,184 @@
+//! What is kept of a conversation between its turns.
+
+use super::Turn;
+use crate::Host;
+use crate::access::Access;
+use crate::api::Result;
+use crate::govern::Forgotten;
+use crate::model::{Audience, Id, Moment, Place, Zone, hash};
+use crate::store::{self, Transaction, Versioned, keys};
+use serde::{Deserialize, Serialize};
+use std::collections::VecDeque;
+
+const MOST_MARKS: usize = 1000;
+const MOST_NOTES: usize = 24;
+const RECENT_CONVERSATIONS: usize = 64;
+const RECENT_BYTES: usize = 24_000;
+
+/// Where a conversation took place, which is all that its jobs need of the caller.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Setting {
+    pub agent: String,
+    pub session: Option<String>,
+    pub zone: Zone,
+    /// Where its memories go.
+    pub writes_to: Place,
+    /// Where its reflections go.
+    pub private: Place,
+}
+
+impl Setting {
+    /// None for a caller who may keep nothing.
+    pub fn of(access: &Access) -> Option<Self> {
+        Some(Self {
+            agent: access.agent.clone(),
+            session: access.session.clone(),
+            zone: access.zone.clone(),
+            writes_to: access.writable(None).ok()?,
+            private: access.private()?,
+        })
+    }
+
+    /// Names the conversation: one audience in one session.
+    pub fn id(&self) -> Id {
+        Id(hash(&[&self.record_key()]))
+    }
+
+    fn record_key(&self) -> String {
+        keys::conversation(session_id(&self.agent, self.session.as_deref()), self.private.key())
+    }
+}
+
+fn session_id(agent: &str, session: Option<&str>) -> Id {
+    Id(hash(&[agent, session.unwrap_or_default()]))
+}
+
+/// It holds hashes of the messages, and none of their text but the notes.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Conversation {
+    pub setting: Setting,
+    pub touched: Moment,
+    /// The user's turns since the last reset.
+    pub turns: u32,
+    /// Jobs made so far, which orders those made at one instant.
+    pub jobs: u64,
+    /// The latest messages that have been processed, oldest first.
+    marks: Vec<Id>,
+    /// How many of the marks were made before the last reset.
+    closed: usize,
+    /// Whether older marks have been dropped.
+    pub trimmed: bool,
+    /// Sentences that the coming reflection may quote.
+    pub notes: Vec<Turn>,
+}
+
+/// Whether a message has been delivered before.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Seen {
+    Never,
+    SinceReset,
+    BeforeReset,
+}
+
+impl Conversation {
+    pub fn read(host: &dyn Host, setting: Setting, now: Moment) -> Result<Versioned<Self>> {
+        let Versioned { key, value, version } = store::get::<Self>(host, &setting.record_key())?;
+        let value = match value {
+            Some(known) => Self { setting, ..known },
+            None => Self {
+                setting,
+                touched: now,
+                turns: 0,
+                jobs: 0,
+                marks: Vec::new(),
+                closed: 0,
+                trimmed: false,
+                notes: Vec::new(),
+            },
+        };
+        Ok(Versioned { key, value, version })
+    }
+
+    /// The conversations of every audience in the caller's session.
+    pub fn in_session(host: &dyn Host, access: &Access) -> Result<Vec<Versioned<Self>>> {
+        store::all(host, &keys::session(session_id(&access.agent, access.session.as_deref())))
+    }
+
+    pub fn seen(&self, mark: Id, or_same_words: bool) -> Seen {
+        let same_words = || self.marks.iter().rposition(|known| or_same_words && known.0 as u32 == mark.0 as u32);
+        match self.marks.iter().rposition(|known| *known == mark).or_else(same_words) {
+            None => Seen::Never,
+            Some(index) if index < self.closed => Seen::BeforeReset,
+            Some(_) => Seen::SinceReset,
+        }
+    }
+
+    pub fn mark(&mut self, mark: Id) {
+        self.marks.push(mark);
+        if self.marks.len() > MOST_MARKS {
+            self.marks.remove(0);
+            self.closed = self.closed.saturating_sub(1);
+            self.trimmed = true;
+        }
+    }
+
+    pub fn note(&mut self, notes: impl IntoIterator<Item = Turn>) {
+        self.notes.extend(notes);
+        self.notes.drain(..self.notes.len().saturating_sub(MOST_NOTES));
+    }
+
+    /// Whether anything has been said since the last reset.
+    pub fn is_open(&self) -> bool {
+        self.closed < self.marks.len()
+    }
+
+    pub fn close(&mut self) {
+        (self.closed, self.turns) = (self.marks.len(), 0);
+        self.notes.clear();
+    }
+}
+
+/// Takes what was forgotten out of an audience's notes.
+pub fn scrub(host: &dyn Host, transaction: &mut Transaction, audience: &Audience, forgotten: &Forgotten) -> Result<()> {
+    for mut record in store::all::<Conversation>(host, keys::CONVERSATIONS)? {
+        let before = record.value.notes.len();
+        if record.value.setting.private.audience == *audience {
+            record.value.notes.retain(|note| !forgotten.covers(&note.text, Moment(0)));
+        }
+        if record.value.notes.len() < before {
+            transaction.save(&record);
+        }
+    }
+    Ok(())
+}
+
+/// The latest turns of the latest conversations. They stay in this instance's memory, and are never stored.
+#[derive(Default)]
+pub struct RecentTurns(VecDeque<(Id, Vec<Turn>)>);
+
+impl RecentTurns {
+    pub fn of(&self, conversation: Id) -> &[Turn] {
+        self.0.iter().find(|(id, _)| *id == conversation).map_or(&[], |(_, turns)| turns)
+    }
+
+    pub fn extend(&mut self, conversation: Id, new: impl IntoIterator<Item = Turn>) {
+        let mut turns = self.take(conversation);
+        turns.extend(new);
+        let mut bytes = 0;
+        let fitting = turns.iter().rev().take_while(|turn| {
+            bytes += turn.text.len();
+            bytes <= RECENT_BYTES
+        });
+        let dropped = turns.len() - fitting.count();
+        turns.drain(..dropped);
+        self.0.push_front((conversation, turns));
+        self.0.truncate(RECENT_CONVERSATIONS);
+    }
+
+    pub fn take(&mut self, conversation: Id) -> Vec<Turn> {
+        let index = self.0.iter().position(|(id, _)| *id == conversation);
+        index.and_then(|index| self.0.remove(index)).map(|(_, turns)| turns).unwrap_or_default()
+    }
+}

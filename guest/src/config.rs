@@ -1,0 +1,142 @@
+//! The part of the config document that is memory policy.
+
+use crate::access::check_scope;
+use crate::api::{Fault, Result};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+
+/// Every key that is read here.
+pub const KEYS: &[&str] = &[
+    "autoCapture",
+    "autoRecall",
+    "autoRecallExcludeAgents",
+    "autoRecallIncludeAgents",
+    "autoRecallMaxChars",
+    "autoRecallMaxItems",
+    "autoRecallPerItemMaxChars",
+    "capture.rulesAfterMinutes",
+    "reflection.enabled",
+    "retrieval.deadlineMs",
+    "scopes.agentAccess",
+    "scopes.default",
+    "scopes.definitions",
+];
+
+#[derive(Debug, Clone)]
+pub struct Config {
+    pub auto_capture: bool,
+    pub auto_recall: bool,
+    include_agents: Vec<String>,
+    exclude_agents: Vec<String>,
+    pub inject_items: usize,
+    pub inject_chars: usize,
+    pub inject_item_chars: usize,
+    /// How long a job waits for the chat model before rules take over.
+    pub rules_after_minutes: u32,
+    pub reflection: bool,
+    pub deadline_ms: u32,
+    pub default_scope: Option<String>,
+    pub agent_access: BTreeMap<String, Vec<String>>,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self::parse("{}").expect("an empty config is valid")
+    }
+}
+
+impl Config {
+    pub fn parse(json: &str) -> Result<Self> {
+        let document = match serde_json::from_str(json) {
+            Ok(document @ Value::Object(_)) => Document(document),
+            Ok(_) => return Err(Fault::Invalid("the config must be a JSON object".into())),
+            Err(error) => return Err(Fault::Invalid(format!("the config is not valid JSON: {error}"))),
+        };
+        let config = Self {
+            auto_capture: document.switch("autoCapture", true)?,
+            auto_recall: document.switch("autoRecall", true)?,
+            include_agents: document.get("autoRecallIncludeAgents", "a list of agent ids")?.unwrap_or_default(),
+            exclude_agents: document.get("autoRecallExcludeAgents", "a list of agent ids")?.unwrap_or_default(),
+            inject_items: document.number("autoRecallMaxItems", 5, 1..=50)? as usize,
+            inject_chars: document.number("autoRecallMaxChars", 1200, 20..=100_000)? as usize,
+            inject_item_chars: document.number("autoRecallPerItemMaxChars", 240, 20..=32_000)? as usize,
+            rules_after_minutes: document.number("capture.rulesAfterMinutes", 30, 0..=10_080)?,
+            reflection: document.switch("reflection.enabled", true)?,
+            deadline_ms: document.number("retrieval.deadlineMs", 1500, 200..=14_000)?,
+            default_scope: document.get("scopes.default", "a scope name")?,
+            agent_access: document.get("scopes.agentAccess", "a list of scopes for each agent")?.unwrap_or_default(),
+        };
+        for scope in config.agent_access.values().flatten().chain(&config.default_scope) {
+            check_scope(scope).map_err(|fault| Fault::Invalid(format!("config key scopes: {}", fault.cause())))?;
+        }
+        Ok(config)
+    }
+
+    /// An include list wins over an exclude list.
+    pub fn injects_for(&self, agent: &str) -> bool {
+        let listed = |agents: &[String]| agents.iter().any(|listed| listed == agent);
+        self.auto_recall
+            && if self.include_agents.is_empty() { !listed(&self.exclude_agents) } else { listed(&self.include_agents) }
+    }
+}
+
+struct Document(Value);
+
+impl Document {
+    fn get<T: DeserializeOwned>(&self, key: &str, expected: &str) -> Result<Option<T>> {
+        debug_assert!(KEYS.contains(&key));
+        let mut value = &self.0;
+        let mut section = "";
+        for part in key.split('.') {
+            if !value.is_object() {
+                return Err(Fault::Invalid(format!("config key {section} must be an object, not {value}")));
+            }
+            match value.get(part) {
+                None | Some(Value::Null) => return Ok(None),
+                Some(inner) => (value, section) = (inner, part),
+            }
+        }
+        let wrong = |_| Fault::Invalid(format!("config key {key} must be {expected}, not {value}"));
+        T::deserialize(value).map(Some).map_err(wrong)
+    }
+
+    fn switch(&self, key: &str, default: bool) -> Result<bool> {
+        Ok(self.get(key, "true or false")?.unwrap_or(default))
+    }
+
+    fn number(&self, key: &str, default: u32, range: RangeInclusive<u32>) -> Result<u32> {
+        let expected = format!("a whole number from {} to {}", range.start(), range.end());
+        match self.get(key, &expected)?.unwrap_or(default) {
+            value if range.contains(&value) => Ok(value),
+            value => Err(Fault::Invalid(format!("config key {key} must be {expected}, not {value}"))),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_wrong_value_names_its_key() {
+        for (json, expected) in [
+            (r#"{"autoRecall":"yes"}"#, r#"autoRecall must be true or false, not "yes""#),
+            (r#"{"retrieval":{"deadlineMs":5}}"#, "retrieval.deadlineMs must be a whole number from 200"),
+            (r#"{"retrieval":7}"#, "retrieval must be an object"),
+            (r#"{"scopes":{"default":""}}"#, "scopes: scope is empty"),
+            ("[]", "must be a JSON object"),
+        ] {
+            let fault = Config::parse(json).unwrap_err();
+            assert!(fault.cause().contains(expected), "{json}: {fault:?}");
+        }
+    }
+
+    #[test]
+    fn an_include_list_wins_and_unknown_keys_are_ignored() {
+        let json = r#"{"autoRecallIncludeAgents":["a"],"autoRecallExcludeAgents":["a"],"tuningPreset":"balanced"}"#;
+        let config = Config::parse(json).unwrap();
+        assert!(config.injects_for("a") && !config.injects_for("b"));
+    }
+}

@@ -1,0 +1,89 @@
+//! Gets vectors from this process's embedder, and keeps them in the store's active space.
+
+use crate::Engine;
+use crate::api::{Fault, Purpose, Result, or_degrade};
+use crate::index::{Space, Vector};
+use crate::store::{Transaction, keys};
+
+/// Characters of a text that go to the embedder. The start of a long text stands for all of it.
+const EMBEDDED_CHARS: usize = 2000;
+
+#[derive(Default)]
+pub struct EmbedderState {
+    /// The store has used this process's embedder since the config was read. If it now uses another, a process
+    /// with a newer config chose that, and this one must not switch it back.
+    was_active: bool,
+}
+
+/// What became of a request for vectors.
+pub enum Embedded<T> {
+    Ready(T),
+    /// No embedder is configured.
+    Off,
+    /// With the cause.
+    Failed(String),
+}
+
+impl<T> Embedded<T> {
+    pub fn ready(self) -> Option<T> {
+        if let Self::Ready(value) = self { Some(value) } else { None }
+    }
+}
+
+impl Engine {
+    /// The name of the embedder that this process may use.
+    pub(crate) fn embedder_name(&mut self) -> Embedded<String> {
+        let Some(model) = self.host.describe().embedder else { return Embedded::Off };
+        match (model.problem, self.library.space()) {
+            (Some(problem), _) => Embedded::Failed(problem),
+            (None, Some(active)) if active.name != model.name && self.embedder.was_active => Embedded::Failed(format!(
+                "the store now uses the embedder {}, and this process was started with {}",
+                active.name, model.name
+            )),
+            (None, active) => {
+                self.embedder.was_active |= active.is_some_and(|active| active.name == model.name);
+                Embedded::Ready(model.name)
+            }
+        }
+    }
+
+    /// One entry per text; None for a text that the model refuses.
+    ///
+    /// A new embedder becomes the active one only here, once it has answered, so a mistyped config discards no
+    /// vectors. That is a commit of its own, after which the call starts over.
+    pub(crate) fn embed(&mut self, texts: &[String], purpose: Purpose) -> Result<Embedded<Vec<Option<Vector>>>> {
+        let name = match self.embedder_name() {
+            Embedded::Ready(name) => name,
+            Embedded::Off => return Ok(Embedded::Off),
+            Embedded::Failed(cause) => return Ok(Embedded::Failed(cause)),
+        };
+        let texts: Vec<String> = texts.iter().map(|text| text.chars().take(EMBEDDED_CHARS).collect()).collect();
+        let raw = match or_degrade(self.host.embed(&texts, purpose))? {
+            Ok(raw) => raw,
+            Err(cause) => return Ok(Embedded::Failed(cause)),
+        };
+        let dimensions = raw.iter().map(Vec::len).max().unwrap_or(0);
+        if raw.len() != texts.len() || raw.iter().any(|vector| !vector.is_empty() && vector.len() != dimensions) {
+            return Ok(Embedded::Failed(format!("{name} gave the wrong number of vectors, or mixed lengths")));
+        }
+        let space = Space { name, dimensions };
+        if dimensions > 0 && self.library.space() != Some(&space) {
+            let mut transaction = Transaction::new(self);
+            transaction.put(keys::EMBEDDER.into(), &space);
+            transaction.commit()?;
+            return Err(Fault::Again);
+        }
+        Ok(Embedded::Ready(raw.iter().map(|vector| Vector::quantize(vector)).collect()))
+    }
+
+    pub(crate) fn embed_one(&mut self, text: &str, purpose: Purpose) -> Result<Embedded<Vector>> {
+        Ok(match self.embed(&[text.to_owned()], purpose)? {
+            Embedded::Ready(mut vectors) => vectors
+                .pop()
+                .flatten()
+                .map_or(Embedded::Failed("the embedder refused the text".into()), Embedded::Ready),
+            Embedded::Off => Embedded::Off,
+            Embedded::Failed(cause) => Embedded::Failed(cause),
+        })
+    }
+}

@@ -1,0 +1,123 @@
+//! One instance of the memory, and the frame around every call.
+
+use crate::access::Access;
+use crate::api::*;
+use crate::capture::RecentTurns;
+use crate::config::{self, Config};
+use crate::embedding::EmbedderState;
+use crate::index::{Corpus, Library};
+use crate::model::{Id, Moment, Place};
+use crate::{Host, capture, govern, inject, jobs, recall, report, transfer};
+use std::rc::Rc;
+
+/// Lost commits that are retried here before the host is asked to repeat the call.
+const COMMIT_ATTEMPTS: usize = 8;
+
+/// The memory. Each public method is the export of the same name in `wit/memory.wit`.
+pub struct Engine {
+    pub(crate) host: Rc<dyn Host>,
+    pub(crate) config: Config,
+    pub(crate) library: Library,
+    pub(crate) embedder: EmbedderState,
+    pub(crate) recent: RecentTurns,
+    pub(crate) jobs: jobs::State,
+    /// Names this instance in leases.
+    pub(crate) instance: Id,
+    /// The time of the current call.
+    pub(crate) now: Moment,
+    random: fastrand::Rng,
+}
+
+macro_rules! operations {
+    ($($name:ident($request:ty) -> $reply:ty = $operation:path;)*) => {$(
+        #[doc = concat!("See `", stringify!($name), "` in `wit/memory.wit`.")]
+        pub fn $name(&mut self, caller: &Caller, request: &$request) -> Result<$reply> {
+            let access = Access::new(caller, &self.config)?;
+            self.run(|engine| $operation(engine, &access, request))
+        }
+    )*};
+}
+
+impl Engine {
+    /// An instance with the default config. It has not touched the store yet.
+    pub fn new(host: Rc<dyn Host>) -> Self {
+        let mut random = fastrand::Rng::with_seed(host.seed());
+        Self {
+            config: Config::default(),
+            library: Library::default(),
+            embedder: EmbedderState::default(),
+            recent: RecentTurns::default(),
+            jobs: jobs::State::default(),
+            instance: Id(random.u64(1..)),
+            now: Moment(host.now()),
+            random,
+            host,
+        }
+    }
+
+    /// Takes a config. A wrong one leaves the previous one in force.
+    pub fn open(&mut self, config: &str) -> Result<Opened> {
+        self.config = Config::parse(config)?;
+        self.embedder = EmbedderState::default();
+        let config_keys = config::KEYS.iter().map(ToString::to_string).collect();
+        Ok(Opened { config_keys, deadline_ms: self.config.deadline_ms })
+    }
+
+    operations! {
+        mymem_store(StoreRequest) -> Stored = govern::store;
+        mymem_recall(RecallRequest) -> Recalled = recall::recall;
+        mymem_explain(ExplainRequest) -> Explanation = recall::explain;
+        mymem_update(UpdateRequest) -> Updated = govern::update;
+        mymem_forget(ForgetRequest) -> Forgotten = govern::forget;
+        mymem_undo(MemoryRequest) -> Updated = govern::undo;
+        mymem_link(LinkRequest) -> Edge = govern::link;
+        mymem_show(MemoryRequest) -> Shown = report::show;
+        mymem_list(ListRequest) -> Listed = report::list;
+        mymem_stats(StatsRequest) -> Statistics = report::stats;
+        mymem_doctor(DoctorRequest) -> Diagnosis = report::doctor;
+        import_lines(ImportRequest) -> Imported = transfer::import;
+        export_lines(ExportRequest) -> Exported = transfer::export;
+        on_message(MessageRequest) -> () = inject::on_message;
+        on_prompt_build(PromptRequest) -> Injection = inject::on_prompt_build;
+        on_turn_end(TurnRequest) -> () = capture::on_turn_end;
+        on_reset(ResetRequest) -> () = capture::on_reset;
+    }
+
+    /// Does one step of background work.
+    pub fn work(&mut self, request: &WorkRequest) -> Result<Progress> {
+        self.run(|engine| jobs::work(engine, request))
+    }
+
+    /// Extends this instance's leases.
+    pub fn heartbeat(&mut self) -> Result<()> {
+        self.run(jobs::renew_leases)
+    }
+
+    /// Catches up with the store, runs an operation, and starts over if its commit lost a race.
+    fn run<T>(&mut self, mut operation: impl FnMut(&mut Self) -> Result<T>) -> Result<T> {
+        self.now = Moment(self.host.now());
+        for _ in 0..COMMIT_ATTEMPTS {
+            self.random.seed(self.host.seed());
+            self.library.catch_up(&*self.host)?;
+            match operation(self) {
+                Err(Fault::Conflict) => {}
+                outcome => return outcome,
+            }
+        }
+        Err(Fault::Again)
+    }
+
+    pub(crate) fn new_id(&mut self) -> Id {
+        Id(self.random.u64(1..))
+    }
+
+    /// Loads the indexes of some places, for [`Engine::corpus`].
+    pub(crate) fn load(&mut self, places: &[Place]) -> Result<()> {
+        self.library.load(&*self.host, places)
+    }
+
+    /// The memories of places that are loaded.
+    pub(crate) fn corpus(&self, places: &[Place]) -> Corpus<'_> {
+        self.library.corpus(&*self.host, places)
+    }
+}

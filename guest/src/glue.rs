@@ -1,0 +1,109 @@
+//! Joins the library to the component's imports and exports.
+#![allow(unsafe_code)]
+
+use crate::api::bindings::exports::mymem::memory::memory::Guest;
+use crate::api::bindings::mymem::memory::{clock, log, models, random, store};
+use crate::api::*;
+use crate::{Engine, Host};
+use std::cell::RefCell;
+use std::rc::Rc;
+
+struct Imports;
+
+impl Host for Imports {
+    fn get(&self, keys: &[String]) -> Result<Vec<Option<Entry>>> {
+        store::get(keys)
+    }
+    fn scan(&self, start: &str, end: &str, limit: u32) -> Result<Vec<Entry>> {
+        store::scan(start, end, limit)
+    }
+    fn commit(&self, expect: &[Expectation], writes: &[Write], erase: bool) -> Result<()> {
+        store::commit(expect, writes, erase)
+    }
+    fn changes(&self, since: Option<Position>, limit: u32) -> Result<ChangePage> {
+        store::changes(since, limit)
+    }
+    fn describe(&self) -> ModelSet {
+        models::describe()
+    }
+    fn embed(&self, texts: &[String], purpose: Purpose) -> Result<Vec<Vec<f32>>> {
+        models::embed(texts, purpose)
+    }
+    fn rerank(&self, query: &str, texts: &[String]) -> Result<Vec<f32>> {
+        models::rerank(query, texts)
+    }
+    fn chat(&self, request: &ChatRequest) -> Result<ChatReply> {
+        models::chat(request)
+    }
+    fn now(&self) -> i64 {
+        clock::now()
+    }
+    fn ticks(&self) -> u64 {
+        clock::ticks()
+    }
+    fn seed(&self) -> u64 {
+        random::seed()
+    }
+    fn log(&self, level: Level, message: &str) {
+        log::write(level, message);
+    }
+}
+
+thread_local! {
+    static ENGINE: RefCell<Option<Engine>> = const { RefCell::new(None) };
+}
+
+fn with_engine<T>(call: impl FnOnce(&mut Engine) -> Result<T>) -> Result<T> {
+    ENGINE.with_borrow_mut(|engine| call(engine.as_mut().ok_or(Fault::Invalid("call `open` first".into()))?))
+}
+
+macro_rules! forward {
+    ($($name:ident($request:ty) -> $reply:ty;)*) => {$(
+        fn $name(caller: Caller, request: $request) -> Result<$reply> {
+            with_engine(|engine| engine.$name(&caller, &request))
+        }
+    )*};
+}
+
+struct Component;
+
+impl Guest for Component {
+    fn open(config: String) -> Result<Opened> {
+        // A trap carries no text. Only the place is logged, since a panic's message can quote a user's words.
+        std::panic::set_hook(Box::new(|panic| {
+            let place = panic.location().map(ToString::to_string).unwrap_or_default();
+            log::write(Level::Error, &format!("panic at {place}"));
+        }));
+        ENGINE.with_borrow_mut(|engine| engine.get_or_insert_with(|| Engine::new(Rc::new(Imports))).open(&config))
+    }
+
+    forward! {
+        mymem_store(StoreRequest) -> Stored;
+        mymem_recall(RecallRequest) -> Recalled;
+        mymem_explain(ExplainRequest) -> Explanation;
+        mymem_update(UpdateRequest) -> Updated;
+        mymem_forget(ForgetRequest) -> Forgotten;
+        mymem_undo(MemoryRequest) -> Updated;
+        mymem_link(LinkRequest) -> Edge;
+        mymem_show(MemoryRequest) -> Shown;
+        mymem_list(ListRequest) -> Listed;
+        mymem_stats(StatsRequest) -> Statistics;
+        mymem_doctor(DoctorRequest) -> Diagnosis;
+        import_lines(ImportRequest) -> Imported;
+        export_lines(ExportRequest) -> Exported;
+        on_message(MessageRequest) -> ();
+        on_prompt_build(PromptRequest) -> Injection;
+        on_turn_end(TurnRequest) -> ();
+        on_reset(ResetRequest) -> ();
+    }
+
+    fn work(request: WorkRequest) -> Result<Progress> {
+        with_engine(|engine| engine.work(&request))
+    }
+
+    fn heartbeat() -> Result<()> {
+        with_engine(Engine::heartbeat)
+    }
+}
+
+crate::api::bindings::export!(Component);

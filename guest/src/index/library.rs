@@ -1,0 +1,151 @@
+//! The loaded partitions, kept level with the store through its change feed.
+
+use super::{Corpus, Partition, Vector};
+use crate::Host;
+use crate::api::{Entry, Fault, Position, Result, Value};
+use crate::model::{Id, Place, PlaceKey, hash};
+use crate::store::{self, Head, SEGMENT_SLOTS, keys};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+const FEED_PAGE: u32 = 256;
+/// How many memories one call indexes before it asks to be repeated.
+const SLICE: u32 = SEGMENT_SLOTS;
+
+/// The embedder whose vectors the store searches. Vectors of different spaces are never compared.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Space {
+    pub name: String,
+    pub dimensions: usize,
+}
+
+impl Space {
+    pub fn id(&self) -> Id {
+        Id(hash(&[&self.name, &self.dimensions.to_string()]))
+    }
+
+    pub fn decode(&self, entry: &Entry) -> Option<Vector> {
+        let Value::Bytes(bytes) = &entry.value else { return None };
+        Vector::decode(bytes, self.id(), self.dimensions)
+    }
+}
+
+#[derive(Default)]
+pub struct Library {
+    /// None until the first call, and after a fault that may have left the indexes half changed.
+    position: Option<Position>,
+    stamped: bool,
+    space: Option<Space>,
+    partitions: BTreeMap<PlaceKey, Partition>,
+}
+
+impl Library {
+    /// The last change that has been applied.
+    pub fn sequence(&self) -> u64 {
+        self.position.map_or(0, |position| position.sequence)
+    }
+
+    /// Whether the store has its format record yet.
+    pub fn is_stamped(&self) -> bool {
+        self.stamped
+    }
+
+    pub fn space(&self) -> Option<&Space> {
+        self.space.as_ref()
+    }
+
+    /// Applies what has been committed since the last call, by any process.
+    pub fn catch_up(&mut self, host: &dyn Host) -> Result<()> {
+        let mut work = 0;
+        while work < SLICE {
+            let page = host.changes(self.position, FEED_PAGE)?;
+            if page.restart || page.keys.iter().any(|key| key == keys::FORMAT || key == keys::EMBEDDER) {
+                self.start_over(host)?;
+                continue;
+            }
+            let finished = page.keys.len() < FEED_PAGE as usize;
+            work += self.apply(host, page.keys)?;
+            self.position = Some(page.next);
+            if finished {
+                return Ok(());
+            }
+        }
+        Err(Fault::Again)
+    }
+
+    fn start_over(&mut self, host: &dyn Host) -> Result<()> {
+        *self = Self::default();
+        let present = host.changes(None, 0)?.next;
+        self.stamped = store::check_format(host)?;
+        self.space = store::get(host, keys::EMBEDDER)?.value;
+        self.position = Some(present);
+        Ok(())
+    }
+
+    fn apply(&mut self, host: &dyn Host, mut changed: Vec<String>) -> Result<u32> {
+        changed.retain(|key| match keys::parse_slot(key) {
+            Some(("memory" | "vector", place, slot)) => {
+                self.partitions.get(&place).is_some_and(|known| known.complete || (slot as usize) < known.rows.len())
+            }
+            _ => false,
+        });
+        if changed.is_empty() {
+            return Ok(0);
+        }
+        // Key order puts new slots in order, and each memory before its vector.
+        changed.sort_unstable();
+        changed.dedup();
+        for (key, entry) in changed.iter().zip(host.get(&changed)?) {
+            if let Some(partition) = keys::parse_slot(key).and_then(|(_, place, _)| self.partitions.get_mut(&place)) {
+                partition.apply_record(host, key, entry.as_ref(), self.space.as_ref());
+            }
+        }
+        if let Some(space) = &self.space {
+            for partition in self.partitions.values_mut() {
+                partition.compact_vectors(partition.rows.len() as u32, space.dimensions);
+            }
+        }
+        Ok(changed.len() as u32)
+    }
+
+    /// Reads the partitions that are not in memory yet, or a slice of them.
+    pub fn load(&mut self, host: &dyn Host, places: &[Place]) -> Result<()> {
+        let mut work = 0;
+        for place in places {
+            let key = place.key();
+            let partition = self.partitions.entry(key).or_insert_with(|| Partition::new(place.clone()));
+            if partition.complete && partition.place == *place {
+                continue;
+            }
+            let head = store::get(host, &keys::head(key))?.value.unwrap_or_else(|| Head::new(place.clone()));
+            if head.place != *place || partition.place != *place {
+                return Err(Fault::Storage(format!("two scopes or audiences share the key {key}; rename the scope")));
+            }
+            partition.rows.reserve((head.slots as usize).saturating_sub(partition.rows.len()));
+            while partition.segments.len() < head.segments() {
+                if work >= SLICE {
+                    return Err(Fault::Again);
+                }
+                match partition.load_segment(host, &head, self.space.as_ref()) {
+                    Ok(cost) => work += cost,
+                    Err(fault) => {
+                        self.partitions.remove(&key);
+                        return Err(fault);
+                    }
+                }
+            }
+            partition.complete = true;
+        }
+        Ok(())
+    }
+
+    pub fn corpus<'a>(&'a self, host: &'a dyn Host, places: &[Place]) -> Corpus<'a> {
+        let partitions = places.iter().filter_map(|place| self.partitions.get(&place.key()));
+        Corpus { host, space: self.space.as_ref(), partitions: partitions.filter(|known| known.complete).collect() }
+    }
+
+    /// A partition, if it has been loaded.
+    pub fn partition(&mut self, place: PlaceKey) -> Option<&mut Partition> {
+        self.partitions.get_mut(&place).filter(|partition| partition.complete)
+    }
+}

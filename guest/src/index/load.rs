@@ -1,0 +1,115 @@
+//! Reads a partition from the store, one segment at a time.
+
+use super::Space;
+use super::partition::{Partition, Segment, keeps_whole_vectors};
+use super::snapshot::Snapshot;
+use super::vector_block::VectorBlock;
+use crate::Host;
+use crate::api::{Entry, Level, Result, Value};
+use crate::model::Memory;
+use crate::store::{self, Head, SEGMENT_SLOTS, keys};
+use std::ops::Range;
+
+/// Reading a snapshot costs about as much as indexing this many memories.
+const SNAPSHOT_COST: u32 = SEGMENT_SLOTS / 16;
+/// Records per scan, which keeps one reply small even when every memory is long.
+const PAGE: u32 = 256;
+
+impl Partition {
+    /// Reads the next segment, and gives the work that took, counted in memories.
+    pub(super) fn load_segment(&mut self, host: &dyn Host, head: &Head, space: Option<&Space>) -> Result<u32> {
+        let segment = self.segments.len();
+        let first = segment as u32 * SEGMENT_SLOTS;
+        let end = first + SEGMENT_SLOTS;
+        // Patches are read first. If the snapshot is replaced in between, the new one holds them.
+        let patches = host.scan(&keys::patch(self.key, first), &keys::patch(self.key, end), SEGMENT_SLOTS)?;
+        let mut vectors_from = first;
+        match self.read_snapshot(host, segment)? {
+            Some(snapshot) => {
+                let sketched = space.is_some_and(|space| {
+                    space.id() == snapshot.space
+                        && snapshot.vectors.count() > 0
+                        && !keeps_whole_vectors(head.slots, space.dimensions)
+                });
+                if sketched {
+                    vectors_from += snapshot.rows.len() as u32;
+                }
+                self.adopt(snapshot, sketched);
+            }
+            None if head.saved_in(segment) > 0 => drop(self.stale.insert(segment)),
+            None => {}
+        }
+        let covered = self.rows.len() as u32;
+        let patched = patches.iter().filter_map(|patch| keys::parse_slot(&patch.key)).map(|(.., slot)| slot);
+        let patched: Vec<u32> = patched.filter(|slot| *slot < covered).collect();
+        let changed = patched.iter().flat_map(|slot| [keys::memory(self.key, *slot), keys::vector(self.key, *slot)]);
+        for page in changed.collect::<Vec<_>>().chunks(PAGE as usize) {
+            host.get(page)?.iter().flatten().for_each(|entry| self.apply_record(host, &entry.key, Some(entry), space));
+        }
+        self.apply_range(host, keys::memory, covered..end, space)?;
+        self.extend_to(end.min(head.slots));
+        self.segments[segment].postings.freeze();
+        if let Some(space) = space {
+            self.apply_range(host, keys::vector, vectors_from..end, Some(space))?;
+            self.compact_vectors(head.slots, space.dimensions);
+        }
+        Ok(SNAPSHOT_COST + patched.len() as u32 + self.rows.len() as u32 - covered)
+    }
+
+    fn read_snapshot(&self, host: &dyn Host, segment: usize) -> Result<Option<Snapshot>> {
+        let mut bytes = Vec::new();
+        for chunk in store::scan_prefix(host, &keys::snapshot(self.key, segment))? {
+            match chunk.value {
+                Value::Bytes(chunk) if bytes.is_empty() => bytes = chunk,
+                Value::Bytes(chunk) => bytes.extend(chunk),
+                Value::Text(_) => return Ok(None),
+            }
+        }
+        Ok(Snapshot::decode(&bytes))
+    }
+
+    fn adopt(&mut self, snapshot: Snapshot, sketched: bool) {
+        let first = self.rows.len() as u32;
+        self.rows.extend(snapshot.rows);
+        (first..self.rows.len() as u32).for_each(|slot| self.enlist(slot));
+        self.links.extend(snapshot.links);
+        let vectors = if sketched { snapshot.vectors } else { VectorBlock::default() };
+        self.segments.push(Segment { postings: snapshot.postings, vectors });
+    }
+
+    fn apply_range(
+        &mut self,
+        host: &dyn Host,
+        key_of: fn(crate::model::PlaceKey, u32) -> String,
+        slots: Range<u32>,
+        space: Option<&Space>,
+    ) -> Result<()> {
+        let (mut start, end) = (key_of(self.key, slots.start), key_of(self.key, slots.end));
+        loop {
+            let page = host.scan(&start, &end, PAGE)?;
+            page.iter().for_each(|entry| self.apply_record(host, &entry.key, Some(entry), space));
+            match page.last() {
+                Some(last) if page.len() == PAGE as usize => start = keys::just_after(&last.key),
+                _ => return Ok(()),
+            }
+        }
+    }
+
+    /// Takes in a memory or vector record, or its absence. One damaged memory does not hide the others.
+    pub(super) fn apply_record(&mut self, host: &dyn Host, key: &str, entry: Option<&Entry>, space: Option<&Space>) {
+        match keys::parse_slot(key) {
+            Some(("memory", _, slot)) => {
+                let memory = entry.and_then(|entry| {
+                    store::decode::<Memory>(entry).inspect_err(|fault| host.log(Level::Warn, fault.cause())).ok()
+                });
+                self.apply(slot, memory.as_ref());
+            }
+            Some(("vector", _, slot)) => {
+                if let Some(vector) = space.zip(entry).and_then(|(space, entry)| space.decode(entry)) {
+                    self.apply_vector(slot, &vector);
+                }
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! What the index keeps of each memory: a row of columns, and terms.
+
+use crate::api::{Category, State};
+use crate::model::{Id, Memory, Moment, hash};
+use crate::text::{self, Term};
+use bytemuck::{Pod, Zeroable};
+
+/// The columns that filters and ranking read. An erased slot is all zeros, but for its neighbours.
+#[derive(Debug, Clone, Copy, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Row {
+    pub id: u64,
+    pub at: i64,
+    pub valid_from: i64,
+    /// `i64::MAX` while it has no end.
+    pub valid_until: i64,
+    /// A hash of the source's session, or 0.
+    pub conversation: u32,
+    /// A hash of the speaker, or 0.
+    pub speaker: u32,
+    /// The slots before and after it in its conversation, or [`Row::NO_SLOT`].
+    pub previous: u32,
+    pub next: u32,
+    pub importance: f32,
+    pub utility: f32,
+    /// In terms.
+    pub length: u32,
+    pub flags: u16,
+    category: u8,
+    /// 0 when erased; otherwise one more than the [`State`].
+    state: u8,
+}
+
+impl Row {
+    pub const NO_SLOT: u32 = u32::MAX;
+    pub const ENDS_IN_QUESTION: u16 = 1;
+
+    pub fn erased() -> Self {
+        Self { previous: Self::NO_SLOT, next: Self::NO_SLOT, ..Self::zeroed() }
+    }
+
+    pub(super) fn new(memory: &Memory, length: usize) -> Self {
+        let short_hash = |name: &Option<String>| name.as_deref().map_or(0, |name| hash(&[name]) as u32 | 1);
+        let mut row = Self {
+            id: memory.id.0,
+            conversation: short_hash(&memory.source.session),
+            speaker: short_hash(&memory.source.speaker),
+            length: length as u32,
+            flags: if memory.text.ends_with(['?', '？']) { Self::ENDS_IN_QUESTION } else { 0 },
+            ..Self::erased()
+        };
+        row.refresh(memory);
+        row
+    }
+
+    /// Takes in the fields that can change.
+    pub(super) fn refresh(&mut self, memory: &Memory) {
+        self.at = memory.at.0;
+        self.valid_from = memory.valid_from.0;
+        self.valid_until = memory.valid_until.map_or(i64::MAX, |until| until.0);
+        self.importance = memory.importance as f32;
+        self.utility = memory.utility();
+        self.category = memory.category as u8;
+        self.state = memory.state() as u8 + 1;
+    }
+
+    pub fn category(&self) -> Category {
+        Category::ALL[usize::from(self.category) % Category::ALL.len()]
+    }
+
+    /// None when the slot was erased.
+    pub fn state(&self) -> Option<State> {
+        let index = self.state.checked_sub(1)?;
+        [State::Current, State::Superseded, State::Forgotten].get(usize::from(index)).copied()
+    }
+
+    pub fn is_current(&self) -> bool {
+        self.state == State::Current as u8 + 1
+    }
+
+    /// Whether it was the version in force at a time. A forgotten memory never was.
+    pub fn was_true_at(&self, moment: Moment) -> bool {
+        matches!(self.state(), Some(State::Current | State::Superseded))
+            && (self.valid_from..self.valid_until).contains(&moment.0)
+    }
+}
+
+/// A term that no text can produce. Its postings serve as a look-up table or as a graph's edges.
+#[derive(Debug, Clone, Copy)]
+pub enum Marker<'a> {
+    Id(Id),
+    /// The whole text, whatever its case, spacing and final stop.
+    Statement(&'a str),
+    Tag(&'a str),
+    Entity(&'a str),
+    Speaker(&'a str),
+    /// By [`Row::conversation`].
+    Conversation(u32),
+}
+
+impl Marker<'_> {
+    pub fn term(self) -> Term {
+        let (kind, value) = match self {
+            Self::Id(id) => ("id", id.to_string()),
+            Self::Statement(statement) => ("statement", text::canonical(statement)),
+            Self::Tag(tag) => ("tag", text::fold(tag)),
+            Self::Entity(name) => ("entity", text::fold(name)),
+            Self::Speaker(name) => ("speaker", text::fold(name)),
+            Self::Conversation(hash) => ("conversation", hash.to_string()),
+        };
+        Term(hash(&[kind, &value]))
+    }
+}
+
+/// A new memory's row, and every term under which it is found, with repeats.
+pub(super) fn analyze(memory: &Memory) -> (Row, Vec<Term>) {
+    let mut terms = text::terms(&memory.searchable());
+    let row = Row::new(memory, terms.len());
+    let labels = memory.tags.iter().chain(&memory.entities).chain(&memory.source.speaker);
+    let label_terms: Vec<_> =
+        labels.flat_map(|label| text::terms(label)).filter(|term| !terms.contains(term)).collect();
+    terms.extend(label_terms);
+    let found = text::entities(&memory.text);
+    let markers = [Marker::Id(memory.id), Marker::Statement(&memory.text)]
+        .into_iter()
+        .chain(memory.tags.iter().map(|tag| Marker::Tag(tag)))
+        .chain(memory.entities.iter().chain(&found).map(|name| Marker::Entity(name)))
+        .chain(memory.source.speaker.as_deref().map(Marker::Speaker))
+        .chain((row.conversation != 0).then_some(Marker::Conversation(row.conversation)));
+    terms.extend(markers.map(Marker::term));
+    (row, terms)
+}

@@ -1,0 +1,120 @@
+//! However an index was built, by following the feed or from snapshots and patches, it is the same index.
+
+use super::{Corpus, Doc, Row, Vector};
+use crate::api::{Fault, Value};
+use crate::model::{Audience, Moment, Place};
+use crate::store::SEGMENT_SLOTS;
+use crate::testing::{Rig, word_embedder};
+use crate::{Engine, text};
+use serde_json::json;
+use std::collections::BTreeMap;
+
+const WORDS: [&str; 12] =
+    ["fig", "kiln", "oboe", "canoe", "ferry", "bee", "teal", "pump", "valve", "fern", "tide", "茶"];
+
+fn sentence(random: &mut fastrand::Rng, serial: usize) -> String {
+    let words: Vec<_> = (0..random.usize(1..5)).map(|_| WORDS[random.usize(..WORDS.len())]).collect();
+    format!("{} item{serial}", words.join(" "))
+}
+
+fn with_corpus<T>(rig: &mut Rig, read: impl FnOnce(&Corpus) -> T) -> T {
+    rig.list();
+    read(&rig.engine.corpus(&[Place::new("agent:main", Audience::Owner)]))
+}
+
+type Contents = (Vec<(Doc, Row)>, Vec<Vec<(Doc, u32)>>, Vec<Option<Vector>>, Vec<Vec<Doc>>, usize);
+
+fn contents(corpus: &Corpus) -> Contents {
+    let rows: Vec<_> = corpus.rows().map(|(doc, row)| (doc, *row)).collect();
+    let docs: Vec<_> = rows.iter().map(|(doc, _)| *doc).collect();
+    let postings = text::terms(&WORDS.join(" ")).into_iter().map(|term| {
+        let mut postings = Vec::new();
+        corpus.postings(term, |doc, count| postings.push((doc, count)));
+        postings
+    });
+    let links = docs.iter().map(|doc| corpus.links(*doc).map(|(other, _)| other).collect()).collect();
+    (rows, postings.collect(), corpus.vectors(&docs).unwrap(), links, corpus.len())
+}
+
+#[test]
+fn random_operations_from_two_processes_agree_with_a_plain_map_and_with_a_fresh_start() {
+    for seed in 0..12 {
+        let (mut random, first) = (fastrand::Rng::with_seed(seed), Rig::new());
+        let mut rigs = [first.second_process(), first];
+        rigs[0].host.embedder.replace(word_embedder("words", 128));
+        let mut expected = BTreeMap::<String, String>::new();
+        for serial in 0..160 {
+            let (rig, wording) = (&mut rigs[random.usize(..2)], sentence(&mut random, serial));
+            rig.pass(Moment::MINUTE);
+            rig.caller.session = Some(format!("s{}", random.u8(..3)));
+            match (random.u8(..10), random.choice(expected.keys()).cloned()) {
+                (0, Some(id)) => {
+                    expected.remove(&id);
+                    expected.insert(rig.update(&id, &wording).id, wording);
+                }
+                (1, Some(id)) => {
+                    rig.forget(&id, random.bool()).unwrap();
+                    expected.remove(&id);
+                }
+                (2, _) => drop(rig.step(true)),
+                (3, _) => drop(rig.maintain()),
+                _ => {
+                    rig.import([json!({"text": wording, "session": rig.caller.session})]).unwrap();
+                    expected
+                        .insert(rig.list().into_iter().find(|memory| memory.content == wording).unwrap().id, wording);
+                }
+            }
+        }
+        let [mut first, mut second] = rigs;
+        let mut fresh = first.second_process();
+        let listed: BTreeMap<_, _> = fresh.list().into_iter().map(|memory| (memory.id, memory.content)).collect();
+        assert_eq!(listed, expected, "seed {seed}");
+        assert!(fresh.store_holds("snapshot/"));
+        let loaded = with_corpus(&mut fresh, contents);
+        assert_eq!(with_corpus(&mut first, contents), loaded, "seed {seed}");
+        assert_eq!(with_corpus(&mut second, contents), loaded, "seed {seed}");
+    }
+}
+
+fn filled(count: usize) -> Rig {
+    let (mut rig, mut random) = (Rig::new(), fastrand::Rng::with_seed(7));
+    rig.host.embedder.replace(word_embedder("words", 256));
+    rig.import((0..count).map(|serial| json!({"text": sentence(&mut random, serial)}))).unwrap();
+    rig.maintain();
+    rig
+}
+
+#[test]
+fn a_large_partition_loads_in_slices() {
+    let mut fresh = filled(40 * SEGMENT_SLOTS as usize).second_process();
+    let request = crate::recall::plain_request("item5");
+    assert_eq!(Engine::mymem_recall(&mut fresh.engine, &fresh.caller, &request), Err(Fault::Again));
+    assert!(fresh.recall("item5")[0].ends_with("item5"));
+}
+
+#[test]
+fn sketches_find_nearly_what_an_exact_search_does() {
+    with_corpus(&mut filled(900).second_process(), |corpus| {
+        assert!(corpus.partitions[0].segments.iter().all(|segment| !segment.vectors.is_whole()));
+        let docs: Vec<_> = corpus.rows().map(|(doc, _)| doc).collect();
+        let vectors: Vec<_> = corpus.vectors(&docs).unwrap().into_iter().flatten().collect();
+        let agreeing = |query: &Vector| {
+            let mut exact: Vec<_> = vectors.iter().map(|vector| vector.cosine(query)).collect();
+            exact.sort_by(|left, right| right.total_cmp(left));
+            corpus.nearest(query, 10, |_| true).unwrap().iter().filter(|(_, cosine)| *cosine >= exact[9]).count()
+        };
+        assert!(vectors.iter().take(30).map(agreeing).sum::<usize>() >= 291);
+    });
+}
+
+#[test]
+fn a_damaged_snapshot_is_ignored_and_saved_again() {
+    let mut rig = filled(40);
+    let key = rig.host.world.records.borrow().keys().find(|key| key.starts_with("snapshot/")).unwrap().clone();
+    let sound = rig.host.world.records.borrow()[&key].0.clone();
+    rig.host.world.records.borrow_mut().get_mut(&key).unwrap().0 = Value::Bytes(vec![1; 99]);
+    let mut fresh = rig.second_process();
+    assert_eq!(with_corpus(&mut fresh, contents), with_corpus(&mut rig, contents));
+    fresh.maintain();
+    assert_eq!(rig.host.world.records.borrow()[&key].0, sound);
+}

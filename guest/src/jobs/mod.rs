@@ -1,0 +1,73 @@
+//! Background work, in short steps. Each step commits once, and doing one twice changes nothing.
+
+mod embed;
+mod lease;
+mod queue;
+mod run;
+mod save;
+
+pub use lease::renew_leases;
+pub use queue::{Job, Task, chunks, enqueue, hasten, scrub};
+
+use crate::Engine;
+use crate::api::{Progress, Result, WorkRequest};
+use crate::model::Moment;
+
+#[derive(Default)]
+pub struct State {
+    embedding: embed::Backoff,
+}
+
+/// What the steps that had nothing to do found out.
+struct Outlook {
+    now: Moment,
+    /// Work counts as due unless it has failed since then.
+    flush_since: Option<Moment>,
+    progress: Progress,
+}
+
+impl Outlook {
+    /// Whether work that waits until `due` may run now. If not, the host is told when to come back.
+    fn is_due(&mut self, due: Moment, failed_at: Option<Moment>) -> bool {
+        let is_due = match self.flush_since {
+            Some(since) => failed_at.is_none_or(|failed| failed < since),
+            None => due <= self.now,
+        };
+        if !is_due {
+            self.wake_at(due);
+        }
+        is_due
+    }
+
+    fn wake_at(&mut self, moment: Moment) {
+        let wait = (moment.0 - self.now.0).clamp(0, u32::MAX.into()) as u32;
+        self.progress.wait_ms = Some(self.progress.wait_ms.map_or(wait, |known| known.min(wait)));
+    }
+
+    fn waiting(&mut self, reason: String) {
+        if !self.progress.waiting.contains(&reason) {
+            self.progress.waiting.push(reason);
+        }
+    }
+}
+
+/// A step says what it did, or None if it had nothing to do.
+type Step = fn(&mut Engine, &mut Outlook) -> Result<Option<String>>;
+
+pub fn work(engine: &mut Engine, request: &WorkRequest) -> Result<Progress> {
+    let progress = Progress { did: None, held: false, wait_ms: None, waiting: Vec::new() };
+    let mut outlook = Outlook { now: engine.now, flush_since: request.flush_since.map(Moment), progress };
+    let steps: [Step; 3] = [run::step, embed::step, save::step];
+    for step in steps {
+        outlook.progress.did = step(engine, &mut outlook)?;
+        if outlook.progress.did.is_some() {
+            break;
+        }
+    }
+    Ok(outlook.progress)
+}
+
+/// How long to wait after a number of failures in a row: 2 seconds, doubling up to a minute.
+fn retry_wait(failures: u32) -> i64 {
+    (Moment::SECOND << failures.clamp(1, 6)).min(Moment::MINUTE)
+}

@@ -1,0 +1,123 @@
+//! The durable jobs of conversations. A job's record, and the text in it, is deleted when it is done.
+
+use crate::api::Result;
+use crate::capture::{Conversation, Setting, Turn};
+use crate::govern::Forgotten;
+use crate::model::{Audience, Moment, is_default};
+use crate::store::{self, Transaction, keys};
+use crate::{Engine, Host, text};
+use serde::{Deserialize, Serialize};
+
+/// The most conversation, in characters, that goes into one extraction call.
+pub const BATCH_CHARS: usize = 8000;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Task {
+    Capture,
+    Reflect,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Job {
+    pub task: Task,
+    pub setting: Setting,
+    pub turns: Vec<Turn>,
+    pub made: Moment,
+    pub due: Moment,
+    /// Whether the process that made it had a chat model. One that has none then leaves it alone for a while.
+    pub wants_model: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub failure: Option<Failure>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Failure {
+    pub at: Moment,
+    pub cause: String,
+    /// Calls that got no reply.
+    pub outages: u32,
+    /// Replies that could not be used.
+    pub rejections: u32,
+}
+
+impl Job {
+    pub fn chars(&self) -> usize {
+        self.turns.iter().map(|turn| turn.text.chars().count()).sum()
+    }
+}
+
+pub fn enqueue(
+    engine: &Engine,
+    transaction: &mut Transaction,
+    conversation: &mut Conversation,
+    task: Task,
+    turns: Vec<Turn>,
+    wait: i64,
+) {
+    let wants_model = engine.host.describe().chat.is_some();
+    let (made, due) = (engine.now, engine.now.plus(if wants_model { wait } else { 0 }));
+    conversation.jobs += 1;
+    let job = Job { task, setting: conversation.setting.clone(), turns, made, due, wants_model, failure: None };
+    transaction.put(keys::job(job.setting.id(), made, conversation.jobs), &job);
+}
+
+/// Cuts turns into batches of at most [`BATCH_CHARS`], and a longer turn between its sentences.
+pub fn chunks(turns: &[Turn]) -> Vec<Vec<Turn>> {
+    let (mut chunks, mut room): (Vec<Vec<Turn>>, usize) = (Vec::new(), 0);
+    for turn in turns {
+        let mut rest = turn.text.as_str();
+        while !rest.is_empty() {
+            let (piece, after) = rest.split_at(cut_point(rest));
+            let chars = piece.chars().count();
+            if chars > room {
+                chunks.push(Vec::new());
+                room = BATCH_CHARS;
+            }
+            room -= chars;
+            if let Some(chunk) = chunks.last_mut() {
+                chunk.push(Turn { text: piece.to_owned(), speaker: turn.speaker.clone(), ..*turn });
+            }
+            rest = after;
+        }
+    }
+    chunks.retain(|chunk| chunk.iter().any(|turn| turn.by_user));
+    chunks
+}
+
+fn cut_point(message: &str) -> usize {
+    let Some((limit, _)) = message.char_indices().nth(BATCH_CHARS) else { return message.len() };
+    let last_sentence = text::sentences(&message[..limit]).pop().and_then(|last| message[..limit].rfind(last));
+    last_sentence.filter(|start| *start > 0).unwrap_or(limit)
+}
+
+/// Makes a conversation's waiting captures due now, and gives the turns made since its last reflection was queued.
+pub fn hasten(engine: &Engine, transaction: &mut Transaction, setting: &Setting) -> Result<Vec<Turn>> {
+    let mut turns = Vec::new();
+    for mut job in store::all::<Job>(&*engine.host, &format!("{}{}/", keys::JOBS, setting.id()))? {
+        match job.value.task {
+            Task::Capture => turns.extend(job.value.turns.iter().cloned()),
+            Task::Reflect => turns.clear(),
+        }
+        if job.value.due > engine.now && job.value.failure.is_none() {
+            job.value.due = engine.now;
+            transaction.save(&job);
+        }
+    }
+    Ok(turns)
+}
+
+/// Takes what was forgotten out of an audience's waiting jobs.
+pub fn scrub(host: &dyn Host, transaction: &mut Transaction, audience: &Audience, forgotten: &Forgotten) -> Result<()> {
+    for mut job in store::all::<Job>(host, keys::JOBS)? {
+        let before = job.value.chars();
+        if job.value.setting.private.audience == *audience {
+            job.value.turns.iter_mut().for_each(|turn| turn.text = forgotten.scrub(&turn.text, Moment(0)));
+        }
+        if job.value.chars() < before {
+            transaction.save(&job);
+        }
+    }
+    Ok(())
+}

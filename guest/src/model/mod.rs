@@ -1,0 +1,40 @@
+//! What a memory is: the values that are stored, and nothing about how they are found.
+
+pub mod category;
+mod id;
+mod memory;
+mod place;
+mod time;
+
+pub use id::Id;
+pub use memory::{Link, Memory, Origin, Provenance};
+pub use place::{Audience, Place, PlaceKey};
+pub use time::{Moment, Zone};
+
+/// A hash that is part of the store format. It tells texts apart, and is no defence against an attacker.
+pub fn hash(parts: &[&str]) -> u64 {
+    parts.iter().fold(0, |seed, part| xxhash_rust::xxh3::xxh3_64_with_seed(part.as_bytes(), seed))
+}
+
+/// For `skip_serializing_if`, which keeps records short.
+pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// Gives a type that has `Display` and `FromStr` that text as its JSON form.
+macro_rules! serde_as_text {
+    ($type:ty) => {
+        impl serde::Serialize for $type {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+                serializer.collect_str(self)
+            }
+        }
+
+        impl<'de> serde::Deserialize<'de> for $type {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+                String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+            }
+        }
+    };
+}
+use serde_as_text;

@@ -1,0 +1,83 @@
+//! Reviews an ending conversation. Reflections have their own records, and never appear in a recall.
+
+mod review;
+
+pub use review::{asks_to_resume, by_model, by_rule, excerpt, notes, request};
+
+use crate::Host;
+use crate::api::Result;
+use crate::govern::Forgotten;
+use crate::model::{Audience, Id, Moment, Place};
+use crate::store::{self, Transaction, Versioned, keys};
+use serde::{Deserialize, Serialize};
+
+/// Per agent and audience. Whatever should outlast them reaches main memory through capture.
+const MOST_KEPT: usize = 30;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Kind {
+    Task,
+    Decision,
+    Preference,
+    Lesson,
+    OpenLoop,
+}
+
+impl Kind {
+    pub fn label(self) -> &'static str {
+        ["Last topic", "Decided", "Preference", "Lesson", "Still open"][self as usize]
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Insight {
+    pub kind: Kind,
+    pub text: String,
+    /// Occurs verbatim in the conversation.
+    pub quote: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Reflection {
+    pub id: Id,
+    #[serde(flatten)]
+    pub place: Place,
+    /// When the conversation began and ended.
+    pub from: Moment,
+    pub at: Moment,
+    pub session: Option<String>,
+    pub insights: Vec<Insight>,
+}
+
+/// A place's reflections, oldest first.
+pub fn read(host: &dyn Host, place: &Place) -> Result<Versioned<Vec<Reflection>>> {
+    store::get_or_default(host, &keys::reflections(place.key()))
+}
+
+/// Adds a reflection to its place's list, unless it is there already or says nothing.
+pub fn add(reflections: &mut Vec<Reflection>, reflection: Reflection) -> bool {
+    let is_new = !reflection.insights.is_empty() && reflections.iter().all(|known| known.id != reflection.id);
+    if is_new {
+        reflections.push(reflection);
+        reflections.sort_by_key(|reflection| reflection.at);
+        reflections.drain(..reflections.len().saturating_sub(MOST_KEPT));
+    }
+    is_new
+}
+
+/// Takes what was forgotten out of an audience's reflections.
+pub fn scrub(host: &dyn Host, transaction: &mut Transaction, audience: &Audience, forgotten: &Forgotten) -> Result<()> {
+    for mut record in store::all::<Vec<Reflection>>(host, keys::REFLECTIONS)? {
+        let before = record.value.clone();
+        for reflection in record.value.iter_mut().filter(|reflection| reflection.place.audience == *audience) {
+            let tells = |wording: &str| forgotten.covers(wording, Moment(0));
+            reflection.insights.retain(|insight| !tells(&insight.text) && !tells(&insight.quote));
+        }
+        record.value.retain(|reflection| !reflection.insights.is_empty());
+        if record.value != before {
+            transaction.save(&record);
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,203 @@
+//! Tests each part of the memory by using it, and gives the fix for what fails.
+
+use crate::access::Access;
+use crate::api::*;
+use crate::capture::{Activity, reply};
+use crate::embedding::Embedded;
+use crate::jobs::Job;
+use crate::model::{Audience, Place};
+use crate::store::{self, FORMAT_VERSION, Head, Transaction, keys};
+use crate::{Engine, recall, text};
+use std::collections::BTreeSet;
+
+pub fn doctor(engine: &mut Engine, access: &Access, request: &DoctorRequest) -> Result<Diagnosis> {
+    let places = access.readable(None)?;
+    engine.load(&places)?;
+    let (models, live) = (engine.host.describe(), request.test_embedding != Some(false));
+    // All three are asked before any `pending` is passed up, so that the host can test them at once.
+    let (embedder, reranker) = (embedder(engine, &places, live), reranker(engine, models.reranker, live));
+    let chat = chat(engine, access, models.chat, live);
+    let mut checks = vec![embedder?, reranker?, chat?, search(engine, access, &places, request.query.as_deref())?];
+    checks.extend([capture(engine, access)?, jobs(engine, access)?]);
+    if access.is_owner() {
+        checks.push(senders(engine)?);
+    }
+    checks.insert(0, writable_store(engine, &places)?);
+    let status = checks.iter().map(|check| check.status).max().unwrap_or(Health::Ok);
+    Ok(Diagnosis { status, checks })
+}
+
+fn passed(name: &str, message: impl Into<String>) -> Check {
+    Check { name: name.into(), status: Health::Ok, message: message.into(), fix: None }
+}
+
+fn trouble(name: &str, status: Health, message: impl Into<String>, fix: &str) -> Check {
+    Check { name: name.into(), status, message: message.into(), fix: Some(fix.into()) }
+}
+
+fn writable_store(engine: &Engine, places: &[Place]) -> Result<Check> {
+    let mut transaction = Transaction::new(engine);
+    transaction.put(keys::PROBE.into(), &engine.now);
+    match transaction.commit() {
+        Err(Fault::Storage(cause)) => {
+            return Ok(trouble(
+                "store",
+                Health::Fail,
+                cause,
+                "Free some disk space, and make the home folder writable",
+            ));
+        }
+        outcome => outcome?,
+    }
+    let current = engine.corpus(places).rows().filter(|(_, row)| row.is_current()).count();
+    Ok(passed("store", format!("format {FORMAT_VERSION}; a test write worked; this caller has {current} memories")))
+}
+
+/// Searches for the given text, or else for the newest memory by its own words.
+fn search(engine: &mut Engine, access: &Access, places: &[Place], query: Option<&str>) -> Result<Check> {
+    if let Some(query) = query.filter(|query| !query.trim().is_empty()) {
+        let found = recall::recall(engine, access, &recall::plain_request(query))?.memories;
+        return Ok(match found.first() {
+            Some(best) => passed("search", format!("{} found; the best is {}: {}", found.len(), best.id, best.summary)),
+            None => {
+                trouble("search", Health::Warn, "nothing matches the query", "Run `mymem explain` with it to see why")
+            }
+        });
+    }
+    let corpus = engine.corpus(places);
+    let Some(doc) = corpus.newest(50).find(|doc| corpus.row(*doc).is_current() && corpus.row(*doc).length > 0) else {
+        return Ok(passed("search", "there is no memory to search for yet"));
+    };
+    let terms = text::terms(&corpus.memory(doc)?.searchable());
+    Ok(if recall::by_keyword(&corpus, &terms, 1, |other| other == doc).is_empty() {
+        trouble(
+            "search",
+            Health::Fail,
+            "the index lacks the newest memory",
+            "Run `mymem export`, and import into a new home",
+        )
+    } else {
+        passed("search", "the newest memory is found by its own words")
+    })
+}
+
+fn embedder(engine: &mut Engine, places: &[Place], live: bool) -> Result<Check> {
+    let fix = "Check embedding.baseURL, embedding.apiKey and embedding.model in the config";
+    let name = match engine.embedder_name() {
+        Embedded::Off => {
+            let message = "none is configured, so recall is by keyword; `mymem models pull` adds a local one";
+            return Ok(passed("embedding", message));
+        }
+        Embedded::Failed(cause) => {
+            return Ok(trouble("embedding", Health::Warn, format!("this process searches by keyword: {cause}"), fix));
+        }
+        Embedded::Ready(name) => name,
+    };
+    if live && let Embedded::Failed(cause) = engine.embed_one(&format!("test at {}", engine.now), Purpose::Passage)? {
+        return Ok(trouble("embedding", Health::Fail, format!("recall is by keyword for now: {cause}"), fix));
+    }
+    let space = engine.library.space().filter(|space| space.name == name);
+    let mut left = 0;
+    for place in places {
+        let head = store::get::<Head>(&*engine.host, &keys::head(place.key()))?.value;
+        left += head.map_or(0, |head| head.slots - space.map_or(0, |space| head.embedded_in(space.id())));
+    }
+    let state = match space {
+        Some(space) if live => format!("{name} answers with {} dimensions", space.dimensions),
+        _ => format!("{name} was not tested"),
+    };
+    Ok(match left {
+        0 => passed("embedding", state),
+        _ => trouble(
+            "embedding",
+            Health::Warn,
+            format!("{state}; {left} memories have no vector yet"),
+            "Run `mymem maintain`",
+        ),
+    })
+}
+
+fn reranker(engine: &Engine, model: Option<Model>, live: bool) -> Result<Check> {
+    let fix = "Check retrieval.rerankEndpoint, retrieval.rerankApiKey and retrieval.rerankModel in the config";
+    let texts = ["Tea is a drink".to_owned(), "The bus leaves at noon".to_owned()];
+    let test = || engine.host.rerank(&format!("What is tea? ({})", engine.now), &texts).map(drop);
+    optional_model("rerank", model, live.then_some(test), "results keep the first-stage order", fix)
+}
+
+fn chat(engine: &Engine, access: &Access, model: Option<Model>, live: bool) -> Result<Check> {
+    let request = ChatRequest {
+        agent: access.agent.clone(),
+        system: "This is a connection test.".into(),
+        prompt: r#"Answer with this JSON object and nothing else: {"ok": true}"#.into(),
+        json: true,
+        max_tokens: 1024,
+    };
+    let test = || reply::object_with(&engine.host.chat(&request)?.text, &["ok"]).map(drop);
+    let fix = "Check llm.baseURL, llm.apiKey and llm.model in the config";
+    optional_model("chat", model, live.then_some(test), "rules capture explicit statements and write reflections", fix)
+}
+
+fn optional_model(
+    name: &str,
+    model: Option<Model>,
+    test: Option<impl FnOnce() -> Result<()>>,
+    fallback: &str,
+    fix: &str,
+) -> Result<Check> {
+    let Some(model) = model else { return Ok(passed(name, format!("none is configured, so {fallback}"))) };
+    if let Some(problem) = model.problem {
+        return Ok(trouble(name, Health::Warn, format!("this process cannot call {}: {problem}", model.name), fix));
+    }
+    Ok(match test.map(|test| test()) {
+        None => passed(name, format!("{} was not tested", model.name)),
+        Some(Ok(())) => passed(name, format!("{} answers", model.name)),
+        Some(Err(Fault::Rejected(cause))) => trouble(name, Health::Warn, format!("{cause}; meanwhile {fallback}"), fix),
+        Some(Err(Fault::Unavailable(cause))) => trouble(name, Health::Fail, cause, fix),
+        Some(Err(fault)) => return Err(fault),
+    })
+}
+
+fn capture(engine: &Engine, access: &Access) -> Result<Check> {
+    let Some(private) = access.private() else {
+        let message = "this caller is not the owner and has no sender id, so nothing is remembered for it";
+        return Ok(trouble("capture", Health::Warn, message, "Have the host send `owner` or `sender`"));
+    };
+    let activity = Activity::read(&*engine.host, &private)?.value;
+    let counts: Vec<_> = activity.counts.iter().map(|(name, count)| format!("{name} {count}")).collect();
+    Ok(passed(
+        "capture",
+        match (engine.config.auto_capture, activity.last_capture) {
+            (false, _) => "autoCapture is off".to_owned(),
+            (true, _) if counts.is_empty() => "no turn has been seen yet".to_owned(),
+            (true, None) => format!("nothing captured yet; {}", counts.join(", ")),
+            (true, Some(last)) => format!("last at {last}; {}", counts.join(", ")),
+        },
+    ))
+}
+
+fn jobs(engine: &Engine, access: &Access) -> Result<Check> {
+    let mut jobs = store::all::<Job>(&*engine.host, keys::JOBS)?;
+    jobs.retain(|job| Some(&job.value.setting.private) == access.private().as_ref());
+    let Some(failure) = jobs.iter().find_map(|job| job.value.failure.as_ref()) else {
+        return Ok(passed("jobs", format!("{} waiting, none failed", jobs.len())));
+    };
+    let minutes = engine.config.rules_after_minutes;
+    let fix = format!("Mend the chat model, then run `mymem maintain`. Rules take over after {minutes} minutes");
+    Ok(trouble("jobs", Health::Warn, format!("{} waiting; one failed: {}", jobs.len(), failure.cause), &fix))
+}
+
+/// An owner who writes from an account that the host does not know gets a guest's empty memory.
+fn senders(engine: &Engine) -> Result<Check> {
+    let audiences =
+        store::all::<Activity>(&*engine.host, keys::ACTIVITY)?.into_iter().map(|seen| seen.value.place.audience);
+    let guests: BTreeSet<String> = audiences
+        .filter_map(|audience| if let Audience::Sender(id) = audience { Some(text::one_line(&id, 60)) } else { None })
+        .collect();
+    if guests.is_empty() {
+        return Ok(passed("senders", "no unrecognised sender has written in private"));
+    }
+    let named = guests.iter().take(10).cloned().collect::<Vec<_>>().join(", ");
+    let message = format!("{} treated as guests, each with a memory of their own: {named}", guests.len());
+    let fix = "If one of them is you, tell the host so. In OpenClaw, add it to commands.ownerAllowFrom";
+    Ok(trouble("senders", Health::Warn, message, fix))
+}

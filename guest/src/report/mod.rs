@@ -1,0 +1,7 @@
+//! Read-only views of the store.
+
+mod browse;
+mod doctor;
+
+pub use browse::{list, show, stats};
+pub use doctor::doctor;

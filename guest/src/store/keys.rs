@@ -1,0 +1,84 @@
+//! Every record key. They hold numbers and hashes, never user text.
+
+use crate::model::{Id, Moment, PlaceKey};
+
+pub const FORMAT: &str = "format";
+pub const EMBEDDER: &str = "embedder";
+pub const PROBE: &str = "probe";
+pub const HEADS: &str = "head/";
+pub const MEMORIES: &str = "memory/";
+pub const JOBS: &str = "job/";
+pub const LEASES: &str = "lease/";
+pub const REFLECTIONS: &str = "reflections/";
+pub const CONVERSATIONS: &str = "conversation/";
+pub const ACTIVITY: &str = "activity/";
+
+pub fn head(place: PlaceKey) -> String {
+    format!("{HEADS}{place}")
+}
+
+pub fn memory(place: PlaceKey, slot: u32) -> String {
+    format!("{MEMORIES}{place}/{slot:08x}")
+}
+
+pub fn vector(place: PlaceKey, slot: u32) -> String {
+    format!("vector/{place}/{slot:08x}")
+}
+
+/// Marks a slot that changed after its segment's snapshot was saved.
+pub fn patch(place: PlaceKey, slot: u32) -> String {
+    format!("patch/{place}/{slot:08x}")
+}
+
+/// The prefix of a snapshot's chunks.
+pub fn snapshot(place: PlaceKey, segment: usize) -> String {
+    format!("snapshot/{place}/{segment:06x}/")
+}
+
+/// The prefix of the conversations that different audiences hold in one session.
+pub fn session(session: Id) -> String {
+    format!("{CONVERSATIONS}{session}/")
+}
+
+pub fn conversation(session: Id, place: PlaceKey) -> String {
+    format!("{CONVERSATIONS}{session}/{place}")
+}
+
+/// A conversation's jobs sort in the order in which they were made.
+pub fn job(conversation: Id, made: Moment, number: u64) -> String {
+    format!("{JOBS}{conversation}/{:012x}{number:08x}", made.0)
+}
+
+pub fn lease(work: Id) -> String {
+    format!("{LEASES}{work}")
+}
+
+pub fn reflections(place: PlaceKey) -> String {
+    format!("{REFLECTIONS}{place}")
+}
+
+pub fn activity(place: PlaceKey) -> String {
+    format!("{ACTIVITY}{place}")
+}
+
+/// The fingerprints of what an audience asked to forget.
+pub fn forgotten(audience: Id) -> String {
+    format!("forgotten/{audience}")
+}
+
+/// The family, place and slot of a key made by [`memory`], [`vector`] or [`patch`].
+pub fn parse_slot(key: &str) -> Option<(&str, PlaceKey, u32)> {
+    let (family, rest) = key.split_once('/')?;
+    let (place, slot) = rest.split_once('/')?;
+    Some((family, place.parse().ok()?, u32::from_str_radix(slot, 16).ok()?))
+}
+
+/// Sorts after every key with this prefix.
+pub fn end_of(prefix: &str) -> String {
+    format!("{prefix}~")
+}
+
+/// Sorts after this key, and before the next.
+pub fn just_after(key: &str) -> String {
+    format!("{key} ")
+}

@@ -1,0 +1,150 @@
+//! Gathers a call's writes into its one commit.
+
+use super::{FORMAT_VERSION, Format, Head, SEGMENT_SLOTS, Versioned, keys};
+use crate::api::{Expectation, Fault, Result, Value, Write};
+use crate::index::Vector;
+use crate::model::{Id, Memory, Place, PlaceKey};
+use crate::{Engine, Host, store};
+use serde::Serialize;
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::rc::Rc;
+
+pub struct Transaction {
+    host: Rc<dyn Host>,
+    /// The last change that the indexes have seen.
+    seen: u64,
+    stamped: bool,
+    heads: BTreeMap<PlaceKey, Head>,
+    expect: BTreeMap<String, u64>,
+    writes: BTreeMap<String, Option<Value>>,
+    erase: bool,
+}
+
+impl Transaction {
+    pub fn new(engine: &Engine) -> Self {
+        Self {
+            host: Rc::clone(&engine.host),
+            seen: engine.library.sequence(),
+            stamped: engine.library.is_stamped(),
+            heads: BTreeMap::new(),
+            expect: BTreeMap::new(),
+            writes: BTreeMap::new(),
+            erase: false,
+        }
+    }
+
+    /// Makes the commit lose if a record has changed since it was read.
+    pub fn expect<T>(&mut self, read: &Versioned<T>) {
+        self.expect.entry(read.key.clone()).or_insert(read.version);
+    }
+
+    /// Writes back a record that was read and changed.
+    pub fn save<T: Serialize>(&mut self, record: &Versioned<T>) {
+        self.expect(record);
+        self.put(record.key.clone(), &record.value);
+    }
+
+    /// Deletes a record that was read.
+    pub fn remove<T>(&mut self, record: &Versioned<T>) {
+        self.expect(record);
+        self.delete(record.key.clone());
+    }
+
+    pub fn put<T: Serialize>(&mut self, key: String, value: &T) {
+        self.writes.insert(key, Some(Value::Text(store::encode(value))));
+    }
+
+    pub fn put_bytes(&mut self, key: String, bytes: Vec<u8>) {
+        self.writes.insert(key, Some(Value::Bytes(bytes)));
+    }
+
+    pub fn delete(&mut self, key: String) {
+        self.writes.insert(key, None);
+    }
+
+    /// Asks that deleted and replaced values leave no trace in the store's files.
+    pub fn leave_no_trace(&mut self) {
+        self.erase = true;
+    }
+
+    /// A place's head. The commit loses if anyone else writes there after the indexes caught up,
+    /// so whatever this call concluded from them still holds when it lands.
+    pub fn head(&mut self, place: &Place) -> Result<&mut Head> {
+        let key = place.key();
+        let vacant = match self.heads.entry(key) {
+            Entry::Occupied(head) => return Ok(head.into_mut()),
+            Entry::Vacant(vacant) => vacant,
+        };
+        let read = store::get::<Head>(&*self.host, &keys::head(key))?;
+        if read.version > self.seen {
+            return Err(Fault::Conflict);
+        }
+        self.expect.insert(read.key, read.version);
+        Ok(vacant.insert(read.value.unwrap_or_else(|| Head::new(place.clone()))))
+    }
+
+    /// Adds a memory, and gives its slot.
+    pub fn insert(&mut self, memory: &Memory) -> Result<u32> {
+        let head = self.head(&memory.place)?;
+        let slot = head.slots;
+        head.slots += 1;
+        self.put(keys::memory(memory.place.key(), slot), memory);
+        Ok(slot)
+    }
+
+    /// Changes a memory's state, figures or links.
+    pub fn replace(&mut self, slot: u32, memory: &Memory) -> Result<()> {
+        self.put(keys::memory(memory.place.key(), slot), memory);
+        self.patch(&memory.place, slot)
+    }
+
+    pub fn set_vector(&mut self, place: &Place, slot: u32, space: Id, vector: &Vector) -> Result<()> {
+        self.put_bytes(keys::vector(place.key(), slot), vector.encode(space));
+        self.patch(place, slot)
+    }
+
+    /// Removes a memory, its vector, and the snapshot that holds its terms.
+    pub fn erase(&mut self, place: &Place, slot: u32) -> Result<()> {
+        let (key, segment) = (place.key(), (slot / SEGMENT_SLOTS) as usize);
+        self.head(place)?.set_saved(segment, 0);
+        self.delete(keys::memory(key, slot));
+        self.delete(keys::vector(key, slot));
+        self.delete_snapshot(key, segment)?;
+        self.leave_no_trace();
+        Ok(())
+    }
+
+    /// Removes a segment's snapshot with its patches.
+    pub fn delete_snapshot(&mut self, place: PlaceKey, segment: usize) -> Result<()> {
+        let first = segment as u32 * SEGMENT_SLOTS;
+        let (start, end) = (keys::patch(place, first), keys::patch(place, first + SEGMENT_SLOTS));
+        let mut entries = self.host.scan(&start, &end, SEGMENT_SLOTS)?;
+        entries.extend(store::scan_prefix(&*self.host, &keys::snapshot(place, segment))?);
+        entries.into_iter().for_each(|entry| self.delete(entry.key));
+        Ok(())
+    }
+
+    fn patch(&mut self, place: &Place, slot: u32) -> Result<()> {
+        let head = self.head(place)?;
+        if head.is_saved(slot) {
+            head.patches += 1;
+            self.put(keys::patch(place.key(), slot), &true);
+        }
+        Ok(())
+    }
+
+    pub fn commit(mut self) -> Result<()> {
+        if self.writes.is_empty() && self.heads.is_empty() {
+            return Ok(());
+        }
+        if !self.stamped {
+            self.save(&Versioned { key: keys::FORMAT.into(), value: Format { version: FORMAT_VERSION }, version: 0 });
+        }
+        // Heads go last: a reader that has seen a head's version has then seen its whole commit.
+        let heads = self.heads.iter().map(|(key, head)| (keys::head(*key), Some(Value::Text(store::encode(head)))));
+        let writes: Vec<_> = self.writes.into_iter().chain(heads).map(|(key, value)| Write { key, value }).collect();
+        let expect: Vec<_> = self.expect.into_iter().map(|(key, version)| Expectation { key, version }).collect();
+        self.host.commit(&expect, &writes, self.erase)
+    }
+}

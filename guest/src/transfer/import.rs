@@ -1,0 +1,154 @@
+//! Reads lines of an export, or plain JSON Lines, and keeps each as it is.
+
+use crate::access::{Access, check_scope};
+use crate::api::{Category, Fault, ImportRequest, Imported, Line, Result};
+use crate::model::{Audience, Id, Memory, Moment, Origin, Place, Provenance, hash};
+use crate::reflect::{self, Reflection};
+use crate::store::{FORMAT_VERSION, Transaction};
+use crate::{Engine, govern, limits};
+use serde::Deserialize;
+use serde_json::{Map, Value};
+use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
+
+const MOST_LINES: usize = 1000;
+
+enum Item {
+    Memory(Box<Memory>),
+    Reflection(Reflection),
+    Other,
+}
+
+pub fn import(engine: &mut Engine, access: &Access, request: &ImportRequest) -> Result<Imported> {
+    access.require_owner("import")?;
+    if request.lines.len() > MOST_LINES {
+        return Err(Fault::Invalid(format!("one call imports at most {MOST_LINES} lines")));
+    }
+    let home = access.writable(request.scope.as_deref())?;
+    let on_line = |line: &Line| {
+        read(line, access, &home, engine.now)
+            .map_err(|fault| Fault::Invalid(format!("line {}: {}", line.number, fault.cause())))
+    };
+    let items = request.lines.iter().map(on_line).collect::<Result<Vec<_>>>()?;
+    let mut counts = Imported { imported: 0, existing: 0, ignored: 0 };
+    let (mut transaction, mut added, mut reflections) = (Transaction::new(engine), BTreeSet::new(), BTreeMap::new());
+    for item in items {
+        let is_new = match item {
+            Item::Memory(memory) => {
+                let places = std::slice::from_ref(&memory.place);
+                engine.load(places)?;
+                let is_new =
+                    engine.corpus(places).find(memory.id).is_none() && added.insert((memory.place.key(), memory.id));
+                if is_new {
+                    transaction.insert(&memory)?;
+                }
+                is_new
+            }
+            Item::Reflection(reflection) => {
+                let record = match reflections.entry(reflection.place.key()) {
+                    Entry::Occupied(record) => record.into_mut(),
+                    Entry::Vacant(vacant) => vacant.insert(reflect::read(&*engine.host, &reflection.place)?),
+                };
+                let is_new = reflect::add(&mut record.value, reflection);
+                transaction.save(record);
+                is_new
+            }
+            Item::Other => {
+                counts.ignored += 1;
+                continue;
+            }
+        };
+        *(if is_new { &mut counts.imported } else { &mut counts.existing }) += 1;
+    }
+    if request.dry_run != Some(true) {
+        transaction.commit()?;
+    }
+    Ok(counts)
+}
+
+fn read(line: &Line, access: &Access, home: &Place, now: Moment) -> Result<Item> {
+    let object = match serde_json::from_str(&line.json) {
+        Ok(Value::Object(object)) => object,
+        Ok(_) => return Err(Fault::Invalid(r#"each line must be one JSON object, such as {"text": "…"}"#.into())),
+        Err(error) => {
+            let cause = error.to_string().replace(" at line 1 ", " at ");
+            return Err(Fault::Invalid(format!("not JSON ({cause}); the file must hold one object a line")));
+        }
+    };
+    let Some(format) = object.get("format").and_then(Value::as_u64) else {
+        let fields = Fields(object.into_iter().map(|(key, value)| (key.trim().to_lowercase(), value)).collect());
+        return plain(&fields, line.repeat, access, home, now);
+    };
+    if format > FORMAT_VERSION.into() {
+        return Err(Fault::Invalid(format!("it has format {format}, from a newer MyMem; upgrade MyMem to read it")));
+    }
+    let incomplete = |error: serde_json::Error| Fault::Invalid(format!("this exported record is damaged: {error}"));
+    let record = Value::Object(object);
+    match record["type"].as_str() {
+        Some("reflection") => Ok(Item::Reflection(Reflection::deserialize(&record).map_err(incomplete)?)),
+        Some("memory") => checked(Memory::deserialize(&record).map_err(incomplete)?),
+        _ => Ok(Item::Other),
+    }
+}
+
+fn plain(fields: &Fields, repeat: u32, access: &Access, home: &Place, now: Moment) -> Result<Item> {
+    if fields.text("type")?.is_some_and(|kind| !kind.eq_ignore_ascii_case("memory")) {
+        return Ok(Item::Other);
+    }
+    let text = fields.text("text")?.ok_or(Fault::Invalid("text is missing or empty".into()))?;
+    let (external_id, session, speaker) = (fields.text("id")?, fields.text("session")?, fields.text("speaker")?);
+    let at = fields.text("at")?.map(|at| access.zone.read("at", &at)).transpose()?;
+    let category = match fields.text("category")? {
+        None => govern::guess_category(&text),
+        Some(name) => Category::from_loose_name(&name).ok_or_else(|| {
+            Fault::Invalid(format!("category {name:?} is not one of {}", Category::ALL.map(Category::name).join(", ")))
+        })?,
+    };
+    let place = fields.text("scope")?.map_or_else(|| home.clone(), |scope| Place::new(&scope, Audience::Owner));
+    // The id follows from the line, so importing it again finds it. Identical lines differ by their count.
+    let (when, repeat) = (at.map(|at| at.to_string()), Some(repeat.to_string()));
+    let identity = [&external_id, &when, &session, &speaker, &repeat].map(|part| part.as_deref().unwrap_or_default());
+    let id = Id(hash(&[&place.scope, &text, &identity.join("\n")]).max(1));
+    let source = Provenance { origin: Origin::Import, agent: access.agent.clone(), session, speaker, quote: None };
+    let importance = fields.text("importance")?.map_or(Ok(Memory::DEFAULT_IMPORTANCE), |number| number.parse());
+    checked(Memory {
+        external_id,
+        summary: fields.text("summary")?,
+        importance: importance.map_err(|_| Fault::Invalid("importance must be a number from 0 to 1".into()))?,
+        tags: fields.list("tags")?,
+        entities: fields.list("entities")?,
+        ..Memory::new(id, place, &text, category, at.unwrap_or(now), source)
+    })
+}
+
+fn checked(mut memory: Memory) -> Result<Item> {
+    limits::text("text", &memory.text, limits::TEXT_CHARS)?;
+    limits::fraction("importance", memory.importance)?;
+    check_scope(&memory.place.scope)?;
+    memory.tags = limits::names("tags", &memory.tags, limits::TAGS)?;
+    memory.entities = limits::names("entities", &memory.entities, limits::ENTITIES)?;
+    Ok(Item::Memory(Box::new(memory)))
+}
+
+/// A plain line's fields, by their names in lower case.
+struct Fields(Map<String, Value>);
+
+impl Fields {
+    /// A number reads as its digits, and a blank as absent.
+    fn text(&self, name: &str) -> Result<Option<String>> {
+        match self.0.get(name) {
+            None | Some(Value::Null) => Ok(None),
+            Some(Value::String(text)) => Ok(Some(text.trim().to_owned()).filter(|text| !text.is_empty())),
+            Some(Value::Number(number)) => Ok(Some(number.to_string())),
+            Some(_) => Err(Fault::Invalid(format!("{name} must be text"))),
+        }
+    }
+
+    fn list(&self, name: &str) -> Result<Vec<String>> {
+        let wrong = |_| Fault::Invalid(format!("{name} must be a list of texts"));
+        match self.0.get(name) {
+            Some(list @ Value::Array(_)) => Vec::deserialize(list).map_err(wrong),
+            _ => Ok(self.text(name)?.iter().flat_map(|text| text.split(',')).map(str::to_owned).collect()),
+        }
+    }
+}
