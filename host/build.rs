@@ -1,2 +1,35 @@
-//! x
-fn main(){}
+//! Builds the guest for WASM and wraps it as the component that the binary embeds.
+
+use std::path::PathBuf;
+use std::process::Command;
+use std::{env, fs};
+
+const TARGET: &str = "wasm32-unknown-unknown";
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    for input in ["../guest/src", "../guest/Cargo.toml", "../wit", "../Cargo.lock"] {
+        println!("cargo::rerun-if-changed={input}");
+    }
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    // OUT_DIR is <target>/<profile>/build/<package>/out. The inner cargo needs a folder of its own, or it would
+    // wait for the outer one's lock. Builds and lints share it.
+    let profile = out.ancestors().nth(3).ok_or("OUT_DIR is not inside a target folder")?;
+    let folder = profile.with_file_name("component");
+    let status = Command::new(env::var("CARGO")?)
+        .args(["rustc", "--locked", "--package", "mymem-guest", "--lib", "--crate-type", "cdylib"])
+        .args(["--profile", "guest", "--target", TARGET, "--target-dir"])
+        .arg(&folder)
+        // The inherited value would win over RUSTFLAGS, even when it is empty.
+        .env("CARGO_ENCODED_RUSTFLAGS", "-Ctarget-feature=+simd128")
+        .env_remove("RUSTC_WORKSPACE_WRAPPER")
+        .status()?;
+    if !status.success() {
+        return Err(format!("the guest did not build. If the {TARGET} target is missing, `./x build` adds it").into());
+    }
+    let module = fs::read(folder.join(TARGET).join("guest/mymem_guest.wasm"))?;
+    let component = wit_component::ComponentEncoder::default().validate(true).module(&module)?.encode()?;
+    fs::write(out.join("mymem.wasm"), &component)?;
+    fs::write(profile.join("mymem.wasm"), &component)?;
+    println!("cargo::rustc-env=MYMEM_COMPONENT_HASH={:032x}", xxhash_rust::xxh3::xxh3_128(&component));
+    Ok(())
+}

@@ -1,2 +1,24 @@
-//! x
-fn main(){}
+//! The `mymem` binary: a thin host that carries calls into the memory component and capabilities out of it.
+//!
+//! It holds no memory policy. `docs/architecture.md` maps the folders.
+
+mod capabilities;
+mod config;
+mod doors;
+mod encoding;
+mod failure;
+mod home;
+mod manifest;
+mod openclaw;
+mod sandbox;
+mod service;
+
+fn main() -> std::process::ExitCode {
+    doors::cli::main()
+}
+
+/// Writes a diagnostic. Standard output belongs to results, and a closed standard error is no reason to stop.
+fn warn(message: impl std::fmt::Display) {
+    use std::io::Write;
+    let _ = writeln!(std::io::stderr(), "mymem: {message}");
+}

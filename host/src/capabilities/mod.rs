@@ -1,0 +1,106 @@
+//! What the host lends the component. Each capability is one imported interface of `wit/capabilities.wit`.
+
+pub mod models;
+pub mod sqlite;
+
+use crate::manifest::Manifest;
+use bindings::mymem::memory as wit;
+use models::Exchange;
+use std::time::{Instant, SystemTime};
+use wasmtime::StoreLimits;
+use wasmtime::component::{HasSelf, Linker};
+
+pub use wit::faults::Fault;
+pub use wit::store::Host as RecordStore;
+
+mod bindings {
+    wasmtime::component::bindgen!({ path: "../wit", world: "capabilities" });
+}
+
+/// What stays the same while one call is repeated.
+pub struct Call {
+    now: i64,
+    seed: u64,
+    pub exchange: Exchange,
+}
+
+impl Call {
+    pub fn new(exchange: Exchange) -> Self {
+        let now = now();
+        Self { now, seed: getrandom::u64().unwrap_or(now as u64 ^ u64::from(std::process::id()) << 40), exchange }
+    }
+}
+
+/// Milliseconds since 1970.
+pub fn now() -> i64 {
+    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_millis() as i64)
+}
+
+/// Everything that one instance can reach.
+pub struct Capabilities {
+    pub store: Box<dyn RecordStore + Send>,
+    pub call: Call,
+    pub limits: StoreLimits,
+    pub log: Log,
+    started: Instant,
+}
+
+impl Capabilities {
+    pub fn new(store: Box<dyn RecordStore + Send>, limits: StoreLimits) -> Self {
+        Self { store, call: Call::new(Exchange::default()), limits, log: Log::default(), started: Instant::now() }
+    }
+
+    /// Links what the manifest grants. A component that imports anything else then fails to load.
+    pub fn link(linker: &mut Linker<Self>, manifest: &Manifest) -> wasmtime::Result<()> {
+        for capability in &manifest.capabilities {
+            match capability.as_str() {
+                "store" => wit::store::add_to_linker::<_, StoreData>(linker, |all| &mut *all.store)?,
+                "models" => wit::models::add_to_linker::<_, HasSelf<_>>(linker, |all| &mut all.call.exchange)?,
+                "clock" => wit::clock::add_to_linker::<_, HasSelf<_>>(linker, |all| all)?,
+                "random" => wit::random::add_to_linker::<_, HasSelf<_>>(linker, |all| &mut all.call)?,
+                "log" => wit::log::add_to_linker::<_, HasSelf<_>>(linker, |all| &mut all.log)?,
+                unknown => wasmtime::bail!("the manifest grants {unknown:?}, which this host does not have"),
+            }
+        }
+        Ok(())
+    }
+}
+
+struct StoreData;
+
+impl wasmtime::component::HasData for StoreData {
+    type Data<'a> = &'a mut (dyn RecordStore + Send + 'static);
+}
+
+impl wit::clock::Host for Capabilities {
+    fn now(&mut self) -> i64 {
+        self.call.now
+    }
+
+    fn ticks(&mut self) -> u64 {
+        self.started.elapsed().as_micros() as u64
+    }
+}
+
+impl wit::random::Host for Call {
+    fn seed(&mut self) -> u64 {
+        self.seed
+    }
+}
+
+#[derive(Default)]
+pub struct Log {
+    /// Says where a panic was, which its trap does not.
+    pub last_error: Option<String>,
+}
+
+impl wit::log::Host for Log {
+    fn write(&mut self, level: wit::log::Level, message: String) {
+        let line: String = message.chars().filter(|character| !character.is_control()).take(500).collect();
+        match level {
+            wit::log::Level::Debug if std::env::var_os("MYMEM_DEBUG").is_none() => {}
+            wit::log::Level::Debug | wit::log::Level::Warn => crate::warn(line),
+            wit::log::Level::Error => self.last_error = Some(line),
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! The one configuration: the plugin's, beneath `config.json`.
+
+mod keys;
+
+use crate::failure::{Kind, Result};
+use crate::home::{self, Home};
+use serde_json::{Map, Value};
+use std::io::{ErrorKind, Read};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+pub use keys::{unknown_keys, without_secrets};
+
+/// How the shim hands the plugin's config, secrets included, to a process that it starts.
+const PLUGIN_VARIABLE: &str = "MYMEM_PLUGIN_CONFIG";
+const MOST_BYTES: u64 = 1 << 20;
+
+/// Where a process's config comes from.
+#[derive(Debug, Clone)]
+pub struct Sources {
+    pub home: Home,
+    /// Stands in for the home's `config.json`, and must exist.
+    pub file: Option<PathBuf>,
+    /// The plugin's config as JSON. Without it, the copy that the gateway left in the home is read.
+    pub plugin: Option<String>,
+}
+
+/// Changes whenever a config file does.
+pub type Stamp = [Option<(SystemTime, u64)>; 2];
+
+impl Sources {
+    pub fn from_environment(home: Home, file: Option<PathBuf>) -> Self {
+        Self { home, file, plugin: std::env::var(PLUGIN_VARIABLE).ok().filter(|json| !json.trim().is_empty()) }
+    }
+
+    /// The file that the user edits.
+    pub fn path(&self) -> PathBuf {
+        self.file.clone().unwrap_or_else(|| self.home.config())
+    }
+
+    pub fn stamp(&self) -> Stamp {
+        [self.path(), self.home.mirrored_config()].map(|path| {
+            let metadata = std::fs::metadata(path).ok()?;
+            Some((metadata.modified().ok()?, metadata.len()))
+        })
+    }
+
+    pub fn read(&self) -> Result<Value> {
+        let mut document = match &self.plugin {
+            Some(json) => parse(json, PLUGIN_VARIABLE)?,
+            None => read_file(&self.home.mirrored_config())?.unwrap_or_default(),
+        };
+        match (read_file(&self.path())?, &self.file) {
+            (Some(own), _) => overlay(&mut document, own),
+            (None, Some(path)) => return Err(Kind::Config.because(format!("config {} does not exist", path.display()))),
+            (None, None) => {}
+        }
+        Ok(Value::Object(document))
+    }
+
+    /// Leaves the plugin's config in the home, so that the CLI uses the same scopes and embedder.
+    pub fn mirror(&self) -> Result<()> {
+        let Some(json) = &self.plugin else { return Ok(()) };
+        let (path, public) =
+            (self.home.mirrored_config(), without_secrets(&Value::Object(parse(json, PLUGIN_VARIABLE)?)));
+        home::write_private(&path, format!("{public:#}\n").as_bytes())
+            .map_err(|error| Kind::Storage.because(format!("cannot write {}: {error}", path.display())))
+    }
+}
+
+/// None when there is no such file. An empty one is an empty config.
+pub fn read_file(path: &Path) -> Result<Option<Map<String, Value>>> {
+    let name = format!("config {}", path.display());
+    let mut bytes = Vec::new();
+    match std::fs::File::open(path).and_then(|file| file.take(MOST_BYTES + 1).read_to_end(&mut bytes)) {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(None),
+        Err(error) => return Err(Kind::Config.because(format!("cannot read {name}: {error}"))),
+        Ok(length) if length as u64 > MOST_BYTES => return Err(Kind::Config.because(format!("{name} is over 1 MiB"))),
+        Ok(_) => {}
+    }
+    let json = crate::encoding::decode(bytes).map_err(|cause| Kind::Config.because(format!("{name}: {cause}")))?;
+    parse(if json.trim().is_empty() { "{}" } else { &json }, &name).map(Some)
+}
+
+fn parse(json: &str, name: &str) -> Result<Map<String, Value>> {
+    match serde_json::from_str(json) {
+        Ok(Value::Object(document)) => Ok(document),
+        Ok(_) => Err(Kind::Config.because(format!("{name} must hold one JSON object"))),
+        Err(error) => Err(Kind::Config.because(format!("{name} is not valid JSON: {error}"))),
+    }
+}
+
+/// Objects merge key by key. Anything else replaces what was beneath.
+fn overlay(beneath: &mut Map<String, Value>, above: Map<String, Value>) {
+    for (key, value) in above {
+        match (beneath.get_mut(&key), value) {
+            (Some(Value::Object(beneath)), Value::Object(above)) => overlay(beneath, above),
+            (_, value) => drop(beneath.insert(key, value)),
+        }
+    }
+}

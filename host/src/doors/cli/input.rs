@@ -1,0 +1,29 @@
+//! Reads files and standard input as text, up to a limit.
+
+use crate::failure::{Kind, Result};
+use crate::manifest::MANIFEST;
+use std::io::Read;
+use std::path::Path;
+
+/// Standard input, when it is one request or a part of one.
+pub fn request_text() -> Result<String> {
+    text(Path::new("-"), MANIFEST.limits.request_bytes as u64)
+}
+
+/// A file, or standard input for `-`.
+pub fn text(path: &Path, most_bytes: u64) -> Result<String> {
+    let is_piped = path == Path::new("-");
+    let name = if is_piped { "standard input".into() } else { path.display().to_string() };
+    let unreadable = |error| Kind::Failed.because(format!("cannot read {name}: {error}"));
+    let too_large = || Kind::Failed.because(format!("{name} is over the limit of {} MiB", most_bytes >> 20));
+    let source: Box<dyn Read> = match is_piped {
+        true => Box::new(std::io::stdin()),
+        false if path.metadata().map_err(unreadable)?.len() > most_bytes => return Err(too_large()),
+        false => Box::new(std::fs::File::open(path).map_err(unreadable)?),
+    };
+    let mut bytes = Vec::new();
+    if source.take(most_bytes + 1).read_to_end(&mut bytes).map_err(unreadable)? as u64 > most_bytes {
+        return Err(too_large());
+    }
+    crate::encoding::decode(bytes).map_err(|cause| Kind::Failed.because(format!("{name}: {cause}")))
+}

@@ -1,0 +1,187 @@
+//! The command line. Exit status: 0 done, 1 failed, 2 wrong usage.
+
+mod input;
+mod tools;
+mod transfer;
+
+use super::render::{self, Reader};
+use crate::config::Sources;
+use crate::failure::{Kind, Result};
+use crate::home::Home;
+use crate::service::{Request, Service};
+use clap::{ArgMatches, Args, Command, FromArgMatches, Subcommand};
+use serde_json::{Value, json};
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+const EXAMPLES: &str = "Examples:
+  mymem setup
+  mymem store \"I take my coffee black\" --category preferences
+  mymem recall coffee
+  mymem export --output memories.jsonl";
+
+#[derive(Args)]
+#[command(next_help_heading = "Common options")]
+struct Options {
+    /// The data folder [default: ~/.mymem]
+    #[arg(long, global = true, env = "MYMEM_HOME", value_name = "DIR")]
+    home: Option<PathBuf>,
+    /// Read this file in place of config.json in the data folder
+    #[arg(long, global = true, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// The agent whose memory to use
+    #[arg(long, global = true, default_value = "main", value_name = "ID")]
+    agent: String,
+    /// Use a guest's or a group's memory: sender:CHANNEL:ID or chat:CHANNEL:ID
+    #[arg(long, global = true, default_value = "owner", value_parser = identity)]
+    audience: Value,
+    /// Print the structured result, and nothing else
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+/// The commands that are not a tool of the manifest.
+#[derive(Subcommand)]
+enum Action {
+    /// Print one memory in full, with its quote, links and history
+    Show {
+        /// An id, or a unique prefix of it
+        id: String,
+    },
+    /// Restore a forgotten memory, or go back to its previous version
+    Undo {
+        /// An id, or a unique prefix of it
+        id: String,
+    },
+    /// Add the memories of an export, or of plain JSON Lines
+    Import(transfer::Import),
+    /// Write every memory as JSON Lines
+    Export(transfer::Export),
+    /// Do all waiting background work now
+    Maintain,
+    /// Run one hook, with its params as JSON on standard input
+    Hook {
+        /// prompt-build, message, turn-end or reset
+        event: String,
+    },
+    /// Serve JSON-RPC on standard input and output
+    Rpc {
+        /// Also leave the plugin's config, without secrets, in the data folder
+        #[arg(long)]
+        gateway: bool,
+    },
+}
+
+/// What every command works with.
+pub struct Context {
+    pub service: Arc<Service>,
+    caller: Value,
+    pub json: bool,
+}
+
+pub fn main() -> ExitCode {
+    let command = Command::new("mymem").subcommands(tools::commands());
+    let command = Action::augment_subcommands(Options::augment_args(command))
+        .version(env!("CARGO_PKG_VERSION"))
+        .about(env!("CARGO_PKG_DESCRIPTION"))
+        .after_help(EXAMPLES)
+        .subcommand_required(true)
+        .arg_required_else_help(true);
+    match run(&command.get_matches()) {
+        Ok(status) => status,
+        Err(failure) => {
+            crate::warn(&failure);
+            ExitCode::from(if matches!(failure.kind, Kind::Invalid | Kind::UnknownMethod) { 2 } else { 1 })
+        }
+    }
+}
+
+fn run(matches: &ArgMatches) -> Result<ExitCode> {
+    let options = Options::from_arg_matches(matches).map_err(|error| Kind::Invalid.because(error))?;
+    let service = Arc::new(Service::new(Sources::from_environment(Home::locate(options.home)?, options.config)));
+    let mut caller = options.audience;
+    caller["agent"] = options.agent.into();
+    let context = Context { service, caller, json: options.json };
+    let status = match tools::request(matches)? {
+        Some((method, args)) => context.run(method, args),
+        None => act(&context, Action::from_arg_matches(matches).map_err(|error| Kind::Invalid.because(error))?),
+    };
+    context.service.close();
+    status
+}
+
+fn act(context: &Context, action: Action) -> Result<ExitCode> {
+    match action {
+        Action::Show { id } => return context.run("show", json!({"memoryId": id})),
+        Action::Undo { id } => return context.run("undo", json!({"memoryId": id})),
+        Action::Import(import) => import.run(context)?,
+        Action::Export(export) => export.run(context)?,
+        Action::Maintain => {
+            let result = transfer::maintain(context)?;
+            context.print(
+                &result,
+                if result["waiting"].is_null() { "No work is waiting." } else { "Some work must wait." },
+            );
+        }
+        Action::Hook { event } => hook(context, &event)?,
+        Action::Rpc { gateway } => super::rpc::serve(&context.service, gateway)?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn hook(context: &Context, event: &str) -> Result<()> {
+    let method = format!("hook.{}", event.trim_start_matches("hook."));
+    if !crate::manifest::MANIFEST.is_hook(&method) {
+        let events: Vec<_> = crate::manifest::MANIFEST.hooks.iter().map(|hook| &hook.name["hook.".len()..]).collect();
+        return Err(Kind::Invalid.because(format!("there is no event {event:?}; there are {}", events.join(", "))));
+    }
+    let mut params: Value = serde_json::from_str(&crate::encoding::repair_surrogates(&input::request_text()?))
+        .ok()
+        .filter(Value::is_object)
+        .ok_or_else(|| {
+            Kind::Invalid.because(r#"standard input must hold one JSON object: {"caller": {…}, "args": {…}}"#)
+        })?;
+    if params["caller"].is_null() {
+        params["caller"] = context.caller.clone();
+    } else if params["caller"].is_object() && params["caller"]["agent"].is_null() {
+        params["caller"]["agent"] = context.caller["agent"].clone();
+    }
+    print(&context.service.call(Request::from_params(&method, params)?)?.to_string());
+    Ok(())
+}
+
+impl Context {
+    /// Calls a method as the person at the terminal.
+    pub fn call(&self, method: &str, args: Value) -> Result<Value> {
+        let request = Request::from_params(method, json!({"caller": self.caller}))?;
+        self.service.call(Request { args, is_from_person: true, ..request })
+    }
+
+    /// Prints a result in the form that was asked for.
+    pub fn print(&self, result: &Value, text: &str) {
+        print(&if self.json { result.to_string() } else { text.to_owned() });
+    }
+
+    fn run(&self, method: &str, args: Value) -> Result<ExitCode> {
+        let result = self.call(method, args)?;
+        self.print(&result, &render::text(method, &result, Reader::Person));
+        Ok(if result["status"] == "fail" { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+    }
+}
+
+fn print(text: &str) {
+    // A reader such as `head` may have seen enough.
+    let _ = writeln!(std::io::stdout(), "{text}");
+}
+
+/// The part of a caller that puts it in an audience.
+fn identity(audience: &str) -> std::result::Result<Value, String> {
+    match audience.splitn(3, ':').collect::<Vec<_>>()[..] {
+        ["owner"] => Ok(json!({"owner": true})),
+        ["sender", channel, id] => Ok(json!({"owner": false, "channel": channel, "sender": id})),
+        ["chat", channel, id] => Ok(json!({"owner": false, "channel": channel, "chat": "group", "chatId": id})),
+        _ => Err("it must be owner, sender:CHANNEL:ID or chat:CHANNEL:ID".into()),
+    }
+}

@@ -1,0 +1,38 @@
+//! Why a request failed, in a form that each front door can report its own way.
+
+use std::fmt;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    /// The arguments are wrong.
+    Invalid,
+    UnknownMethod,
+    Config,
+    /// The home folder or the store cannot be used.
+    Storage,
+    /// Anything else: no such memory, not allowed, a trap.
+    Failed,
+}
+
+#[derive(Debug, Clone)]
+pub struct Failure {
+    pub kind: Kind,
+    /// Names the cause, and is fit to show to a user.
+    pub message: String,
+}
+
+pub type Result<T> = std::result::Result<T, Failure>;
+
+impl Kind {
+    pub fn because(self, message: impl fmt::Display) -> Failure {
+        Failure { kind: self, message: message.to_string() }
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Failure {}

@@ -1,0 +1,61 @@
+//! The data folder, and how private files are written.
+
+use crate::failure::{Kind, Result};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+#[derive(Debug, Clone)]
+pub struct Home(PathBuf);
+
+impl Home {
+    /// The given folder, or `~/.mymem`. It is created when something is first written.
+    pub fn locate(given: Option<PathBuf>) -> Result<Self> {
+        let default = || std::env::home_dir().map(|home| home.join(".mymem"));
+        let path = given.filter(|path| !path.as_os_str().is_empty()).or_else(default);
+        path.map(Self)
+            .ok_or_else(|| Kind::Storage.because("this user has no home folder; set MYMEM_HOME or pass --home"))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    pub fn database(&self) -> PathBuf {
+        self.0.join("memory.db")
+    }
+
+    pub fn config(&self) -> PathBuf {
+        self.0.join("config.json")
+    }
+
+    /// The gateway's copy of the plugin's config, without secrets.
+    pub fn mirrored_config(&self) -> PathBuf {
+        self.0.join("plugin-config.json")
+    }
+}
+
+/// Creates a folder, with its parents, that only this user can enter.
+pub fn create_private_folder(path: &Path) -> io::Result<()> {
+    if path.exists() && !path.is_dir() {
+        return Err(io::Error::other("it is a file, not a folder"));
+    }
+    let mut builder = std::fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path)
+}
+
+/// A file beside `path` that only this user can read, to be renamed into place once it is whole.
+pub fn draft_of(path: &Path) -> io::Result<tempfile::NamedTempFile> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    create_private_folder(folder)?;
+    tempfile::NamedTempFile::new_in(folder)
+}
+
+/// Replaces a file in one step, so that no reader sees half of it.
+pub fn write_private(path: &Path, content: &[u8]) -> io::Result<()> {
+    let mut draft = draft_of(path)?;
+    draft.write_all(content)?;
+    draft.as_file().sync_all()?;
+    draft.persist(path).map(drop).map_err(|failed| failed.error)
+}

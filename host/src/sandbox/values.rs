@@ -1,0 +1,149 @@
+//! Converts between JSON and the component's values, guided by its WIT types.
+//!
+//! So the WIT is the only definition of each request, and a new export needs no code in the host.
+//! Fields are `camelCase` in JSON, and a list of name/value pairs is an object.
+
+use heck::ToLowerCamelCase;
+use serde_json::{Map, Value};
+use std::collections::BTreeMap;
+use wasmtime::component::types::{Enum, Record};
+use wasmtime::component::{Type, Val};
+
+/// Absent values are `null`, except that a result without its full text has no such key.
+const LEFT_OUT_WHEN_ABSENT: &str = "content";
+
+/// What to do with a field that the type does not have.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Strictness {
+    /// Refuse it: a person or a model has mistyped.
+    Strict,
+    /// Ignore it: a runtime sends more than is needed.
+    Lenient,
+}
+
+pub struct Reader<'a> {
+    pub strictness: Strictness,
+    pub renamed: &'a BTreeMap<String, BTreeMap<String, String>>,
+}
+
+impl Reader<'_> {
+    /// Accepts the harmless forms that models write, such as `"5"` for 5 and `"[\"a\"]"` for a list.
+    pub fn read(&self, kind: &Type, json: &Value, name: &str) -> Result<Val, String> {
+        let wrong = |expected: &str| match json {
+            Value::Null => format!("{name} is required"),
+            _ => format!(
+                "{} must be {expected}, not {}",
+                if name.is_empty() { "the arguments" } else { name },
+                excerpt(json)
+            ),
+        };
+        let number =
+            || json.as_f64().or_else(|| json.as_str()?.trim().parse().ok()).filter(|number| number.is_finite());
+        let whole = || number().filter(|number| number.fract() == 0.0).map(|number| number as i64);
+        Ok(match (kind, json) {
+            (Type::Option(_), Value::Null) => Val::Option(None),
+            (Type::Option(option), Value::String(text)) if text.is_empty() && option.ty() != Type::String => {
+                Val::Option(None)
+            }
+            (Type::Option(option), _) => Val::Option(Some(Box::new(self.read(&option.ty(), json, name)?))),
+            (Type::String, Value::String(text)) => Val::String(text.clone()),
+            (Type::String, Value::Number(number)) => Val::String(number.to_string()),
+            (Type::String, _) => return Err(wrong("text")),
+            (Type::Bool, _) => Val::Bool(
+                json.as_bool()
+                    .or_else(|| json.as_str()?.to_lowercase().parse().ok())
+                    .ok_or_else(|| wrong("true or false"))?,
+            ),
+            (Type::U32, _) => Val::U32(
+                whole().and_then(|whole| whole.try_into().ok()).ok_or_else(|| wrong("a whole number, 0 or more"))?,
+            ),
+            (Type::S64, _) => Val::S64(whole().ok_or_else(|| wrong("a whole number"))?),
+            (Type::Float64, _) => Val::Float64(number().ok_or_else(|| wrong("a number"))?),
+            (Type::Enum(cases), _) => {
+                self.case(cases, json, name).map_err(|expected| wrong(&expected.0) + &expected.1)?
+            }
+            (Type::List(_), Value::Null) => Val::List(Vec::new()),
+            (Type::List(list), Value::Array(items)) => {
+                let item = |(index, item)| self.read(&list.ty(), item, &format!("{name}[{index}]"));
+                Val::List(items.iter().enumerate().map(item).collect::<Result<_, _>>()?)
+            }
+            (Type::List(list), Value::String(text)) if list.ty() == Type::String => {
+                let split = || text.split([',', '，']).map(str::to_owned).collect();
+                Val::List(
+                    serde_json::from_str::<Vec<String>>(text)
+                        .unwrap_or_else(|_| split())
+                        .into_iter()
+                        .map(Val::String)
+                        .collect(),
+                )
+            }
+            (Type::List(_), _) => return Err(wrong("a list")),
+            (Type::Record(record), Value::Object(object)) => self.record(record, object, name)?,
+            (Type::Record(record), Value::Null) if name.is_empty() => self.record(record, &Map::new(), name)?,
+            (Type::Record(_), _) => return Err(wrong("an object")),
+            (other, _) => return Err(format!("{name} has the type {other:?}, which this host cannot pass")),
+        })
+    }
+
+    /// On failure, gives what was expected, and advice if the value is an old name.
+    fn case(&self, cases: &Enum, json: &Value, name: &str) -> Result<Val, (String, String)> {
+        let given = json.as_str().unwrap_or_default().trim().to_lowercase();
+        if cases.names().any(|case| case == given) {
+            return Ok(Val::Enum(given));
+        }
+        let renamed = self.renamed.get(name).and_then(|renamed| renamed.get(&given));
+        let advice = renamed.map(|right| format!(". That is an old name: use {right}")).unwrap_or_default();
+        Err((format!("one of {}", cases.names().collect::<Vec<_>>().join(", ")), advice))
+    }
+
+    fn record(&self, record: &Record, object: &Map<String, Value>, name: &str) -> Result<Val, String> {
+        let keys: Vec<String> = record.fields().map(|field| field.name.to_lower_camel_case()).collect();
+        if let Some(unknown) = object.keys().find(|key| self.strictness == Strictness::Strict && !keys.contains(key)) {
+            return Err(format!(
+                "there is no argument {}; there are {}",
+                excerpt(&unknown.as_str().into()),
+                keys.join(", ")
+            ));
+        }
+        let field = |(field, key): (wasmtime::component::types::Field, &String)| {
+            let path = if name.is_empty() { key.clone() } else { format!("{name}.{key}") };
+            Ok((field.name.to_owned(), self.read(&field.ty, object.get(key).unwrap_or(&Value::Null), &path)?))
+        };
+        record.fields().zip(&keys).map(field).collect::<Result<_, _>>().map(Val::Record)
+    }
+}
+
+fn excerpt(json: &Value) -> String {
+    let text = json.to_string();
+    text.char_indices().nth(60).map_or(text.clone(), |(end, _)| format!("{}…", &text[..end]))
+}
+
+pub fn to_json(value: Val) -> Value {
+    match value {
+        Val::Bool(value) => value.into(),
+        Val::U32(value) => value.into(),
+        Val::U64(value) => value.into(),
+        Val::S64(value) => value.into(),
+        Val::Float64(value) if value.fract() == 0.0 && value.abs() < 1e15 => (value as i64).into(),
+        Val::Float64(value) => value.into(),
+        Val::String(text) | Val::Enum(text) => text.into(),
+        Val::Option(Some(value)) => to_json(*value),
+        Val::List(items) if matches!(items.first(), Some(Val::Tuple(_))) => {
+            Value::Object(items.into_iter().filter_map(pair).collect())
+        }
+        Val::List(items) => items.into_iter().map(to_json).collect(),
+        Val::Record(fields) => {
+            let fields =
+                fields.into_iter().filter(|(name, value)| name != LEFT_OUT_WHEN_ABSENT || *value != Val::Option(None));
+            let key = |name: String| if name.contains('-') { name.to_lower_camel_case() } else { name };
+            Value::Object(fields.map(|(name, value)| (key(name), to_json(value))).collect())
+        }
+        _ => Value::Null,
+    }
+}
+
+fn pair(item: Val) -> Option<(String, Value)> {
+    let Val::Tuple(parts) = item else { return None };
+    let [Val::String(name), value] = <[Val; 2]>::try_from(parts).ok()? else { return None };
+    Some((name, to_json(value)))
+}

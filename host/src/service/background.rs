@@ -1,0 +1,104 @@
+//! Drives the component's background steps: all day in a server, or to the end for `maintain`.
+
+use super::{Running, Service};
+use crate::capabilities;
+use crate::failure::Result;
+use parking_lot::{Condvar, Mutex};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+/// How often an idle server looks for work that another process has left.
+const POLL: Duration = Duration::from_secs(20);
+/// Lets a runtime announce its chat model before the first job is looked at.
+const FIRST_WAIT: Duration = Duration::from_secs(1);
+const HELD_POLL: Duration = Duration::from_millis(200);
+
+#[derive(Default)]
+pub struct Signals {
+    is_wanted: Mutex<bool>,
+    wake: Condvar,
+    is_closed: AtomicBool,
+    /// Leases keep other processes off a job; this keeps other threads off it.
+    stepping: Mutex<()>,
+}
+
+impl Signals {
+    pub fn is_closed(&self) -> bool {
+        self.is_closed.load(Ordering::Relaxed)
+    }
+
+    pub fn close(&self) {
+        self.is_closed.store(true, Ordering::Relaxed);
+    }
+}
+
+/// `progress` in `wit/types.wit`.
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Progress {
+    did: Option<String>,
+    held: bool,
+    wait_ms: Option<u64>,
+    waiting: Vec<String>,
+}
+
+impl Service {
+    /// Tells the background loop, if there is one, to look for work now.
+    pub fn wake(&self) {
+        *self.background.is_wanted.lock() = true;
+        self.background.wake.notify_one();
+    }
+
+    /// Works until the service is closed.
+    pub fn run_background(&self) {
+        let (mut wait, mut last_failure) = (FIRST_WAIT, String::new());
+        while !self.background.is_closed() {
+            let mut is_wanted = self.background.is_wanted.lock();
+            self.background.wake.wait_while_for(&mut is_wanted, |is_wanted| !*is_wanted, wait);
+            *is_wanted = false;
+            drop(is_wanted);
+            wait = match self.step(None) {
+                Ok(Progress { did: Some(_), .. }) => Duration::ZERO,
+                Ok(Progress { wait_ms, .. }) => wait_ms.map_or(POLL, Duration::from_millis).min(POLL),
+                Err(failure) => {
+                    if failure.message != last_failure && !self.background.is_closed() {
+                        crate::warn(format!("background work is on hold: {failure}"));
+                    }
+                    last_failure = failure.message;
+                    POLL
+                }
+            };
+        }
+    }
+
+    /// Does all the work that can be done now, trying each waiting job once, and lists what must wait longer.
+    pub fn maintain(&self, mut report: impl FnMut(&str)) -> Result<Value> {
+        let since = capabilities::now();
+        loop {
+            match self.step(Some(since))? {
+                Progress { did: Some(did), .. } => report(&did),
+                Progress { held: true, .. } => std::thread::sleep(HELD_POLL),
+                Progress { waiting, .. } if waiting.is_empty() => return Ok(json!({})),
+                Progress { waiting, .. } => return Ok(json!({"waiting": waiting})),
+            }
+        }
+    }
+
+    fn step(&self, flush_since: Option<i64>) -> Result<Progress> {
+        let (_turn, settings) = (self.background.stepping.lock(), self.settings()?);
+        let progress =
+            Running::background(self, &settings, "work", vec![json!({"flushSince": flush_since})]).finish()?;
+        Ok(Progress::deserialize(progress).unwrap_or_default())
+    }
+
+    pub(super) fn heartbeat(&self) {
+        let beat = self
+            .settings()
+            .and_then(|settings| Running::background(self, &settings, "heartbeat", Vec::new()).advance());
+        if let Err(failure) = beat {
+            crate::warn(format!("a lease was not renewed: {failure}"));
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! The one call path. Every front door makes a [`Request`] and hands it to the [`Service`].
+
+mod background;
+mod doctor;
+mod request;
+mod running;
+
+pub use doctor::{Check, Status};
+pub use request::{Request, too_large};
+pub use running::Running;
+
+use crate::capabilities::Call;
+use crate::capabilities::models::{Broker, Exchange, LentChat};
+use crate::capabilities::sqlite::Sqlite;
+use crate::config::{self, Sources, Stamp};
+use crate::failure::{Kind, Result};
+use crate::manifest::MANIFEST;
+use crate::sandbox::Sandbox;
+use mymem_models::Models;
+use parking_lot::{FairMutex, Mutex};
+use serde_json::Value;
+use std::sync::Arc;
+use std::time::Duration;
+
+/// A config that has been read and accepted.
+pub struct Settings {
+    pub document: Value,
+    /// Keys that nothing reads.
+    pub unknown_keys: Vec<String>,
+    broker: Arc<Broker>,
+    recall_deadline: Duration,
+}
+
+/// It starts whatever is not running yet on each call, so it recovers once a wrong config or home is mended.
+pub struct Service {
+    pub sources: Sources,
+    pub lent_chat: LentChat,
+    /// The last good config, and the state of the files when they were last tried.
+    settings: Mutex<Option<(Arc<Settings>, Stamp)>>,
+    /// Fair, so that a foreground call gets the next turn after a background step.
+    sandbox: FairMutex<Option<Sandbox>>,
+    background: background::Signals,
+}
+
+impl Service {
+    pub fn new(sources: Sources) -> Self {
+        Self {
+            sources,
+            lent_chat: LentChat::default(),
+            settings: Mutex::default(),
+            sandbox: FairMutex::default(),
+            background: background::Signals::default(),
+        }
+    }
+
+    /// Runs a request to its end.
+    pub fn call(&self, request: Request) -> Result<Value> {
+        match request.method.as_str() {
+            "maintain" => self.maintain(|_| {}),
+            "mymem_doctor" => doctor::diagnose(self, request),
+            _ => self.begin(request)?.finish(),
+        }
+    }
+
+    /// Whether a request is more than one call into the component, and so only [`Service::call`] can run it.
+    pub fn is_compound(request: &Request) -> bool {
+        matches!(request.method.as_str(), "maintain" | "mymem_doctor")
+    }
+
+    /// Checks a request against the manifest, and readies it.
+    pub fn begin(&self, request: Request) -> Result<Running<'_>> {
+        let Some(method) = MANIFEST.method(&request.method) else {
+            let names: Vec<_> = MANIFEST.methods().map(|method| method.name.as_str()).collect();
+            let shown: String = request.method.chars().take(60).collect();
+            return Err(Kind::UnknownMethod
+                .because(format!("there is no method {shown:?}; there are {}, maintain", names.join(", "))));
+        };
+        if request.size() > MANIFEST.limits.request_bytes {
+            return Err(request::too_large());
+        }
+        let settings = self.settings()?;
+        if method.management && !request.is_from_person && settings.document["enableManagementTools"] != true {
+            return Err(
+                Kind::UnknownMethod.because(format!("{} needs enableManagementTools: true in the config", method.name))
+            );
+        }
+        Ok(Running::foreground(self, &settings, method, request))
+    }
+
+    /// The config in force, read again if its files have changed. A running process keeps the last good one.
+    pub fn settings(&self) -> Result<Arc<Settings>> {
+        let (mut current, stamp) = (self.settings.lock(), self.sources.stamp());
+        if let Some((settings, _)) = current.as_ref().filter(|(_, known)| *known == stamp) {
+            return Ok(Arc::clone(settings));
+        }
+        let settings = match (self.read_settings(), current.take()) {
+            (Ok(settings), _) => Arc::new(settings),
+            (Err(failure), None) => return Err(failure),
+            (Err(failure), Some((last_good, _))) => {
+                crate::warn(format!("keeping the config as it was: {failure}"));
+                last_good
+            }
+        };
+        *current = Some((Arc::clone(&settings), stamp));
+        Ok(settings)
+    }
+
+    fn read_settings(&self) -> Result<Settings> {
+        let document = self.sources.read()?;
+        if !matches!(document["enableManagementTools"], Value::Null | Value::Bool(_)) {
+            return Err(Kind::Config.because("config key enableManagementTools must be true or false"));
+        }
+        let models =
+            Models::from_config(&document).map_err(|cause| Kind::Config.because(format!("config: {cause}")))?;
+        let public = config::without_secrets(&document).to_string();
+        let opened = self.with_sandbox(|sandbox| sandbox.open(public, &mut Call::new(Exchange::default())))?;
+        let component_keys: Vec<String> = serde_json::from_value(opened["configKeys"].clone()).unwrap_or_default();
+        let unknown_keys = config::unknown_keys(&document, &component_keys);
+        if !unknown_keys.is_empty() {
+            crate::warn(format!("warning: unknown config keys are ignored: {}", unknown_keys.join(", ")));
+        }
+        let broker = Arc::new(Broker::new(models, Arc::clone(&self.lent_chat)));
+        let recall_deadline = Duration::from_millis(opened["deadlineMs"].as_u64().unwrap_or_default());
+        Ok(Settings { document, unknown_keys, broker, recall_deadline })
+    }
+
+    fn with_sandbox<T>(&self, work: impl FnOnce(&mut Sandbox) -> Result<T>) -> Result<T> {
+        let mut slot = self.sandbox.lock();
+        if self.background.is_closed() {
+            return Err(Kind::Failed.because("MyMem is shutting down"));
+        }
+        let sandbox = match &mut *slot {
+            Some(sandbox) => sandbox,
+            None => {
+                let path = self.sources.home.database();
+                slot.insert(Sandbox::new(&MANIFEST, Box::new(move || Box::new(Sqlite::new(path.clone()))))?)
+            }
+        };
+        work(sandbox)
+    }
+
+    /// Lets the current call finish, and closes the store. Work that waits for a model stays queued.
+    pub fn close(&self) {
+        self.background.close();
+        if let Some(sandbox) = self.sandbox.lock().as_mut() {
+            sandbox.stop();
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! One call on its way: entered, set aside while a model works, and entered again.
+
+use super::{Request, Service, Settings};
+use crate::capabilities::Call;
+use crate::capabilities::models::Exchange;
+use crate::failure::{Kind, Result};
+use crate::manifest::{MANIFEST, Method};
+use crate::sandbox::{Outcome, Strictness};
+use serde_json::Value;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+/// What is left of the recall deadline, after the models, for ranking and for the reply to travel.
+const RECALL_MARGIN: Duration = Duration::from_millis(180);
+/// How long a write waits for its vector, which the background can add later.
+const WRITE_PATIENCE: Duration = Duration::from_secs(4);
+const DOCTOR_PATIENCE: Duration = Duration::from_secs(15);
+const HEARTBEAT: Duration = Duration::from_secs(4);
+/// Bounds a call that keeps asking to be repeated.
+const LONGEST_CALL: Duration = Duration::from_secs(600);
+
+pub struct Running<'a> {
+    service: &'a Service,
+    export: &'static str,
+    arguments: Vec<Value>,
+    strictness: Strictness,
+    call: Call,
+    started: Instant,
+    /// For all of its model requests together. A background step has only each model's own timeout.
+    deadline: Option<Instant>,
+    /// Whether it may leave work for the background.
+    makes_work: bool,
+}
+
+impl<'a> Running<'a> {
+    pub(super) fn background(
+        service: &'a Service,
+        settings: &Settings,
+        export: &'static str,
+        arguments: Vec<Value>,
+    ) -> Self {
+        let call = Call::new(Exchange::new(Arc::clone(&settings.broker)));
+        let (strictness, started) = (Strictness::Strict, Instant::now());
+        Self { service, export, arguments, strictness, call, started, deadline: None, makes_work: false }
+    }
+
+    pub(super) fn foreground(
+        service: &'a Service,
+        settings: &Settings,
+        method: &'static Method,
+        request: Request,
+    ) -> Self {
+        let patience = match method.name.as_str() {
+            _ if method.interactive => settings.recall_deadline - RECALL_MARGIN.min(settings.recall_deadline / 4),
+            "mymem_doctor" => DOCTOR_PATIENCE,
+            _ => WRITE_PATIENCE,
+        };
+        Self {
+            strictness: if MANIFEST.is_hook(&method.name) { Strictness::Lenient } else { Strictness::Strict },
+            deadline: Some(Instant::now() + patience),
+            makes_work: !method.interactive,
+            ..Self::background(service, settings, &method.export, vec![request.caller, request.args])
+        }
+    }
+
+    /// Goes as far as it can without waiting for a model. None means that [`Running::finish`] must do the rest.
+    pub fn advance(&mut self) -> Result<Option<Value>> {
+        let arguments: Vec<&Value> = self.arguments.iter().collect();
+        while self.started.elapsed() < LONGEST_CALL {
+            match self
+                .service
+                .with_sandbox(|sandbox| sandbox.call(self.export, &arguments, self.strictness, &mut self.call))?
+            {
+                Outcome::Again => {}
+                Outcome::Pending => return Ok(None),
+                Outcome::Done(result) => {
+                    // A call may ask for something that it does not wait for, to have it ready for the next.
+                    self.call.exchange.launch(self.deadline);
+                    if self.makes_work {
+                        self.service.wake();
+                    }
+                    return Ok(Some(result));
+                }
+            }
+        }
+        Err(self.stuck())
+    }
+
+    pub fn finish(mut self) -> Result<Value> {
+        for round in 1..=MANIFEST.limits.model_rounds + 2 {
+            self.await_models();
+            if round > MANIFEST.limits.model_rounds || self.deadline.is_some_and(|deadline| deadline <= Instant::now())
+            {
+                self.call.exchange.close();
+            }
+            if let Some(result) = self.advance()? {
+                return Ok(result);
+            }
+        }
+        Err(self.stuck())
+    }
+
+    fn await_models(&mut self) {
+        let flights = self.call.exchange.launch(self.deadline);
+        for flight in &flights {
+            while !flight
+                .wait(self.deadline.map_or_else(|| Instant::now() + HEARTBEAT, |deadline| deadline + RECALL_MARGIN / 4))
+            {
+                if self.deadline.is_some() {
+                    break;
+                }
+                self.service.heartbeat();
+            }
+        }
+        self.call.exchange.collect(&flights);
+    }
+
+    fn stuck(&self) -> crate::failure::Failure {
+        Kind::Failed.because(format!("the memory component did not finish {}", self.export))
+    }
+}
