@@ -15,7 +15,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     // wait for the outer one's lock. Builds and lints share it.
     let profile = out.ancestors().nth(3).ok_or("OUT_DIR is not inside a target folder")?;
     let folder = profile.with_file_name("component");
-    let status = Command::new(env::var("CARGO")?)
+    let status = cargo()?
         .args(["rustc", "--locked", "--package", "mymem-guest", "--lib", "--crate-type", "cdylib"])
         .args(["--profile", "guest", "--target", TARGET, "--target-dir"])
         .arg(&folder)
@@ -32,4 +32,15 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     fs::write(profile.join("mymem.wasm"), &component)?;
     println!("cargo::rustc-env=MYMEM_COMPONENT_HASH={:032x}", xxhash_rust::xxh3::xxh3_128(&component));
     Ok(())
+}
+
+/// The toolchain that `x` installs when the machine's own cannot have the WASM target, or else the one in use.
+fn cargo() -> Result<Command, env::VarError> {
+    let installed = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join("../.tools/rust/bin");
+    if !installed.join("cargo").exists() {
+        return Ok(Command::new(env::var("CARGO")?));
+    }
+    let mut cargo = Command::new(installed.join("cargo"));
+    cargo.env("RUSTC", installed.join("rustc"));
+    Ok(cargo)
 }

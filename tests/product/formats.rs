@@ -1,0 +1,66 @@
+//! Import, export, and the stored formats of each version.
+
+use crate::harness::{Home, summaries};
+use serde_json::json;
+
+#[test]
+fn an_export_comes_back_whole_in_every_scope_and_audience() {
+    let home = Home::new();
+    let scopes = ["global", "agent:main", "project:kiln"];
+    home.import((0..1030).map(|number| json!({"text": format!("Note {number}"), "scope": scopes[number % 3]})));
+    let (cause, effect) = (home.store("The pump stalled"), home.store("The beds dried out"));
+    home.json(&["link", &cause, &effect, "--kind", "causal"]);
+    home.json(&["update", &cause, "--text", "The pump stalled twice"]);
+    home.json(&["forget", &home.store("An old plan")]);
+    home.json(&["store", "Gus plays the oboe", "--audience", "sender:telegram:1002"]);
+    let exported = home.run(&["export"]).stdout;
+    assert_eq!(exported.lines().count(), 1035);
+
+    let copy = Home::new();
+    assert_eq!(copy.json(&["import", &copy.file("all.jsonl", &exported)])["imported"], 1035);
+    assert_eq!(copy.run(&["export"]).stdout, exported);
+    assert_eq!(copy.recall("oboe"), [""; 0]);
+    assert_eq!(copy.json(&["import", &copy.file("all.jsonl", &exported)])["existing"], 1035);
+}
+
+#[test]
+fn plain_lines_stay_unmerged_and_import_once() {
+    let home = Home::new();
+    let lines = [
+        json!({"type": "memory", "id": "D1:3", "text": "Ana grows figs", "at": "2023-05-08T13:57:00Z", "category": "events"}),
+        json!({"text": "Good morning"}),
+        json!({"text": "Good morning"}),
+        json!({"type": "query", "text": "Who grows figs?"}),
+    ];
+    assert_eq!(home.import(lines.clone()), json!({"imported": 3, "existing": 0, "ignored": 1}));
+    assert_eq!(home.import(lines), json!({"imported": 0, "existing": 3, "ignored": 1}));
+    let hit = &home.json(&["recall", "figs"])["memories"][0];
+    assert_eq!([&hit["externalId"], &hit["at"], &hit["category"]], ["D1:3", "2023-05-08T13:57:00Z", "events"]);
+}
+
+#[test]
+fn files_as_people_save_them_read_like_clean_ones() {
+    let untidy = "\u{feff}\r\n{\"Text\": \" 阳台种了番茄 \", \"ID\": 7, \"Category\": \"Preference\"}  \r\n\r\n";
+    let utf16: Vec<u8> = untidy.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let home = Home::new();
+    home.import([json!({"text": "阳台种了番茄", "id": "7", "category": "preferences"})]);
+    for content in [untidy.as_bytes(), &utf16] {
+        assert_eq!(home.json(&["import", &home.file("saved.jsonl", content)])["existing"], 1);
+    }
+}
+
+#[test]
+fn one_wrong_line_is_named_and_nothing_is_imported() {
+    let good: String = (0..700).map(|number| format!("{}\n", json!({"text": format!("Note {number}")}))).collect();
+    for (wrong, cause) in [
+        ("{\"text\": \"cut of", "line 701: not JSON"),
+        (r#"{"id": "x"}"#, "line 701: text is missing"),
+        (r#"{"text": "x", "at": "03/04/2031"}"#, "line 701: at must be a time"),
+        (r#"{"text": "x", "category": "gossip"}"#, "line 701: category \"gossip\""),
+        (r#"{"type": "memory", "format": 99}"#, "from a newer MyMem"),
+    ] {
+        let home = Home::new();
+        home.run(&["import", &home.file("wrong.jsonl", format!("{good}{wrong}"))]).assert_fails(1, cause);
+        assert_eq!(summaries(&home.json(&["list"])), [""; 0]);
+    }
+}

@@ -1,0 +1,139 @@
+#!/usr/bin/env bash
+# The one entry script. It fetches what it needs into .tools/, and changes nothing else on the machine
+# except to add the WASM target to a rustup toolchain.
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+tools=$root/.tools
+binary=${CARGO_TARGET_DIR:-$root/target}/release/mymem
+wasm=wasm32-unknown-unknown
+
+usage() {
+  cat <<'USAGE'
+usage: ./x run ARGS…              build, then run mymem; start with ./x run setup
+       ./x build                  leave target/release/mymem and mymem.wasm, and make plugin/ loadable
+       ./x test                   run every test, with a real OpenClaw gateway
+       ./x lint                   check formatting, lints and types
+       ./x bench recall FOLDER…   measure recall quality
+USAGE
+}
+
+say() { echo "x: $*" >&2; }
+fail() { say "$*" && exit 1; }
+has() { command -v "$1" >/dev/null; }
+
+# at_least HAVE NEED compares dotted versions.
+at_least() { [ "$(printf '%s\n' "$1" "$2" | sort -t. -k1,1n -k2,2n -k3,3n | head -n 1)" = "$2" ]; }
+
+# The packages of environment.yml whose names start with $1.
+pinned() { sed -n "s/^  - \($1.*=.*\)/\1/p" "$root/environment.yml" | tr -d '\r'; }
+
+# conda_install NAME installs those packages into .tools/NAME.
+conda_install() {
+  local manager
+  for manager in micromamba mamba conda; do
+    has "$manager" || continue
+    say "installing $1 from conda-forge"
+    # shellcheck disable=SC2046 # one word a package
+    "$manager" create --yes --quiet --prefix "$tools/$1" --override-channels --channel conda-forge $(pinned "$1") >&2 && return
+  done
+  return 1
+}
+
+cargo_is_recent() {
+  local needed
+  needed=$(sed -n 's/^rust-version = "\(.*\)".*/\1/p' "$root/Cargo.toml")
+  has cargo && at_least "$(cargo --version | cut -d' ' -f2)" "$needed"
+}
+
+has_wasm_target() { [ -d "$(rustc --print target-libdir --target "$wasm")" ]; }
+
+need_rust() {
+  has cc || fail "a C compiler is needed: install build-essential (Debian, Ubuntu) or run xcode-select --install (macOS)"
+  has cargo || PATH=$PATH:${CARGO_HOME:-$HOME/.cargo}/bin
+  if cargo_is_recent && [ ! -x "$tools/rust/bin/cargo" ]; then
+    has_wasm_target && return
+    has rustup && rustup target add "$wasm" >&2 && has_wasm_target && return
+  fi
+  [ -x "$tools/rust/bin/cargo" ] || conda_install rust ||
+    fail "Rust 1.95 or later with the $wasm target is needed. Install or update it from https://rustup.rs, and run this again"
+  # host/build.rs finds that toolchain for the guest, so a recent cargo keeps building the host.
+  cargo_is_recent || PATH=$tools/rust/bin:$PATH
+}
+
+node_is_recent() {
+  has node && has npm && at_least "$(node --version | tr -d v)" "$(pinned node | cut -d= -f2)"
+}
+
+# Succeeds once Node and the JavaScript tests' packages are ready. CI accepts nothing less.
+need_node() {
+  node_is_recent || PATH=$tools/node/bin:$tools/npm/node_modules/node/bin:$PATH
+  node_is_recent || conda_install node ||
+    { has npm && npm install --silent --no-save --prefix "$tools/npm" "node@$(pinned node | cut -d= -f2)" >&2; } || true
+  hash -r
+  if ! node_is_recent; then
+    [ -z "${CI:-}" ] || fail "$(pinned node) could not be installed"
+    say "SKIPPED $1: they need $(pinned node) or later, from https://nodejs.org"
+    return 1
+  fi
+  local folder=$root/tests/js
+  cmp -s "$folder/package-lock.json" "$folder/node_modules/.installed" && return
+  npm ci --prefix "$folder" >&2 || fail "npm could not install OpenClaw and the linters"
+  cp "$folder/package-lock.json" "$folder/node_modules/.installed"
+}
+
+need_python_linters() {
+  [ -x "$tools/python/bin/mypy" ] && return
+  python3 -m venv "$tools/python"
+  "$tools/python/bin/pip" install --quiet --requirement "$root/bench/requirements-lint.txt"
+}
+
+# Every command uses the same profile and features, so that wasmtime is compiled once.
+cargo_all() { cargo "$1" --manifest-path "$root/Cargo.toml" --locked --release --workspace "${@:2}"; }
+
+build() {
+  need_rust
+  [ -x "$binary" ] || say "the first build takes about ten minutes on two cores"
+  if [ -x "$binary" ] && [ "${1:-}" = quietly ]; then cargo_all build --quiet; else cargo_all build; fi
+  local copy=$root/plugin/bin/mymem
+  cmp -s "$binary" "$copy" && return
+  # A running gateway may be executing the old copy, so it is replaced, not overwritten.
+  mkdir -p "$root/plugin/bin"
+  cp "$binary" "$copy.new"
+  mv "$copy.new" "$copy"
+}
+
+case ${1:-} in
+  build) build ;;
+  run)
+    build quietly
+    exec "$binary" "${@:2}"
+    ;;
+  test)
+    build
+    cargo_all test --no-fail-fast
+    if need_node "the plugin's tests and the OpenClaw end-to-end tests"; then npm test --prefix "$root/tests/js"; fi
+    ;;
+  lint)
+    need_rust
+    cargo fmt --manifest-path "$root/Cargo.toml" --all --check
+    cargo_all clippy --all-targets -- --deny warnings
+    # The glue and the SIMD kernels exist only on WASM.
+    RUSTFLAGS=-Ctarget-feature=+simd128 PATH=$tools/rust/bin:$PATH cargo clippy --manifest-path "$root/guest/Cargo.toml" \
+      --locked --profile guest --target "$wasm" --target-dir "$(dirname "$binary")/../component" -- --deny warnings
+    if need_node "the JavaScript checks"; then
+      npm run lint --prefix "$root/tests/js"
+      npm run typecheck --prefix "$root/tests/js"
+    fi
+    need_python_linters
+    "$tools/python/bin/ruff" check --no-cache "$root/bench"
+    "$tools/python/bin/mypy" --strict --cache-dir "$tools/mypy" "$root/bench"
+    ;;
+  bench)
+    [ "${2:-}" = recall ] || { usage >&2 && exit 2; }
+    build quietly
+    exec python3 "$root/bench/recall.py" "${@:3}"
+    ;;
+  help | --help | -h) usage ;;
+  *) usage >&2 && exit 2 ;;
+esac
