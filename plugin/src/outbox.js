@@ -6,7 +6,7 @@ export const MAX_ENTRIES = 1000;
 const CALL_MS = 60_000;
 const FIRST_RETRY_MS = 100;
 const LONGEST_RETRY_MS = 5000;
-/** A call that fails this often in a running sidecar stays in the spool for the next start, and lets others pass. */
+/** A call that fails this often in a running sidecar is set aside, so that others can pass. */
 const MAX_REFUSALS = 8;
 
 let serial = 0;
@@ -17,8 +17,9 @@ export class Outbox {
   #logger;
   /** @type {import("./spool.js").Entry[]} */
   #queue = [];
-  /** @type {string[]} The spooled calls that wait for the next start. */
+  /** @type {import("./spool.js").Entry[]} Still spooled. Each gets one more round after a success, and one per start. */
   #setAside = [];
+  #retried = new WeakSet();
   /** @type {Promise<void> | undefined} */
   #delivery;
   #stopped = false;
@@ -61,7 +62,7 @@ export class Outbox {
   /** @param {import("./spool.js").Entry} entry */
   #enqueue(entry) {
     if (this.#queue.push(entry) + this.#setAside.length > MAX_ENTRIES) {
-      this.#spool.remove(this.#setAside.shift() ?? this.#queue.splice(0, 1)[0].name);
+      this.#spool.remove((this.#setAside.shift() ?? this.#queue.splice(0, 1)[0]).name);
       this.#logger.warn(
         `mymem: ${MAX_ENTRIES} turns are waiting, so the oldest was dropped; run \`openclaw mymem doctor\``,
       );
@@ -83,14 +84,23 @@ export class Outbox {
     for (let attempt = 0, refusals = 0; !this.#stopped && this.#queue[0] === entry; attempt++) {
       try {
         await this.#sidecar.call(entry.method, entry.params, CALL_MS);
-        return this.#spool.remove(entry.name);
+        this.#spool.remove(entry.name);
+        return this.#retrySetAside();
       } catch (error) {
         if (error instanceof RpcError && (error.code === INVALID_PARAMS || ++refusals === MAX_REFUSALS)) {
-          this.#logger.warn(`mymem: ${entry.method} failed, and is kept for the next start: ${describe(error)}`);
-          return void this.#setAside.push(entry.name);
+          this.#logger.warn(`mymem: ${entry.method} failed, and is kept for later: ${describe(error)}`);
+          return void this.#setAside.push(entry);
         }
         await sleep(Math.min(FIRST_RETRY_MS * 2 ** attempt, LONGEST_RETRY_MS), undefined, { ref: false });
       }
     }
+  }
+
+  /** What refused them, such as a wrong config, may have been mended. */
+  #retrySetAside() {
+    const due = this.#setAside.filter((entry) => !this.#retried.has(entry));
+    this.#setAside = this.#setAside.filter((entry) => this.#retried.has(entry));
+    due.forEach((entry) => this.#retried.add(entry));
+    this.#queue.push(...due);
   }
 }

@@ -90,12 +90,17 @@ it("carries an unacknowledged turn over a gateway restart, in a private file", a
   await until("the spool to empty", () => spooled(home).length === 0);
 });
 
-it("keeps a refused call for the next start without holding up the others", async (test) => {
+it("lets others pass a refused call, tries it once more, and then keeps it for the next start", async (test) => {
   const spool = new Spool(join(host(test).home, "spool"), quiet);
-  const call = async (method) => method === "bad" && Promise.reject(new RpcError(INVALID_PARAMS, "no"));
+  const attempts = [];
+  const call = async (method) => {
+    attempts.push(method);
+    if (method === "bad") throw new RpcError(INVALID_PARAMS, "no");
+  };
   const outbox = new Outbox({ call }, spool, quiet);
-  ["bad", "good"].forEach((method) => outbox.send(method, {}));
+  ["bad", "good", "good"].forEach((method) => outbox.send(method, {}));
   await outbox.drained();
+  assert.deepEqual(attempts, ["bad", "good", "good", "bad"]);
   assert.deepEqual(
     spool.load().map(({ method }) => method),
     ["bad"],
