@@ -5,6 +5,8 @@ mod cli;
 mod faults;
 mod formats;
 mod harness;
+mod local_models;
 mod models;
+mod openclaw;
 mod rpc;
 mod server;

@@ -1,7 +1,10 @@
-//! What the host knows about an OpenClaw installation.
+//! MyMem's side of an OpenClaw installation: registering the plugin, and checking the config.
 
-use crate::service::Check;
+mod checks;
+mod config_file;
+mod register;
+mod shim;
+mod tool_policy;
 
-pub fn checks() -> Vec<Check> {
-    Vec::new()
-}
+pub use checks::checks;
+pub use register::{Registration, register};

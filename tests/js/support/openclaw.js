@@ -40,11 +40,15 @@ export class OpenClaw {
       OPENCLAW_EXEC_SHELL_SNAPSHOT: "0",
       OPENCLAW_SKIP_CANVAS_HOST: "1",
       NODE_COMPILE_CACHE: here("../node_modules/.cache/compile"),
+      XDG_CACHE_HOME: here("../node_modules/.cache"),
       NODE_OPTIONS: `--require "${here("loopback-only.cjs")}"`,
       TEST_PORTS: `${port},${services.port}`,
       ...variables,
     };
-    return Object.assign(openclaw, { services, home, port, env, configPath: join(home, ".openclaw/openclaw.json") });
+    Object.assign(openclaw, { services, home, port, env, configPath: join(home, ".openclaw/openclaw.json") });
+    // Compiles the component, which on a slow machine would take the first turn past its deadline.
+    await openclaw.mymem("stats", "--home", join(home, "tmp/warm-up"));
+    return openclaw;
   }
 
   /** Writes a config in which nothing calls out, with `settings` on top. */

@@ -1,6 +1,8 @@
 //! The command line. Exit status: 0 done, 1 failed, 2 wrong usage.
 
 mod input;
+mod models;
+mod setup;
 mod tools;
 mod transfer;
 
@@ -45,6 +47,13 @@ struct Options {
 /// The commands that are not a tool of the manifest.
 #[derive(Subcommand)]
 enum Action {
+    /// Register MyMem with OpenClaw, and try a store and a recall
+    Setup,
+    /// Show the models, or download local ones
+    Models {
+        #[command(subcommand)]
+        action: Option<models::Action>,
+    },
     /// Print one memory in full, with its quote, links and history
     Show {
         /// An id, or a unique prefix of it
@@ -114,6 +123,8 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
 
 fn act(context: &Context, action: Action) -> Result<ExitCode> {
     match action {
+        Action::Setup => return setup::run(context),
+        Action::Models { action } => models::run(context, action)?,
         Action::Show { id } => return context.run("show", json!({"memoryId": id})),
         Action::Undo { id } => return context.run("undo", json!({"memoryId": id})),
         Action::Import(import) => import.run(context)?,

@@ -1,0 +1,128 @@
+//! `mymem models`: shows the configured models, and downloads local ones.
+
+use super::Context;
+use crate::failure::{Kind, Result};
+use crate::{config, home};
+use clap::{Args, Subcommand};
+use mymem_models::local::{Cache, DEFAULT_EMBEDDER, Hub, LocalEmbedder, LocalReranker, Progress};
+use mymem_models::{Configured, Embedder, Models, Purpose, Reranker};
+use serde_json::{Value, json};
+use std::io::IsTerminal;
+use std::time::{Duration, Instant};
+
+const TRIAL_TIME: Duration = Duration::from_secs(300);
+
+#[derive(Subcommand)]
+pub enum Action {
+    /// Show the configured models, and whether they are ready (the default)
+    List,
+    /// Download local models and turn them on
+    Pull(Pull),
+}
+
+/// With neither flag: the local models that the config names, or else the default embedder.
+#[derive(Args)]
+pub struct Pull {
+    /// The embedder: a Hugging Face repository, or a folder
+    #[arg(long, value_name = "REPO")]
+    embedding: Option<String>,
+    /// A cross-encoder, such as cross-encoder/ms-marco-MiniLM-L6-v2
+    #[arg(long, value_name = "REPO")]
+    reranker: Option<String>,
+}
+
+pub fn run(context: &Context, action: Option<Action>) -> Result<()> {
+    if let Some(Action::Pull(pull)) = action {
+        pull.run(context)?;
+    }
+    let models = configured(&context.service.sources.read()?)?;
+    let rows = [
+        row("embedder", models.embedder, "recall is by keyword; `mymem models pull` adds one"),
+        row("reranker", models.reranker, "optional"),
+        row("chat", models.chat, "OpenClaw's model or rules do the capturing"),
+    ];
+    let (entries, lines): (Vec<_>, Vec<_>) = rows.into_iter().unzip();
+    context.print(&json!({"models": entries}), &lines.join("\n"));
+    Ok(())
+}
+
+impl Pull {
+    fn run(mut self, context: &Context) -> Result<()> {
+        let sources = &context.service.sources;
+        let document = sources.read()?;
+        let models = configured(&document)?;
+        if self.embedding.is_none() && self.reranker.is_none() {
+            self.embedding = Some(local_name(models.embedder.as_ref()).unwrap_or(DEFAULT_EMBEDDER).to_owned());
+            self.reranker = local_name(models.reranker.as_ref()).map(str::to_owned);
+        }
+        let trial = ["A trial.".to_owned()];
+        let mut changes = Vec::new();
+        if let Some(model) = self.embedding.as_deref().map(download).transpose()? {
+            let vectors = LocalEmbedder::new(&model).embed(&trial, Purpose::Passage, Instant::now() + TRIAL_TIME);
+            if vectors.map_err(|error| Kind::Failed.because(error))?.contains(&None) {
+                return Err(Kind::Failed.because(format!("{model} gives no usable vector")));
+            }
+            changes.extend([("embedding", "provider", "local".to_owned()), ("embedding", "model", model)]);
+        }
+        if let Some(model) = self.reranker.as_deref().map(download).transpose()? {
+            LocalReranker::new(&model)
+                .rerank("trial", &trial, Instant::now() + TRIAL_TIME)
+                .map_err(|error| Kind::Failed.because(error))?;
+            changes.extend([("retrieval", "rerankProvider", "local".to_owned()), ("retrieval", "rerankModel", model)]);
+            if !document["retrieval"]["rerank"].is_null() {
+                changes.push(("retrieval", "rerank", "cross-encoder".to_owned()));
+            }
+        }
+        // Read only now, as the file may have been edited during the download.
+        let path = sources.path();
+        let mut own = Value::Object(config::read_file(&path)?.unwrap_or_default());
+        configured(&sources.read()?)?;
+        for (section, key, value) in changes {
+            own[section][key] = value.into();
+        }
+        home::write_private(&std::fs::canonicalize(&path).unwrap_or(path.clone()), format!("{own:#}\n").as_bytes())
+            .map_err(|error| Kind::Storage.because(format!("cannot write {}: {error}", path.display())))?;
+        eprintln!("Turned on in {}. `mymem maintain` embeds the memories that you already have.", path.display());
+        Ok(())
+    }
+}
+
+/// Returns the name to put in the config, where a folder must not depend on the working directory.
+fn download(model: &str) -> Result<String> {
+    let is_terminal = std::io::stderr().is_terminal();
+    let mut shown = (String::new(), 0);
+    let mut report = |Progress { file, done, total }: Progress| {
+        let percent = done * 100 / total;
+        let step = (file.to_owned(), if is_terminal { percent } else { percent / 10 });
+        if total >= 1_000_000 && std::mem::replace(&mut shown, step.clone()) != step {
+            let end = if is_terminal && done < total { '\r' } else { '\n' };
+            eprint!("{model} {file}: {percent}% of {} MB{end}", total / 1_000_000);
+        }
+    };
+    let folder = Hub::from_environment().pull(model, &mut report).map_err(|cause| Kind::Failed.because(cause))?;
+    if Cache::is_repository(model) {
+        return Ok(model.to_owned());
+    }
+    std::path::absolute(folder).map(|folder| folder.display().to_string()).map_err(|error| Kind::Failed.because(error))
+}
+
+fn configured(document: &Value) -> Result<Models> {
+    Models::from_config(document).map_err(|cause| Kind::Config.because(format!("config: {cause}")))
+}
+
+fn local_name<T: ?Sized>(model: Option<&Configured<T>>) -> Option<&str> {
+    model?.name.strip_prefix("local:")
+}
+
+/// One role, as JSON and as a line of text.
+fn row<T: ?Sized>(role: &str, model: Option<Configured<T>>, without: &str) -> (Value, String) {
+    let Some(model) = model else { return (json!({"role": role, "name": null}), format!("{role:9} none: {without}")) };
+    let missing = local_name(Some(&model)).and_then(|name| Cache::from_environment().locate(name).err());
+    let problem = model.client.err().or(missing);
+    let line = format!(
+        "{role:9} {}{}",
+        model.name,
+        problem.as_ref().map_or(String::new(), |problem| format!(", not ready: {problem}"))
+    );
+    (json!({"role": role, "name": model.name, "problem": problem}), line)
+}

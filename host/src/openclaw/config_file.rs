@@ -1,0 +1,194 @@
+//! OpenClaw's config file: JSON5, edited in place so that comments and layout survive.
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use jsonc_parser::ParseOptions;
+use jsonc_parser::cst::{CstInputValue, CstRootNode};
+use serde_json::{Map, Value};
+
+const BYTE_ORDER_MARK: char = '\u{feff}';
+const MAX_INCLUDE_DEPTH: usize = 10;
+
+/// The file as it was read.
+pub struct ConfigFile {
+    pub path: PathBuf,
+    /// The settings, with `$include` files merged in.
+    pub settings: Value,
+    text: String,
+}
+
+/// One edit, at a dotted key.
+#[derive(Debug, PartialEq)]
+pub enum Change {
+    Set(&'static str, Value),
+    Add(&'static str, String),
+    Remove(&'static str, String),
+}
+
+impl ConfigFile {
+    /// Where OpenClaw looks for its config, if a file is there.
+    pub fn find() -> Option<PathBuf> {
+        let state = || {
+            let profile = variable("OPENCLAW_PROFILE").filter(|profile| profile != "default");
+            profile.map_or("~/.openclaw".to_owned(), |profile| format!("~/.openclaw-{profile}"))
+        };
+        let path = variable("OPENCLAW_CONFIG_PATH")
+            .unwrap_or_else(|| format!("{}/openclaw.json", variable("OPENCLAW_STATE_DIR").unwrap_or_else(state)));
+        Some(expand_home(&path)).filter(|path| path.exists())
+    }
+
+    pub fn read(path: &Path) -> Result<Self> {
+        let (text, mut settings) = read_json5(path)?;
+        include(&mut settings, path, 0)?;
+        ensure!(settings.is_object(), "{} must hold one object", path.display());
+        Ok(Self { path: path.to_owned(), settings, text })
+    }
+
+    /// Writes the changes all at once, and returns the path of a backup of the file as it was.
+    pub fn apply(&self, changes: &[Change]) -> Result<PathBuf> {
+        let text = self.edited(changes).with_context(|| {
+            let list: Vec<_> = changes.iter().map(Change::to_string).collect();
+            format!("{} was left as it is; make these changes yourself: {}", self.path.display(), list.join("; "))
+        })?;
+        self.save(&text).with_context(|| format!("cannot write {}", self.path.display()))
+    }
+
+    fn edited(&self, changes: &[Change]) -> Result<String> {
+        let root = parse(&self.text)?;
+        let own = root.to_serde_value().unwrap_or_default();
+        ensure!(own["plugins"] == self.settings["plugins"], "its plugins section comes from an $include file");
+        for change in changes {
+            let (Change::Set(key, _) | Change::Add(key, _) | Change::Remove(key, _)) = change;
+            let (parents, name) = key.rsplit_once('.').context("a key needs a section")?;
+            let mut object = root.object_value_or_set();
+            for parent in parents.split('.') {
+                object = object.object_value_or_create(parent).with_context(|| format!("{parent} is not an object"))?;
+            }
+            let list = || object.array_value_or_create(name).with_context(|| format!("{key} is not a list"));
+            match change {
+                Change::Set(_, value) => {
+                    let value =
+                        value.as_bool().map_or_else(|| value.as_str().unwrap_or_default().into(), CstInputValue::Bool);
+                    match object.get(name) {
+                        Some(property) => property.set_value(value),
+                        None => drop(object.append(name, value)),
+                    }
+                }
+                Change::Add(_, item) => drop(list()?.append(item.as_str().into())),
+                Change::Remove(_, item) => {
+                    let matching = list()?
+                        .elements()
+                        .into_iter()
+                        .filter(|node| node.to_serde_value().is_some_and(|value| value == *item));
+                    matching.for_each(|node| node.remove());
+                }
+            }
+        }
+        let mark = self.text.starts_with(BYTE_ORDER_MARK).then_some(BYTE_ORDER_MARK);
+        Ok(mark.into_iter().chain(root.to_string().chars()).collect())
+    }
+
+    fn save(&self, text: &str) -> Result<PathBuf> {
+        // A config that is a link into a dotfiles folder stays one.
+        let target = fs::canonicalize(&self.path)?;
+        let permissions = fs::metadata(&target)?.permissions();
+        ensure!(!permissions.readonly(), "it is read-only");
+        let mut replacement = tempfile::NamedTempFile::new_in(target.parent().context("it has no folder")?)?;
+        replacement.write_all(text.as_bytes())?;
+        replacement.as_file().set_permissions(permissions)?;
+        replacement.as_file().sync_all()?;
+        let backups = (1..).map(|number| self.path.with_added_extension(format!("before-mymem-{number}")));
+        let backup = backups.into_iter().find(|path| !path.exists()).context("no name is free for a backup")?;
+        fs::copy(&target, &backup)?;
+        replacement.persist(target)?;
+        Ok(backup)
+    }
+}
+
+impl std::fmt::Display for Change {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Set(key, value) => write!(formatter, "set {key} to {value}"),
+            Self::Add(key, item) => write!(formatter, "add \"{item}\" to {key}"),
+            Self::Remove(key, item) => write!(formatter, "remove \"{item}\" from {key}"),
+        }
+    }
+}
+
+/// The value at a dotted key, or null.
+pub fn at<'a>(settings: &'a Value, key: &str) -> &'a Value {
+    key.split('.').fold(settings, |value, name| &value[name])
+}
+
+/// The strings of the list at a dotted key.
+pub fn list<'a>(settings: &'a Value, key: &str) -> Vec<&'a str> {
+    at(settings, key).as_array().into_iter().flatten().filter_map(Value::as_str).collect()
+}
+
+/// Reads `~` as OpenClaw does.
+pub fn expand_home(path: &str) -> PathBuf {
+    let home = variable("OPENCLAW_HOME").map(PathBuf::from).or_else(std::env::home_dir);
+    path.strip_prefix("~/").zip(home).map_or_else(|| path.into(), |(rest, home)| home.join(rest))
+}
+
+fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+fn parse(text: &str) -> Result<CstRootNode> {
+    let json5 = ParseOptions {
+        allow_comments: true,
+        allow_loose_object_property_names: true,
+        allow_trailing_commas: true,
+        allow_missing_commas: false,
+        allow_single_quoted_strings: true,
+        allow_hexadecimal_numbers: true,
+        allow_unary_plus_numbers: true,
+        allow_bare_decimal_point_numbers: true,
+        allow_non_finite_numbers: true,
+        allow_extended_string_escapes: true,
+    };
+    Ok(CstRootNode::parse(text.trim_start_matches(BYTE_ORDER_MARK), &json5)?)
+}
+
+fn read_json5(path: &Path) -> Result<(String, Value)> {
+    let text = fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let root = parse(&text).with_context(|| format!("{} is not JSON5", path.display()))?;
+    Ok((text, root.to_serde_value().unwrap_or(Map::new().into())))
+}
+
+/// Replaces each `$include` with the files that it names. Keys beside it win.
+fn include(value: &mut Value, file: &Path, depth: usize) -> Result<()> {
+    let Some(object) = value.as_object_mut() else { return Ok(()) };
+    let names = object.remove("$include");
+    object.values_mut().try_for_each(|child| include(child, file, depth))?;
+    let Some(names) = names else { return Ok(()) };
+    let has_own_keys = !object.is_empty();
+    ensure!(depth < MAX_INCLUDE_DEPTH, "$include in {} goes in a circle", file.display());
+    let mut merged = Value::Null;
+    for name in names.as_array().map_or(std::slice::from_ref(&names), Vec::as_slice) {
+        let Some(name) = name.as_str() else { bail!("$include in {} must name files", file.display()) };
+        let path = file.parent().unwrap_or(file).join(name);
+        let (_, mut included) = read_json5(&path)?;
+        include(&mut included, &path, depth + 1)?;
+        merge(&mut merged, included);
+    }
+    if has_own_keys {
+        merge(&mut merged, value.take());
+    }
+    *value = merged;
+    Ok(())
+}
+
+fn merge(base: &mut Value, overlay: Value) {
+    match (base, overlay) {
+        (Value::Object(base), Value::Object(overlay)) => {
+            overlay.into_iter().for_each(|(key, value)| merge(base.entry(key).or_insert(Value::Null), value));
+        }
+        (Value::Array(base), Value::Array(overlay)) => base.extend(overlay),
+        (base, overlay) => *base = overlay,
+    }
+}
