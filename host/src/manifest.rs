@@ -44,8 +44,7 @@ pub struct Limits {
 pub struct Method {
     pub name: String,
     pub export: String,
-    #[serde(default)]
-    pub description: String,
+
     /// Offered to a model only with `enableManagementTools`.
     #[serde(default)]
     pub management: bool,

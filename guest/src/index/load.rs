@@ -71,10 +71,11 @@ impl Partition {
     fn adopt(&mut self, snapshot: Snapshot, sketched: bool) {
         let first = self.rows.len() as u32;
         self.rows.extend(snapshot.rows);
-        (first..self.rows.len() as u32).for_each(|slot| self.enlist(slot));
+
         self.links.extend(snapshot.links);
         let vectors = if sketched { snapshot.vectors } else { VectorBlock::default() };
         self.segments.push(Segment { postings: snapshot.postings, vectors });
+        (first..self.rows.len() as u32).for_each(|slot| self.enlist(slot));
     }
 
     fn apply_range(

@@ -115,27 +115,33 @@ impl Partition {
 
     fn append(&mut self, slot: u32, memory: &Memory) {
         let (mut row, terms) = row::analyze(memory);
-        let previous = self.latest_within(Marker::Conversation(row.conversation).term(), CONVERSATION_REACH).next();
-        row.previous = previous.unwrap_or(Row::NO_SLOT);
+        row.previous = self.previous_in(row.conversation, slot);
         self.segments[(slot / SEGMENT_SLOTS) as usize].postings.add(slot % SEGMENT_SLOTS, terms);
         self.rows[slot as usize] = row;
         self.enlist(slot);
     }
 
+    fn previous_in(&self, conversation: u32, slot: u32) -> u32 {
+        let mut earlier = self.latest_within(Marker::Conversation(conversation).term(), CONVERSATION_REACH);
+        earlier.find(|earlier| *earlier < slot).unwrap_or(Row::NO_SLOT)
+    }
+
     /// Counts a row that has just been placed, and joins it to the one before it.
     pub(super) fn enlist(&mut self, slot: u32) {
-        let row = &mut self.rows[slot as usize];
-        row.next = Row::NO_SLOT;
-        let Row { previous, length, .. } = *row;
+        let mut row = Row { next: Row::NO_SLOT, ..self.rows[slot as usize] };
         if row.state().is_none() {
             return;
         }
-        self.live += 1;
-        self.total_length += u64::from(length);
-        match self.rows.get_mut(previous as usize).filter(|before| before.state().is_some()) {
-            Some(before) => before.next = slot,
-            None => self.rows[slot as usize].previous = Row::NO_SLOT,
+        // A snapshot may point at a row of an earlier segment that has been erased since.
+        if self.rows.get(row.previous as usize).is_some_and(|before| before.state().is_none()) {
+            row.previous = self.previous_in(row.conversation, slot);
         }
+        if let Some(before) = self.rows.get_mut(row.previous as usize) {
+            before.next = slot;
+        }
+        self.rows[slot as usize] = row;
+        self.live += 1;
+        self.total_length += u64::from(row.length);
     }
 
     fn erase(&mut self, slot: u32) {

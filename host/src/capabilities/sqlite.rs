@@ -20,6 +20,8 @@ const SCHEMA: &str = "
 
 /// A process that falls further behind than this reloads its indexes.
 const FEED_LENGTH: i64 = if cfg!(test) { 8 } else { 20_000 };
+/// SQLite would take a file shorter than its smallest page for a new database.
+const SMALLEST_FILE: u64 = 512;
 const LOCK_WAIT: Duration = Duration::from_secs(10);
 /// Freed space is always zeroed. An erase also rewrites a file of up to this size, which clears the stray copies
 /// that SQLite can leave inside a page when it moves rows.
@@ -67,7 +69,7 @@ fn open(path: &Path) -> Result<Connection, Fault> {
     let folder = path.parent().unwrap_or(path).display();
     let unusable = |error: std::io::Error| Fault::Storage(format!("cannot use the home folder {folder}: {error}"));
     match std::fs::metadata(path) {
-        Ok(file) if file.len() == 0 => return Err(damaged(path, "the file is empty")),
+        Ok(file) if file.len() < SMALLEST_FILE => return Err(damaged(path, "the file was cut short")),
         Ok(_) => {}
         Err(_) => create(path).map_err(unusable)?,
     }
