@@ -34,7 +34,7 @@ export class Channel {
     this.closed = new Promise((resolve) => {
       child.on("error", (error) => resolve(launchFailure(options.binary, error)));
       child.on("close", (status, signal) =>
-        resolve(`the sidecar stopped (${signal ?? `status ${status}`})${lastWords}`),
+        resolve(`the sidecar stopped (${signal ?? `status ${status}${lastWords}`})`),
       );
     });
     void this.closed.then((cause) => this.#pending.forEach((call) => call.reject(new Error(cause))));

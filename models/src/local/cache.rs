@@ -64,8 +64,11 @@ pub fn variable(name: &str) -> Option<String> {
 }
 
 pub fn hugging_face_home() -> PathBuf {
-    let default = || expand_home(&variable("XDG_CACHE_HOME").unwrap_or("~/.cache".into())).join("huggingface");
-    variable("HF_HOME").map_or_else(default, |path| expand_home(&path))
+    variable("HF_HOME").map_or_else(|| user_cache().join("huggingface"), |path| expand_home(&path))
+}
+
+pub fn user_cache() -> PathBuf {
+    expand_home(&variable("XDG_CACHE_HOME").unwrap_or("~/.cache".into()))
 }
 
 fn folder_name(repository: &str) -> String {

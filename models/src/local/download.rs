@@ -10,7 +10,7 @@ use ureq::http::{Response, Uri};
 use ureq::{Agent, Body, RequestBuilder};
 
 use super::cache::{Cache, hugging_face_home, is_plain_name, variable};
-use super::{OPTIONAL_FILES, REQUIRED_FILES, bert};
+use super::{OPTIONAL_FILES, REQUIRED_FILES, bert, hexadecimal};
 use crate::http;
 
 const ATTEMPTS: u32 = 4;
@@ -251,7 +251,7 @@ fn is_intact(path: &Path, remote: &Remote) -> io::Result<bool> {
     while let count @ 1.. = file.read(&mut buffer)? {
         hash.update(&buffer[..count]);
     }
-    Ok(hash.finish().as_ref().iter().map(|byte| format!("{byte:02x}")).collect::<String>() == remote.blob)
+    Ok(hexadecimal(hash.finish().as_ref()) == remote.blob)
 }
 
 fn create_parent(path: &Path) -> io::Result<()> {

@@ -7,6 +7,7 @@ mod embedder;
 mod lazy;
 mod reranker;
 mod tokenizer;
+mod vocabulary;
 mod weights;
 
 use std::path::Path;
@@ -35,6 +36,10 @@ fn read_file(path: &Path) -> Result<Vec<u8>, String> {
         bytes.drain(..3);
     }
     Ok(bytes)
+}
+
+fn hexadecimal(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 /// A JSON file of a model, or null when it has none.

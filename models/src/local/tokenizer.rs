@@ -2,8 +2,10 @@
 
 use std::path::Path;
 
-use kitoken::{Definition, Kitoken};
+use kitoken::Kitoken;
 
+use super::cache::user_cache;
+use super::vocabulary;
 use crate::shorten;
 
 /// No token is longer than this on average, so text beyond it would be cut anyway.
@@ -25,8 +27,8 @@ pub struct Sequence {
 impl Tokenizer {
     pub fn load(folder: &Path) -> Result<Self, String> {
         let unreadable = |error: &dyn std::fmt::Display| format!("cannot use its tokenizer.json: {error}");
-        let definition = Definition::from_tokenizers_slice(&super::read_file(&folder.join("tokenizer.json"))?)
-            .map_err(|error| unreadable(&error))?;
+        let definition = vocabulary::load(&folder.join("tokenizer.json"), &user_cache().join("mymem/tokenizers"))
+            .map_err(|cause| unreadable(&cause))?;
         let special = |names: [&str; 2]| {
             let found =
                 names.iter().find_map(|name| definition.specials.iter().find(|token| token.bytes == name.as_bytes()));

@@ -27,8 +27,8 @@ const PEANUTS_QUESTION = "我对花生过敏吗？";
 describe("a configured gateway", () => {
   let services, openclaw;
 
-  /** The configuration of the README, plus keys that only the TypeScript MyMem knew. */
-  const configure = (tools) =>
+  /** The documented three-model configuration, plus keys that only the TypeScript MyMem knew. */
+  const configure = (tools, retrieval) =>
     openclaw.configure({
       tools,
       agents: { ownership: "explicit", entries: { main: {}, shop: { workspace: join(openclaw.home, "shop") } } },
@@ -65,6 +65,7 @@ describe("a configured gateway", () => {
                 rerankApiKey: { source: "env", provider: "default", id: "MEMORY_API_KEY" },
                 rerankModel: "qwen3-rerank",
                 hardMinScore: 0.55,
+                ...retrieval,
               },
               tuningPreset: "balanced",
               mdMirror: { enabled: false },
@@ -180,7 +181,8 @@ describe("a configured gateway", () => {
         await until("an attempt to extract", () =>
           services.requests.slice(earlier).some(({ body }) => body.model === "extractor"),
         );
-        assert.match(injected(await openclaw.say(BEES_QUESTION, `agent:main:${health}`), "memories"), /three beehives/);
+        const recall = async () => injected(await openclaw.say(BEES_QUESTION, `agent:main:${health}`), "memories");
+        assert.match(await until("recall by keyword", recall), /three beehives/);
       } finally {
         services.recover();
       }
@@ -203,7 +205,8 @@ describe("a configured gateway", () => {
 
   describe("after a restart with the three-tool whitelist", () => {
     before(async () => {
-      configure({ allow: ["mymem_recall", "mymem_update", "mymem_doctor"] });
+      // With a long deadline, an empty prompt cannot be the work of a slow machine.
+      configure({ allow: ["mymem_recall", "mymem_update", "mymem_doctor"] }, { deadlineMs: 30_000 });
       await openclaw.start();
     });
 
@@ -229,11 +232,8 @@ describe("a configured gateway", () => {
         assertSeesNothing(await openclaw.telegram(GUEST, question));
         assertSeesNothing(await openclaw.telegram(OWNER, question, GROUP));
       }
-      await openclaw.telegram(GUEST, 'CALL mymem_recall {"query":"beehives barn"} END');
-      assert.doesNotMatch(
-        textOf(services.turns.at(-1).messages.findLast(({ role }) => role === "tool")),
-        /three beehives/,
-      );
+      const { messages } = await openclaw.telegram(GUEST, 'CALL mymem_recall {"query":"beehives barn"} END');
+      assert.doesNotMatch(textOf(messages.findLast(({ role }) => role === "tool")), /three beehives/);
     });
 
     it("remembers a guest's fact for that guest only", async () => {

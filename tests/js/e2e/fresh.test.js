@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { after, before, describe, it } from "node:test";
 import { OpenClaw, injected } from "../support/openclaw.js";
 import { Services, textOf } from "../support/services.js";
+import { until } from "../support/until.js";
 
 const BOILER = {
   quote: "I have a boiler that is serviced every October",
@@ -11,6 +12,7 @@ const BOILER = {
 
 describe("a gateway set up by `mymem setup`", () => {
   let services, openclaw;
+  const recall = async () => injected(await openclaw.say("When does the boiler get its service?"), "memories");
 
   before(async () => {
     services = await Services.start({ facts: [BOILER] });
@@ -35,9 +37,18 @@ describe("a gateway set up by `mymem setup`", () => {
     assert.equal(extraction.key, "openclaw-key");
 
     await openclaw.client.send("agent:main:main", "/new");
-    const turn = await openclaw.say("When does the boiler get its service?");
-    assert.ok(injected(turn, "memories").includes(BOILER.summary));
-    assert.ok(turn.tools.some((tool) => tool.function.name === "mymem_recall"));
+    assert.ok((await until("the memory", recall)).includes(BOILER.summary));
+    assert.ok(services.turns.at(-1).tools.some((tool) => tool.function.name === "mymem_recall"));
+  });
+
+  it("takes up an edit of its config without a restart", async () => {
+    const sidecar = openclaw.sidecar();
+    const { hash } = await openclaw.client.request("config.get", {});
+    const patch = { plugins: { entries: { mymem: { config: { enableManagementTools: true } } } } };
+    await openclaw.client.request("config.patch", { baseHash: hash, raw: JSON.stringify(patch) });
+    await until("a new sidecar", () => ![undefined, sidecar].includes(openclaw.sidecar()));
+    assert.ok((await until("the memory", recall)).includes(BOILER.summary));
+    assert.match(textOf(services.turns.at(-1).messages[0]), /mymem_stats/);
   });
 
   it("passes the doctor's checks of OpenClaw", async () => {

@@ -8,7 +8,7 @@ import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { connect } from "./client.js";
-import { freshText } from "./services.js";
+import { freshText, textOf } from "./services.js";
 import { until } from "./until.js";
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
@@ -129,14 +129,23 @@ export class OpenClaw {
     return this.services.turns.at(-1);
   }
 
-  /** Somebody writes on Telegram. Resolves with the turn's model request. */
+  /** Somebody writes on Telegram. Resolves with the turn's last model request. */
   async telegram(sender, text, group) {
-    const [turns, sent] = [this.services.turns.length, this.services.sent.length];
+    const earlier = this.services.turns.length;
     const from = { id: sender, is_bot: false, first_name: `User ${sender}` };
     const chat = group ? { id: group, type: "supergroup", title: "Family" } : { id: sender, type: "private" };
     this.services.queueTelegram({ from, chat, text });
-    await until(`the Telegram reply to "${text}"`, () => this.services.sent.length > sent);
-    return this.services.turns.slice(turns).find((turn) => freshText(turn).includes(text));
+    const isOurs = ({ messages }) => {
+      const answered = messages.findLastIndex(({ role, tool_calls }) => role === "assistant" && !tool_calls);
+      const turn = messages.slice(answered + 1);
+      const isAnswerable = !text.startsWith("CALL") || turn.some(({ role }) => role === "tool");
+      return isAnswerable && turn.some((message) => textOf(message).includes(text));
+    };
+    const turn = await until(`the turn for "${text}"`, () => this.services.turns.slice(earlier).find(isOurs));
+    const isIdle = async () =>
+      (await this.client.request("sessions.list", {})).sessions.every(({ hasActiveRun }) => !hasActiveRun);
+    await until("the turn to end", isIdle);
+    return turn;
   }
 
   /** Runs `openclaw ...`. */

@@ -17,8 +17,6 @@ export function freshText({ messages }) {
 export class Services {
   /** Every model request, as `{ path, key, body }`. */
   requests = [];
-  /** The texts that the bot sent on Telegram. */
-  sent = [];
   /** How MyMem's own models, under `/memory`, behave: "up", "down" or "hanging". */
   health = "up";
   #script;
@@ -130,7 +128,6 @@ export class Services {
       return this.#updates.splice(0);
     }
     if (!/^(send|edit)(Rich)?Message/.test(method)) return true;
-    this.sent.push(body.text);
     return { message_id: ++this.#serial, date: 0, chat: { id: body.chat_id }, text: body.text };
   }
 }
