@@ -1,5 +1,6 @@
 // MyMem's OpenClaw plugin. It maps hooks and tools to calls of the `mymem` binary, and holds no memory policy.
 import { registerCli } from "./src/cli.js";
+import { registerCommand } from "./src/command.js";
 import { registerHooks } from "./src/hooks.js";
 import { registerService } from "./src/service.js";
 import { registerTools } from "./src/tools.js";
@@ -13,6 +14,7 @@ export default {
     if (api.registrationMode === "cli-metadata") return;
     registerHooks(api);
     registerTools(api);
+    registerCommand(api);
     registerService(api);
   },
 };

@@ -3,6 +3,7 @@ import { describe } from "./errors.js";
 import { Identity } from "./identity.js";
 import { connection } from "./service.js";
 import { Recent, shared } from "./shared.js";
+import { noteToolCall, toolErrorsOf } from "./tool-errors.js";
 import { bounded, currentTurn, endedWell, history, isCommand } from "./transcript.js";
 
 /** @import { Api, Context, HookEvent, TranscriptEntry } from "./types.js" */
@@ -86,9 +87,15 @@ export function registerHooks(api) {
 
   on("before_agent_run", ({ senderIsOwner }, context) => identity.noteOwner(context, senderIsOwner));
 
+  on("after_tool_call", (call, { runId }) => {
+    if (identity.isUserRun(runId)) noteToolCall(runId, call);
+  });
+
   on("agent_end", ({ messages = [], success }, context) => {
     const caller = identity.ofRun(context);
+    const toolErrors = toolErrorsOf(context.runId);
     const args = {
+      ...(toolErrors.length > 0 && { toolErrors }),
       messages: caller.trigger === "user" ? currentTurn(messages, identity.labelOf, context.runId) : [],
       success: success === true && endedWell(messages),
     };

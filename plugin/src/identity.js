@@ -1,7 +1,7 @@
 // Works out who is speaking. OpenClaw spreads that over several hooks, and what it does not say means "a guest".
 import { Recent, shared } from "./shared.js";
 
-/** @import { Api, Caller, Context, Label, ToolContext, TranscriptEntry } from "./types.js" */
+/** @import { Api, Caller, CommandContext, Context, Label, ToolContext, TranscriptEntry } from "./types.js" */
 
 const SHARED_CHAT = /^agent:[^:]+:([^:]+):(?:[^:]+:)?(?:group|channel):(.+?)(?::(?:thread|topic):[^:]+)?$/;
 
@@ -96,6 +96,20 @@ export class Identity {
     const caller = this.#caller({ agentId, sessionKey, channel, chatId, senderId }, senderIsOwner === true);
     return { ...caller, trigger: same?.trigger ?? caller.trigger };
   }
+
+  /**
+   * @param {CommandContext} context
+   * @returns {Caller}
+   */
+  ofCommand({ agentId, sessionKey, channel, senderId, senderIsOwner, from = "", to = "" }) {
+    const chatId = to.replace(`${channel}:`, "") || undefined;
+    const caller = this.#caller({ agentId, sessionKey, channel, senderId, chatId }, senderIsOwner === true);
+    // A channel's native command may come with a session key that does not show the chat.
+    return /:(group|channel):/.test(from) ? { ...caller, chat: "group" } : caller;
+  }
+
+  /** @param {string | undefined} runId */
+  isUserRun = (runId) => this.#seen.runs.get(runId)?.trigger === "user";
 
   /**
    * The best-known caller for an event that names nobody, such as a reset.

@@ -40,6 +40,13 @@ export interface Api {
   registerHook(name: string, handler: (event: CommandEvent) => void, options: { name: string }): void;
   registerTool(factory: (context: ToolContext) => object | null, options: { name: string }): void;
   registerCli(registrar: (cli: { program: Command }) => void, options: object): void;
+  registerCommand(command: {
+    name: string;
+    description: string;
+    acceptsArgs: boolean;
+    requiredScopes: string[];
+    handler(context: CommandContext): Promise<{ text: string }>;
+  }): void;
   registerService(service: { id: string; start(): void; stop(): Promise<void> }): void;
   registerMemoryCapability(capability: {
     promptBuilder(turn: { availableTools?: Set<string> }): string[];
@@ -70,6 +77,13 @@ export interface ToolContext {
   senderIsOwner?: boolean;
 }
 
+export interface CommandContext extends Context {
+  args?: string;
+  from?: string;
+  to?: string;
+  senderIsOwner?: boolean;
+}
+
 /** The union of the events of the hooks that the shim listens to. */
 export interface HookEvent {
   prompt?: string;
@@ -79,6 +93,9 @@ export interface HookEvent {
   success?: boolean;
   reason?: string;
   isGroup?: boolean;
+  toolName?: string;
+  params?: object;
+  error?: string;
   senderIsOwner?: boolean;
 }
 

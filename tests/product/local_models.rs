@@ -22,7 +22,7 @@ fn a_pulled_embedder_recalls_older_memories_across_languages() {
     assert_eq!(home.json(&["models"])["models"][0]["problem"], Value::Null);
 
     // However slow the machine, the model must have time to load.
-    config["retrieval"] = json!({"deadlineMs": 30_000});
+    config["retrieval"] = json!({"deadlineMs": 14_000});
     home.configure(&config);
     home.json(&["maintain"]);
     assert_eq!(home.recall("我养蜜蜂吗？")[0], bees);

@@ -18,6 +18,7 @@ const FILES: &[(&str, &str)] = embed![
     "tools.json",
     "src/channel.js",
     "src/cli.js",
+    "src/command.js",
     "src/errors.js",
     "src/hooks.js",
     "src/host-model.js",
@@ -28,6 +29,7 @@ const FILES: &[(&str, &str)] = embed![
     "src/shared.js",
     "src/sidecar.js",
     "src/spool.js",
+    "src/tool-errors.js",
     "src/tools.js",
     "src/transcript.js",
 ];

@@ -206,7 +206,7 @@ describe("a configured gateway", () => {
   describe("after a restart with the three-tool whitelist", () => {
     before(async () => {
       // With a long deadline, an empty prompt cannot be the work of a slow machine.
-      configure({ allow: ["mymem_recall", "mymem_update", "mymem_doctor"] }, { deadlineMs: 30_000 });
+      configure({ allow: ["mymem_recall", "mymem_update", "mymem_doctor"] }, { deadlineMs: 14_000 });
       await openclaw.start();
     });
 

@@ -11,7 +11,7 @@ export function host(test, { pluginConfig = {}, entry = {}, complete, hasBinary 
   mkdirSync(join(home, "bin"));
   if (hasBinary) symlinkSync(fileURLToPath(new URL("scripted-sidecar.js", import.meta.url)), join(home, "bin/mymem"));
   delete globalThis[Symbol.for("mymem.identity")];
-  const [hooks, tools, warnings] = [{}, {}, []];
+  const [hooks, tools, commands, warnings] = [{}, {}, {}, []];
   let service;
   plugin.register({
     registrationMode: "full",
@@ -28,6 +28,7 @@ export function host(test, { pluginConfig = {}, entry = {}, complete, hasBinary 
     registerHook: (name, handler) => (hooks[name] = handler),
     registerTool: (factory, { name }) => (tools[name] = factory),
     registerService: (registered) => (service = registered),
+    registerCommand: ({ name, handler }) => (commands[name] = handler),
     registerCli() {},
     registerMemoryCapability() {},
   });
@@ -49,7 +50,7 @@ export function host(test, { pluginConfig = {}, entry = {}, complete, hasBinary 
       const found = calls().filter((call) => call.method === method);
       return found.length >= count && found.map(({ params }) => params);
     });
-  return { home, hooks, tools, warnings, service, calls, received };
+  return { home, hooks, tools, commands, warnings, service, calls, received };
 }
 
 export const user = (text, label, extra) => ({

@@ -163,3 +163,32 @@ it("keeps a malformed event from reaching the chat", async (test) => {
   assert.equal(await hooks.before_prompt_build({ prompt: "a", messages: [null] }, run({})), undefined);
   assert.equal(warnings.length, 2);
 });
+
+it("reports a turn's failed tool calls, with the arguments that then worked", async (test) => {
+  const { hooks, received } = host(test);
+  const [typed, automated] = [run({}), run({ trigger: "cron" })];
+  for (const context of [typed, automated]) {
+    hooks.before_agent_run({ senderIsOwner: true }, context);
+    for (const call of [
+      { toolName: "read", params: { path: "before" } },
+      { toolName: "read", error: "no such file" },
+      { toolName: "tool_call", error: "no such file" },
+      { toolName: "mymem_store", error: "wrong category" },
+      { toolName: "exec", error: "x".repeat(9000) },
+      { toolName: "read", params: { path: "right" } },
+      { toolName: "read", params: { path: "later" } },
+    ])
+      hooks.after_tool_call(call, context);
+    hooks.agent_end({ messages: [user("look")], success: true }, context);
+  }
+  assert.deepEqual(
+    (await received("hook.turn-end", 2)).map(({ args }) => args.toolErrors),
+    [
+      [
+        { tool: "read", error: "no such file", fix: '{"path":"right"}' },
+        { tool: "exec", error: "x".repeat(600) },
+      ],
+      undefined,
+    ],
+  );
+});
