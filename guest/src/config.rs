@@ -2,6 +2,7 @@
 
 use crate::access::check_scope;
 use crate::api::{Fault, Result};
+use crate::recall::Steps;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -19,6 +20,7 @@ pub const KEYS: &[&str] = &[
     "capture.rulesAfterMinutes",
     "reflection.enabled",
     "retrieval.deadlineMs",
+    "retrieval.disabledStages",
     "scopes.agentAccess",
     "scopes.default",
     "scopes.definitions",
@@ -37,6 +39,8 @@ pub struct Config {
     pub rules_after_minutes: u32,
     pub reflection: bool,
     pub deadline_ms: u32,
+    /// The stages of a search that run.
+    pub steps: Steps,
     pub default_scope: Option<String>,
     pub agent_access: BTreeMap<String, Vec<String>>,
 }
@@ -54,6 +58,8 @@ impl Config {
             Ok(_) => return Err(Fault::Invalid("the config must be a JSON object".into())),
             Err(error) => return Err(Fault::Invalid(format!("the config is not valid JSON: {error}"))),
         };
+        let disabled: Vec<String> =
+            document.get("retrieval.disabledStages", "a list of stage names")?.unwrap_or_default();
         let config = Self {
             auto_capture: document.switch("autoCapture", true)?,
             auto_recall: document.switch("autoRecall", true)?,
@@ -65,6 +71,8 @@ impl Config {
             rules_after_minutes: document.number("capture.rulesAfterMinutes", 30, 0..=10_080)?,
             reflection: document.switch("reflection.enabled", true)?,
             deadline_ms: document.number("retrieval.deadlineMs", 1500, 200..=14_000)?,
+            steps: Steps::without(&disabled)
+                .map_err(|cause| Fault::Invalid(format!("config key retrieval.disabledStages: {cause}")))?,
             default_scope: document.get("scopes.default", "a scope name")?,
             agent_access: document.get("scopes.agentAccess", "a list of scopes for each agent")?.unwrap_or_default(),
         };

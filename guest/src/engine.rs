@@ -20,6 +20,7 @@ pub struct Engine {
     pub(crate) library: Library,
     pub(crate) embedder: EmbedderState,
     pub(crate) recent: RecentTurns,
+    pub(crate) strangers: recall::Strangers,
     pub(crate) jobs: jobs::State,
     /// Names this instance in leases.
     pub(crate) instance: Id,
@@ -47,6 +48,7 @@ impl Engine {
             library: Library::default(),
             embedder: EmbedderState::default(),
             recent: RecentTurns::default(),
+            strangers: recall::Strangers::default(),
             jobs: jobs::State::default(),
             instance: Id(random.u64(1..)),
             now: Moment(host.now()),

@@ -2,7 +2,7 @@
 
 use crate::api::{Category, State};
 use crate::model::{Id, Memory, Moment, hash};
-use crate::text::{self, Term};
+use crate::text::{self, Kind, Manner, Term, Wording};
 use bytemuck::{Pod, Zeroable};
 
 /// The columns that filters and ranking read. An erased slot is all zeros, but for its neighbours.
@@ -23,9 +23,9 @@ pub struct Row {
     pub next: u32,
     pub importance: f32,
     pub utility: f32,
-    /// In terms.
+    /// In terms, without function words.
     pub length: u32,
-    pub flags: u16,
+    pub manner: Manner,
     category: u8,
     /// 0 when erased; otherwise one more than the [`State`].
     state: u8,
@@ -33,20 +33,19 @@ pub struct Row {
 
 impl Row {
     pub const NO_SLOT: u32 = u32::MAX;
-    pub const ENDS_IN_QUESTION: u16 = 1;
 
     pub fn erased() -> Self {
         Self { previous: Self::NO_SLOT, next: Self::NO_SLOT, ..Self::zeroed() }
     }
 
-    pub(super) fn new(memory: &Memory, length: usize) -> Self {
+    pub(super) fn new(memory: &Memory, length: usize, manner: Manner) -> Self {
         let short_hash = |name: &Option<String>| name.as_deref().map_or(0, |name| hash(&[name]) as u32 | 1);
         let mut row = Self {
             id: memory.id.0,
             conversation: short_hash(&memory.source.session),
             speaker: short_hash(&memory.source.speaker),
             length: length as u32,
-            flags: if memory.text.ends_with(['?', '？']) { Self::ENDS_IN_QUESTION } else { 0 },
+            manner,
             ..Self::erased()
         };
         row.refresh(memory);
@@ -93,6 +92,7 @@ pub enum Marker<'a> {
     Statement(&'a str),
     Tag(&'a str),
     Entity(&'a str),
+    /// One word of the speaker's name.
     Speaker(&'a str),
     /// By [`Row::conversation`].
     Conversation(u32),
@@ -114,18 +114,21 @@ impl Marker<'_> {
 
 /// A new memory's row, and every term under which it is found, with repeats.
 pub(super) fn analyze(memory: &Memory) -> (Row, Vec<Term>) {
-    let mut terms = text::terms(&memory.searchable());
-    let row = Row::new(memory, terms.len());
+    let (tokens, found) = (text::tokens(&memory.searchable()), text::entities(&memory.text));
+    let length = tokens.iter().filter(|token| token.kind != Kind::Weak).count();
+    let speaker = Wording::new(memory.source.speaker.as_deref().unwrap_or_default());
+    let names_another = found.iter().any(|name| !speaker.has(&text::fold(name)));
+    let row = Row::new(memory, length, Manner::of(&memory.text, names_another));
+    let mut terms: Vec<Term> = tokens.iter().flat_map(|token| token.family.into_iter().chain([token.term])).collect();
     let labels = memory.tags.iter().chain(&memory.entities).chain(&memory.source.speaker);
     let label_terms: Vec<_> =
         labels.flat_map(|label| text::terms(label)).filter(|term| !terms.contains(term)).collect();
     terms.extend(label_terms);
-    let found = text::entities(&memory.text);
     let markers = [Marker::Id(memory.id), Marker::Statement(&memory.text)]
         .into_iter()
         .chain(memory.tags.iter().map(|tag| Marker::Tag(tag)))
         .chain(memory.entities.iter().chain(&found).map(|name| Marker::Entity(name)))
-        .chain(memory.source.speaker.as_deref().map(Marker::Speaker))
+        .chain(speaker.words().map(Marker::Speaker))
         .chain((row.conversation != 0).then_some(Marker::Conversation(row.conversation)));
     terms.extend(markers.map(Marker::term));
     (row, terms)

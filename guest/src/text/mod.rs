@@ -2,15 +2,21 @@
 
 mod clean;
 mod entities;
+mod manner;
 mod pattern;
+mod period;
 mod secrets;
 mod shape;
 mod terms;
+mod words;
 
 pub use clean::{clean, is_automated};
 pub use entities::entities;
+pub use manner::Manner;
 pub use pattern::Pattern;
 pub(crate) use pattern::pattern;
+pub use period::named_days;
 pub use secrets::{holds_secret, redact};
 pub use shape::{canonical, escape, fold, is_cjk, one_line, overlap, sentences, shorten};
-pub use terms::{Term, terms};
+pub use terms::{Kind, Term, Token, terms, tokens};
+pub use words::Wording;

@@ -1,0 +1,84 @@
+"""Drives the built binary from outside, as an agent would: `mymem import`, then `mymem rpc`."""
+
+import argparse
+import json
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from banks import UNRELATED, Bank, read_lines
+
+Config = dict[str, Any]
+BINARY = Path(__file__).parent.parent / "target" / "release" / "mymem"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folders", nargs="+", type=Path, metavar="FOLDER", help="a folder of *.jsonl banks")
+    parser.add_argument("--mymem", type=Path, default=BINARY, help="the binary (default: the built one)")
+    parser.add_argument("--config", type=read_config, default={}, help="a config file, as for models")
+    parser.add_argument("--unrelated", type=Path, default=UNRELATED, help="prompts that need no memory, one a line")
+
+
+def read_config(name: str) -> Config:
+    try:
+        config = json.loads("\n".join(read_lines(Path(name))))
+    except json.JSONDecodeError as error:
+        raise SystemExit(f"{name} is not JSON: {error}") from error
+    if not isinstance(config, dict):
+        raise SystemExit(f"{name} must hold a JSON object")
+    return config
+
+
+class Session:
+    def __init__(self, process: "subprocess.Popen[str]") -> None:
+        self.process = process
+        self.calls = 0
+
+    def call(self, method: str, **args: Any) -> Any:
+        """Each call is in a conversation of its own, so that none is read as a follow-up."""
+        assert self.process.stdin and self.process.stdout
+        self.calls += 1
+        params = {"caller": {"agent": "main", "session": f"bench-{self.calls}"}, "args": args}
+        request = {"jsonrpc": "2.0", "id": self.calls, "method": method, "params": params}
+        print(json.dumps(request), file=self.process.stdin, flush=True)
+        for line in self.process.stdout:
+            reply = json.loads(line)
+            if reply.get("id") == self.calls:
+                if "error" in reply:
+                    raise SystemExit(f"{method} failed: {reply['error']}")
+                return reply["result"]
+        raise SystemExit(f"mymem exited during {method}")
+
+
+class Home:
+    def __init__(self, binary: Path, folder: Path) -> None:
+        self.binary = binary
+        self.folder = folder
+
+    def command(self, config: Config) -> list[str]:
+        path = self.folder / "config.json"
+        path.write_text(json.dumps(config), "utf-8")
+        return [str(self.binary), "--home", str(self.folder / "home"), "--config", str(path)]
+
+    @contextmanager
+    def session(self, config: Config) -> Iterator[Session]:
+        command = [*self.command(config), "rpc"]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8") as process:
+            yield Session(process)
+
+
+@contextmanager
+def imported(binary: Path, bank: Bank, config: Config) -> Iterator[Home]:
+    """A temporary home that holds the bank's memories."""
+    if not binary.is_file():
+        raise SystemExit(f"there is no binary at {binary}; run ./x build")
+    with tempfile.TemporaryDirectory() as folder:
+        home, lines = Home(binary, Path(folder)), Path(folder, "memories.jsonl")
+        lines.write_text("".join(json.dumps(memory) + "\n" for memory in bank.memories), "utf-8")
+        command = [*home.command(config), "import", str(lines)]
+        if subprocess.run(command, stdout=subprocess.DEVNULL, check=False).returncode:
+            raise SystemExit("mymem import failed")
+        yield home

@@ -1,0 +1,141 @@
+//! A beam search from the best hits over four graphs.
+//!
+//! Causal and semantic edges are stored links. Temporal and entity edges can be stored too, but mostly follow
+//! from the index: the order of a conversation, the times of memories, and the names that they share.
+
+use super::context::{after, before, nearness};
+use super::intent::{Aim, Direction, Intent};
+use super::pool::{Pool, Ranking, Tie, best};
+use super::search::Anchor;
+use super::weights::Signal;
+use crate::api::LinkKind;
+use crate::index::{Corpus, Doc, Marker};
+use crate::model::{Id, Memory, Moment};
+use crate::text;
+use std::collections::BTreeMap;
+
+const BEAM: usize = 10;
+const DEPTH: usize = 4;
+/// A path ends when it carries less than this share of the best hit.
+const FAINTEST: f32 = 0.04;
+/// What a path must carry over an edge of the intent's own graph, or a stored one, to make a result by itself.
+const FIRM: f32 = 0.15;
+const NAMES_PER_MEMORY: usize = 8;
+const EDGES_PER_NAME: usize = 5;
+const EDGES_PER_DAY: usize = 4;
+/// The weight of a step against the direction that the question asks for.
+const BACKWARDS: f32 = 0.4;
+
+struct Edge {
+    to: Doc,
+    kind: LinkKind,
+    weight: f32,
+    stored: bool,
+}
+
+/// Adds what the walk reaches to the pool, and gives it, best first.
+pub fn walk(
+    corpus: &Corpus,
+    intent: &Intent,
+    anchors: &[Anchor],
+    admit: impl Fn(Doc) -> bool,
+    pool: &mut Pool,
+) -> Ranking {
+    let mut beam: Ranking = anchors.iter().map(|anchor| (anchor.doc, anchor.strength)).collect();
+    let mut carried: BTreeMap<Doc, f32> = beam.iter().copied().collect();
+    let mut reached = BTreeMap::<Doc, f32>::new();
+    for depth in 0..DEPTH {
+        let mut next = BTreeMap::<Doc, f32>::new();
+        for (index, (from, strength)) in beam.iter().copied().enumerate() {
+            let mut edges = stored(corpus, intent, from);
+            edges.extend(consecutive(corpus, from));
+            if depth == 0 {
+                edges.extend(sharing_names(corpus, &anchors[index].memory));
+            }
+            if depth == 0 && index == 0 && intent.aim == Aim::When {
+                edges.extend(same_day(corpus, from));
+            }
+            for edge in edges.iter().filter(|edge| edge.to != from && admit(edge.to)) {
+                let in_order =
+                    intent.direction.map(|wanted| (wanted == Direction::After) == is_later(corpus, edge.to, from));
+                let against = edge.kind == LinkKind::Temporal && in_order == Some(false);
+                let flow = strength * edge.weight * intent.weight(edge.kind) * if against { BACKWARDS } else { 1.0 };
+                // A path never feeds the stronger memory that it came from.
+                if flow < FAINTEST || carried.get(&edge.to).is_some_and(|held| *held > strength) {
+                    continue;
+                }
+                let candidate = pool.entry(edge.to).or_default();
+                let signal = match edge.kind {
+                    LinkKind::Causal => Signal::Causal,
+                    LinkKind::Semantic => Signal::Semantic,
+                    LinkKind::Entity => Signal::Entity,
+                    LinkKind::Temporal if in_order == Some(true) => Signal::Sequence,
+                    LinkKind::Temporal => Signal::Temporal,
+                };
+                candidate[signal] = candidate[signal].max(flow);
+                let is_asked_for = edge.stored || intent.weight(edge.kind) > 0.5;
+                candidate.tie_if(is_asked_for, Tie::Loose);
+                candidate.tie_if(is_asked_for && flow >= FIRM && signal != Signal::Temporal, Tie::Firm);
+                for flows in [&mut reached, &mut next] {
+                    flows.entry(edge.to).and_modify(|known| *known = known.max(flow)).or_insert(flow);
+                }
+            }
+        }
+        beam = best(
+            next.into_iter().filter(|(doc, flow)| carried.get(doc).is_none_or(|held| held < flow)).collect(),
+            BEAM,
+        );
+        carried.extend(beam.iter().copied());
+    }
+    best(reached.into_iter().collect(), usize::MAX)
+}
+
+fn is_later(corpus: &Corpus, doc: Doc, than: Doc) -> bool {
+    (corpus.row(doc).at, doc) > (corpus.row(than).at, than)
+}
+
+fn stored(corpus: &Corpus, intent: &Intent, from: Doc) -> Vec<Edge> {
+    let id = Id(corpus.row(from).id);
+    let edges = corpus.links(from).map(|(to, link)| {
+        let leads_to_effect = intent.aim == Aim::Why && link.kind == LinkKind::Causal && link.from == id;
+        Edge {
+            to,
+            kind: link.kind,
+            weight: link.weight as f32 * if leads_to_effect { BACKWARDS } else { 1.0 },
+            stored: true,
+        }
+    });
+    edges.collect()
+}
+
+fn consecutive<'a>(corpus: &'a Corpus, from: Doc) -> impl Iterator<Item = Edge> + 'a {
+    before(corpus, from).take(1).chain(after(corpus, from).take(1)).map(move |to| {
+        let weight = nearness(corpus.row(from), corpus.row(to)).max(0.5);
+        Edge { to, kind: LinkKind::Temporal, weight, stored: false }
+    })
+}
+
+/// The nearest memories in time within 24 hours, from any conversation.
+fn same_day(corpus: &Corpus, from: Doc) -> impl Iterator<Item = Edge> {
+    let row = corpus.row(from);
+    let near = corpus.rows().filter(|(doc, other)| *doc != from && other.at.abs_diff(row.at) <= Moment::DAY as u64);
+    let near = best(near.map(|(doc, other)| (doc, nearness(row, other))).collect(), EDGES_PER_DAY);
+    near.into_iter().map(|(to, nearness)| Edge {
+        to,
+        kind: LinkKind::Temporal,
+        weight: 0.25 + nearness / 2.0,
+        stored: false,
+    })
+}
+
+/// The latest memories with each name. A name that many share is a weak tie.
+fn sharing_names(corpus: &Corpus, memory: &Memory) -> Vec<Edge> {
+    let mut edges = Vec::new();
+    for name in memory.entities.iter().chain(&text::entities(&memory.text)).take(NAMES_PER_MEMORY) {
+        let others = corpus.frequency(Marker::Entity(name).term()).saturating_sub(1).max(1);
+        let weight = 1.0 / (others as f32).sqrt();
+        let docs = corpus.marked(Marker::Entity(name)).take(EDGES_PER_NAME + 1);
+        edges.extend(docs.map(|to| Edge { to, kind: LinkKind::Entity, weight, stored: false }));
+    }
+    edges
+}

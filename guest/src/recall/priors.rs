@@ -1,0 +1,44 @@
+//! What a memory is worth whatever the query: its form, importance, age and feedback.
+//!
+//! Each is bounded, so it orders close matches and cannot lift a vague one over an exact one.
+
+use super::context::before;
+use super::pool::Candidate;
+use super::weights::Signal;
+use crate::api::Channel;
+use crate::index::{Corpus, Doc, Row};
+use crate::model::{Memory, Moment};
+use crate::text::Manner;
+
+const HALF_LIFE_DAYS: f32 = 30.0;
+const KNOWLEDGE_FACTOR: f32 = 3.0;
+const EXPERIENCE_FACTOR: f32 = 0.7;
+
+/// Needs [`Signal::Dialogue`].
+pub fn form(corpus: &Corpus, doc: Doc, mean_length: f32, candidate: &mut Candidate) {
+    let (row, dialogue) = (corpus.row(doc), candidate[Signal::Dialogue]);
+    let length = ((1.0 + row.length as f32) / (1.0 + mean_length)).ln().clamp(-1.5, 1.0);
+    candidate[Signal::Length] = length;
+    candidate[Signal::Substance] = length * dialogue;
+    candidate[Signal::Question] = f32::from(row.manner.has(Manner::ENDS_IN_QUESTION));
+    candidate[Signal::Opening] = f32::from(before(corpus, doc).nth(1).is_none()) * dialogue;
+    candidate[Signal::Personal] = f32::from(row.manner.has(Manner::FIRST_PERSON)) * dialogue;
+}
+
+pub fn importance(row: &Row, candidate: &mut Candidate) {
+    candidate[Signal::Importance] = row.importance - Memory::DEFAULT_IMPORTANCE as f32;
+}
+
+pub fn confidence(memory: &Memory, candidate: &mut Candidate) {
+    candidate[Signal::Confidence] = memory.confidence as f32 - 1.0;
+}
+
+pub fn decay(row: &Row, now: Moment, candidate: &mut Candidate) {
+    let factor = if row.category().channel() == Channel::Experience { EXPERIENCE_FACTOR } else { KNOWLEDGE_FACTOR };
+    let days = (now.0 - row.at).max(0) as f32 / Moment::DAY as f32;
+    candidate[Signal::Freshness] = (-days / (HALF_LIFE_DAYS * factor)).exp2();
+}
+
+pub fn utility(row: &Row, candidate: &mut Candidate) {
+    candidate[Signal::Feedback] = row.utility;
+}

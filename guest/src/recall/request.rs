@@ -1,0 +1,90 @@
+//! Turns a request into a question: checks it, loads the indexes, and gets the vectors.
+
+use super::filter::Conditions;
+use super::gate::STRANGERS;
+use super::query::Query;
+use super::search::Question;
+use super::step::Step;
+use super::vector;
+use crate::access::Access;
+use crate::api::{Purpose, RecallRequest, Result};
+use crate::embedding::Embedded;
+use crate::index::{Space, Vector};
+use crate::model::Place;
+use crate::{Engine, limits};
+
+/// The weight of a whole prompt's vector beside that of its question.
+const WHOLE_TEXT: f32 = 0.5;
+
+/// The vectors of [`STRANGERS`], kept for as long as the embedder stays the same.
+#[derive(Default)]
+pub struct Strangers(Option<(Space, Vec<Vector>)>);
+
+pub struct Prepared {
+    pub question: Question,
+    /// Loaded.
+    pub places: Vec<Place>,
+    /// Stages that fell back, and why.
+    pub notes: Vec<String>,
+}
+
+impl Prepared {
+    pub fn new(engine: &mut Engine, access: &Access, request: &RecallRequest) -> Result<Self> {
+        let query = Query::new(limits::text("query", &request.query, limits::QUERY_CHARS)?);
+        let limit = limits::count("limit", request.limit, 5, 50)?;
+        let conditions = Conditions {
+            category: request.category,
+            channel: request.type_,
+            tags: limits::names("tags", &request.tags, limits::TAGS)?,
+            as_of: request.as_of.as_deref().map(|at| access.zone.read("asOf", at)).transpose()?,
+        };
+        let mut prepared = Self::load(engine, access, query, request.scope.as_deref(), limit)?;
+        prepared.question.conditions = conditions;
+        Ok(prepared)
+    }
+
+    pub fn for_prompt(engine: &mut Engine, access: &Access, query: Query) -> Result<Self> {
+        let mut prepared = Self::load(engine, access, query, None, engine.config.inject_items)?;
+        prepared.question.unasked = true;
+        prepared.add_strangers(engine)?;
+        Ok(prepared)
+    }
+
+    fn load(engine: &mut Engine, access: &Access, query: Query, scope: Option<&str>, limit: usize) -> Result<Self> {
+        let (places, steps) = (access.readable(scope)?, engine.config.steps);
+        engine.load(&places)?;
+        let (mut vector, mut notes) = (None, Vec::new());
+        let says_something = !query.terms.is_empty() || query.text.contains(char::is_alphanumeric);
+        if steps.runs(Step::Vector) && says_something && !engine.corpus(&places).is_empty() {
+            match engine.embed(&query.embedded_texts(), Purpose::Query)? {
+                Embedded::Ready(vectors) => {
+                    vector = Vector::quantize(&vector::sum(vectors.iter().flatten().zip([1.0, WHOLE_TEXT])));
+                    notes.extend(
+                        vector.is_none().then(|| "searched by keyword only: the embedder refused the query".into()),
+                    );
+                }
+                Embedded::Failed(cause) => notes.push(format!("searched by keyword only: {cause}")),
+                Embedded::Off => {}
+            }
+        }
+        let (conditions, strangers, zone) = (Conditions::default(), Vec::new(), access.zone.clone());
+        let question =
+            Question { query, conditions, vector, strangers, limit, unasked: false, now: engine.now, zone, steps };
+        Ok(Self { question, places, notes })
+    }
+
+    /// Gives the gate its yardstick in a store too small to have one. Without it, the gate goes by keywords.
+    pub fn add_strangers(&mut self, engine: &mut Engine) -> Result<()> {
+        if self.question.vector.is_none() || !(1..2 * vector::FEWEST).contains(&engine.corpus(&self.places).embedded())
+        {
+            return Ok(());
+        }
+        if engine.strangers.0.as_ref().map(|(space, _)| space) != engine.library.space() {
+            let vectors = engine.embed(&STRANGERS.map(String::from), Purpose::Passage)?.ready();
+            let vectors = vectors.map(|vectors| vectors.into_iter().flatten().collect());
+            engine.strangers.0 = engine.library.space().cloned().zip(vectors);
+        }
+        self.question.strangers = engine.strangers.0.iter().flat_map(|(_, vectors)| vectors).cloned().collect();
+        Ok(())
+    }
+}

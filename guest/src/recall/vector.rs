@@ -1,0 +1,213 @@
+//! Likeness of vectors, measured against the store's own spread, so that no figure depends on the embedder's scale.
+
+use super::pool::{Candidate, Ranking, Tie, best};
+use super::weights::Signal;
+use crate::api::Result;
+use crate::index::{Corpus, Doc, Vector};
+use std::collections::BTreeMap;
+
+/// How many memories stand for the store.
+const SAMPLE: usize = 128;
+const NEAREST: usize = 50;
+/// A centre is shrunk as if this many more vectors lay at the origin, because that of a few says little.
+const SHRINKAGE: f32 = 1.0;
+/// Fewer vectors than this have no spread to speak of.
+pub const FEWEST: usize = 8;
+/// A memory is firmly tied to a query by this share of the best lift.
+const FIRM_SHARE: f32 = 0.7;
+
+/// A point inside the unit ball.
+struct Centre {
+    direction: Option<Vector>,
+    length: f32,
+}
+
+/// A vector's place relative to a centre: its projection on it, and its distance from it.
+#[derive(Clone, Copy)]
+struct Offset {
+    along: f32,
+    distance: f32,
+}
+
+impl Centre {
+    fn of(vectors: &[&Vector]) -> Self {
+        let share = 1.0 / (vectors.len() as f32 + SHRINKAGE);
+        let mean = sum(vectors.iter().map(|vector| (*vector, share)));
+        Self { length: mean.iter().map(|value| value * value).sum::<f32>().sqrt(), direction: Vector::quantize(&mean) }
+    }
+
+    fn offset(&self, vector: &Vector) -> Offset {
+        let along = self.direction.as_ref().map_or(0.0, |direction| direction.cosine(vector) * self.length);
+        Offset { along, distance: (1.0 - 2.0 * along + self.length * self.length).max(1e-4).sqrt() }
+    }
+
+    /// The cosine of two vectors as seen from here, given their plain one.
+    fn cosine(&self, plain: f32, left: Offset, right: Offset) -> f32 {
+        (plain - left.along - right.along + self.length * self.length) / (left.distance * right.distance)
+    }
+}
+
+/// A weighted sum of unit vectors.
+pub fn sum<'a>(vectors: impl IntoIterator<Item = (&'a Vector, f32)>) -> Vec<f32> {
+    let mut total = Vec::new();
+    for (vector, weight) in vectors {
+        total.resize(vector.values.len(), 0.0);
+        let factor = weight * vector.scale;
+        total.iter_mut().zip(&vector.values).for_each(|(total, value)| *total += f32::from(*value) * factor);
+    }
+    total
+}
+
+struct Spread {
+    mean: f32,
+    deviation: f32,
+}
+
+impl Spread {
+    fn of(values: &[f32]) -> Self {
+        let count = values.len() as f32 + SHRINKAGE;
+        let mean = values.iter().sum::<f32>() / count;
+        let squares = values.iter().map(|value| (value - mean).powi(2)).sum::<f32>();
+        Self { mean, deviation: (squares / count).sqrt().max(1e-3) }
+    }
+
+    /// Standard deviations above the mean, over 4, and at most 2.
+    fn excess(&self, value: f32) -> f32 {
+        ((value - self.mean) / self.deviation / 4.0).clamp(0.0, 2.0)
+    }
+}
+
+struct Seen {
+    vector: Vector,
+    plain: f32,
+    offset: Offset,
+    centred: f32,
+}
+
+pub struct Likeness {
+    query: Vector,
+    centre: Centre,
+    local: Centre,
+    /// The query's offsets from those two.
+    offsets: [Offset; 2],
+    plain: Spread,
+    centred: Spread,
+    /// The cosine of a text that has nothing to do with the query, if that is known.
+    floor: Option<f32>,
+    seen: BTreeMap<Doc, Seen>,
+    /// Best first, with centred cosines.
+    pub nearest: Ranking,
+    /// The best plain cosine.
+    pub top: f32,
+}
+
+impl Likeness {
+    /// None if no admitted memory has a vector. `strangers` are vectors of unrelated texts, for a small store.
+    pub fn search(
+        corpus: &Corpus,
+        query: &Vector,
+        strangers: &[Vector],
+        admit: impl Fn(Doc) -> bool,
+    ) -> Result<Option<Self>> {
+        let sampled: Vec<Vector> = corpus.vectors(&sample(corpus))?.into_iter().flatten().collect();
+        let background: Vec<&Vector> = sampled.iter().chain(strangers).collect();
+        let centre = Centre::of(&background);
+        let offset = centre.offset(query);
+        let mut plain: Vec<f32> = background.iter().map(|vector| vector.cosine(query)).collect();
+        let centred: Vec<f32> = background
+            .iter()
+            .zip(&plain)
+            .map(|(vector, plain)| centre.cosine(*plain, offset, centre.offset(vector)))
+            .collect();
+        plain.sort_by(f32::total_cmp);
+        let away = centre.direction.iter().map(|direction| (direction, -0.7 * centre.length));
+        let aimed = Vector::quantize(&sum(away.chain([(query, 1.0)])));
+        let docs: Vec<Doc> =
+            corpus.nearest(aimed.as_ref().unwrap_or(query), NEAREST, admit)?.into_iter().map(|(doc, _)| doc).collect();
+        let floor = (plain.len() >= FEWEST).then(|| plain[plain.len() / 4]);
+        let mut likeness = Self {
+            query: query.clone(),
+            centre,
+            local: Centre::of(&[]),
+            offsets: [offset; 2],
+            plain: Spread::of(&plain),
+            centred: Spread::of(&centred),
+            floor,
+            seen: BTreeMap::new(),
+            nearest: Vec::new(),
+            top: 0.0,
+        };
+        likeness.read(corpus, &docs)?;
+        likeness.nearest = best(likeness.seen.iter().map(|(doc, seen)| (*doc, seen.centred)).collect(), NEAREST);
+        likeness.top = likeness.seen.values().map(|seen| seen.plain).fold(-1.0, f32::max);
+        likeness.local = Centre::of(&likeness.seen.values().map(|seen| &seen.vector).collect::<Vec<_>>());
+        likeness.offsets[1] = likeness.local.offset(query);
+        Ok((!likeness.nearest.is_empty()).then_some(likeness))
+    }
+
+    /// Reads the vectors of more memories.
+    pub fn read(&mut self, corpus: &Corpus, docs: &[Doc]) -> Result<()> {
+        let new: Vec<Doc> = docs.iter().copied().filter(|doc| !self.seen.contains_key(doc)).collect();
+        for (doc, vector) in new.iter().zip(corpus.vectors(&new)?) {
+            let Some(vector) = vector else { continue };
+            let (plain, offset) = (vector.cosine(&self.query), self.centre.offset(&vector));
+            let centred = self.centre.cosine(plain, self.offsets[0], offset);
+            self.seen.insert(*doc, Seen { vector, plain, offset, centred });
+        }
+        Ok(())
+    }
+
+    /// How far a cosine is on the way from an unrelated text's to an identical one's.
+    /// Unlike the cosine itself, this is much the same for every embedder.
+    pub fn lift(&self, cosine: f32) -> Option<f32> {
+        self.floor.map(|floor| ((cosine - floor) / (1.0 - floor).max(0.02)).max(0.0))
+    }
+
+    pub fn cosine(&self, doc: Doc) -> Option<f32> {
+        self.seen.get(&doc).map(|seen| seen.plain)
+    }
+
+    /// From 0 to 1, for the nearest memory.
+    pub fn closeness(&self, doc: Doc) -> f32 {
+        let top = self.nearest.first().map_or(0.0, |(_, centred)| self.centred.excess(*centred)).max(0.1);
+        self.seen.get(&doc).map_or(0.0, |seen| (self.centred.excess(seen.centred) / top).min(1.0))
+    }
+
+    /// The centred cosine of two memories.
+    pub fn between(&self, left: Doc, right: Doc) -> f32 {
+        let both = self.seen.get(&left).zip(self.seen.get(&right));
+        both.map_or(0.0, |(left, right)| {
+            self.centre.cosine(left.vector.cosine(&right.vector), left.offset, right.offset)
+        })
+    }
+
+    /// Needs the keyword signals, which stand in for a memory that still waits for its vector.
+    pub fn describe(&self, doc: Doc, candidate: &mut Candidate) {
+        let Some(seen) = self.seen.get(&doc) else {
+            for signal in [Signal::Centred, Signal::Nearest, Signal::Plain] {
+                candidate[signal] = candidate[Signal::Coverage] * 0.7;
+            }
+            return;
+        };
+        candidate[Signal::Centred] = self.centred.excess(seen.centred);
+        candidate[Signal::Nearest] = self.closeness(doc).powi(2);
+        candidate[Signal::Plain] = self.plain.excess(seen.plain);
+        let local = self.local.cosine(seen.plain, self.offsets[1], self.local.offset(&seen.vector));
+        candidate[Signal::Local] = (2.0 * local).clamp(-0.3, 1.0);
+        let is_close = seen.plain > 0.1 && (seen.plain >= self.top || seen.plain > self.plain.mean);
+        candidate.tie_if(is_close, Tie::Loose);
+        let lifts = self.lift(seen.plain).zip(self.lift(self.top));
+        candidate.tie_if(is_close && lifts.is_some_and(|(own, top)| own >= FIRM_SHARE * top), Tie::Firm);
+    }
+}
+
+/// Slots spread evenly over the corpus.
+fn sample(corpus: &Corpus) -> Vec<Doc> {
+    let slots: usize = corpus.partitions.iter().map(|partition| partition.rows().len()).sum();
+    // An odd stride does not fall in step with two speakers who take turns.
+    let stride = slots.div_ceil(SAMPLE) | 1;
+    let sampled = (0..).zip(&corpus.partitions).flat_map(|(partition, index)| {
+        (0..index.rows().len() as u32).step_by(stride).map(move |slot| Doc { partition, slot })
+    });
+    sampled.collect()
+}
