@@ -8,5 +8,6 @@ mod harness;
 mod local_models;
 mod models;
 mod openclaw;
+mod recall;
 mod rpc;
 mod server;
