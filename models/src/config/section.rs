@@ -44,7 +44,11 @@ impl<'a> Section<'a> {
     }
 
     pub fn count(&self, key: &str) -> Result<Option<u32>, String> {
-        self.typed(key, "a whole number above 0", |value| u32::try_from(value.as_u64()?).ok().filter(|&n| n > 0))
+        // Text is what OpenClaw makes of a number given as `${VAR}`.
+        self.typed(key, "a whole number above 0", |value| {
+            let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok())?;
+            (number.fract() == 0.0 && (1.0..=f64::from(u32::MAX)).contains(&number)).then_some(number as u32)
+        })
     }
 
     pub fn milliseconds(&self, key: &str, default: u32) -> Result<Duration, String> {

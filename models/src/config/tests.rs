@@ -68,7 +68,9 @@ fn a_wrong_value_is_an_error_that_names_its_key() {
 fn the_embedder_name_changes_with_what_makes_vectors_differ() {
     let name = |embedding| read(json!({"embedding": embedding})).unwrap().embedder.unwrap().name;
     assert_eq!(name(json!({"model": "m", "apiKey": {"withheld": true}})), name(json!({"model": "m", "apiKey": "k"})));
-    assert_eq!(name(json!({"model": "m", "dimensions": 8})), "m@8");
+    for dimensions in [json!(8), json!(8.0), json!("8")] {
+        assert_eq!(name(json!({"model": "m", "dimensions": dimensions})), "m@8");
+    }
     assert_eq!(name(json!({"model": "m", "dimensions": 8, "omitDimensions": true})), "m");
     assert_eq!(name(json!({"provider": "local", "model": "a/m"})), "local:a/m");
 }
