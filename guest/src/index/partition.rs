@@ -128,7 +128,8 @@ impl Partition {
 
     /// Counts a row that has just been placed, and joins it to the one before it.
     pub(super) fn enlist(&mut self, slot: u32) {
-        let mut row = Row { next: Row::NO_SLOT, ..self.rows[slot as usize] };
+        let mut row = self.rows[slot as usize];
+        row.next = Row::NO_SLOT;
         if row.state().is_none() {
             return;
         }
