@@ -44,8 +44,8 @@ pub struct Evidence {
     /// The rarity of the words that no memory holds.
     unknown: f32,
     size: f32,
-    /// It names a speaker or an entity of the store.
-    name: bool,
+    /// See [`Names::familiarity`]. One's own affairs on a date count in full.
+    name: f32,
     /// It speaks of the user's own affairs.
     personal: bool,
     /// It does so to ask for something.
@@ -117,7 +117,7 @@ impl Gate<'_> {
             mass: best.map_or(0.0, |(.., mass)| mass.min(3.0)),
             unknown: f32::min(unknown, 4.0),
             size: (1.0 + (corpus.len() as f32).min(SATURATED_SIZE)).ln() / 5.0,
-            name: !aside && (!self.names.speakers.is_empty() || self.names.knows_entity || (personal && self.dated)),
+            name: if aside { 0.0 } else { self.names.familiarity.max(f32::from(personal && self.dated)) },
             personal,
             asks: personal && (query.question.ends_with(['?', '？']) || wording.opens_with(ASKING)),
             lifts,
@@ -137,19 +137,7 @@ impl Evidence {
     fn values(&self) -> [f32; GATE.len()] {
         let Self { share, mass, unknown, size, name, personal, asks, lifts, .. } = *self;
         let (lift, agreement) = lifts.unwrap_or_default();
-        [
-            1.0,
-            share,
-            mass,
-            unknown,
-            size,
-            name.into(),
-            personal.into(),
-            asks.into(),
-            lift,
-            agreement,
-            (mass > 0.0).into(),
-        ]
+        [1.0, share, mass, unknown, size, name, personal.into(), asks.into(), lift, agreement, (mass > 0.0).into()]
     }
 
     fn sum_with(&self, vectors: bool) -> f32 {

@@ -13,7 +13,7 @@ use super::weights::Signal;
 use crate::index::{Corpus, Doc};
 use crate::text::{self, Kind};
 
-const READ_CHARS: usize = 400;
+const READ_CHARS: usize = 300;
 const TERMS_PER_ANCHOR: usize = 24;
 /// The postings read for the best hit, rarest terms first. Weaker hits get their share of this.
 const POSTINGS: f32 = 400.0;

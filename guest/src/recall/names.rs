@@ -9,6 +9,8 @@ use crate::text::{self, Wording};
 /// Bounds the look-ups for a long query.
 const MOST_GUESSES: usize = 200;
 const LONGEST_CJK_NAME: usize = 4;
+/// A name in this share of the memories is as telling as a speaker's.
+const PROMINENT_SHARE: f32 = 0.05;
 /// Speakers that are roles, and so also everyday words.
 const ROLES: [&str; 8] = ["user", "assistant", "system", "owner", "human", "agent", "用户", "助手"];
 
@@ -16,7 +18,8 @@ const ROLES: [&str; 8] = ["user", "assistant", "system", "owner", "human", "agen
 pub struct Names {
     /// In the order that the query names them, with their [`Row::speaker`].
     pub speakers: Vec<(String, u32)>,
-    pub knows_entity: bool,
+    /// How much the store is about what the query names: 1 for a speaker, and near 0 for a name it mentions in passing.
+    pub familiarity: f32,
 }
 
 impl Names {
@@ -33,7 +36,15 @@ impl Names {
             }
         }
         let known = |name: &String| corpus.marked(Marker::Entity(name)).next().is_some();
-        names.knows_entity = text::entities(&query.question).iter().chain(&query.referents).any(known);
+        let prominence = |name: &String| {
+            let holders = text::terms(name).into_iter().map(|term| corpus.frequency(term)).min().unwrap_or(0);
+            (holders as f32 / corpus.len().max(1) as f32 / PROMINENT_SHARE).min(1.0).sqrt()
+        };
+        names.familiarity = if !names.speakers.is_empty() || query.referents.iter().any(known) {
+            1.0
+        } else {
+            text::entities(&query.question).iter().filter(|name| known(name)).map(prominence).fold(0.0, f32::max)
+        };
         names
     }
 

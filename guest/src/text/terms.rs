@@ -5,6 +5,7 @@ use super::words::{is_stop_word, is_weak_character, is_weak_word, plain_form};
 use crate::model::hash;
 use rust_stemmers::{Algorithm, Stemmer};
 use std::borrow::Cow;
+use std::cell::RefCell;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
@@ -12,6 +13,12 @@ use unicode_normalization::char::is_combining_mark;
 const FAMILY_LETTERS: usize = 4;
 /// What holds an identifier, path, address or version together.
 const JOINERS: [char; 9] = ['.', '_', '-', '/', '\\', ':', '@', '+', '#'];
+const CACHED_WORDS: usize = 8192;
+
+thread_local! {
+    /// Stemming is most of the cost of reading text, and words recur. This holds only hashes.
+    static RECENT_WORDS: RefCell<Vec<(u64, Option<Token>)>> = RefCell::new(vec![(0, None); CACHED_WORDS]);
+}
 
 /// The hash of a stemmed word, an identifier, a CJK character, or a pair of them.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -146,17 +153,29 @@ impl Reader {
     }
 
     fn word(&mut self, written: &str) {
+        let key = hash(&[written]);
+        let token = RECENT_WORDS.with_borrow_mut(|recent| {
+            let entry = &mut recent[(key % CACHED_WORDS as u64) as usize];
+            if entry.0 != key {
+                *entry = (key, self.read_word(written));
+            }
+            entry.1
+        });
+        self.tokens.extend(token);
+    }
+
+    fn read_word(&self, written: &str) -> Option<Token> {
         let word = plain_letters(written);
         // In capitals, IT and WHO are names.
         let is_acronym = written.len() > 1 && written.bytes().all(|byte| byte.is_ascii_uppercase());
         if word.is_empty() || (is_stop_word(&word) && !is_acronym) {
-            return;
+            return None;
         }
         let kind = if is_weak_word(&word) || is_stop_word(&word) { Kind::Weak } else { Kind::Word };
         let stem = self.stemmer.stem(plain_form(&word));
         let has_family = kind == Kind::Word && stem.bytes().all(|byte| byte.is_ascii_lowercase());
         let family = stem.get(..FAMILY_LETTERS).filter(|_| has_family).map(|start| Term(hash(&["family", start])));
-        self.tokens.push(Token { term: Term(hash(&[&stem])), kind, family });
+        Some(Token { term: Term(hash(&[&stem])), kind, family })
     }
 }
 

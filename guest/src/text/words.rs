@@ -101,7 +101,12 @@ macro_rules! listed {
 pub(crate) use listed;
 
 /// Folded text that can be asked for whole words and phrases, in any script.
-pub struct Wording(String);
+pub struct Wording {
+    /// With one space before and after each word.
+    spaced: String,
+    starts: Vec<usize>,
+    is_ascii: bool,
+}
 
 impl Wording {
     pub fn new(text: &str) -> Self {
@@ -118,26 +123,30 @@ impl Wording {
             was_cjk = cjk;
         }
         spaced.push(' ');
-        Self(spaced)
+        let starts = spaced.match_indices(' ').map(|(at, _)| at + 1).filter(|at| *at < spaced.len()).collect();
+        Self { starts, is_ascii: spaced.is_ascii(), spaced }
     }
 
     pub fn words(&self) -> impl Iterator<Item = &str> {
-        self.0.split_ascii_whitespace()
+        self.spaced.split_ascii_whitespace()
     }
 
     /// Whether it holds one of the phrases, which `|` separates. English ones must be whole words.
     pub fn has(&self, phrases: &str) -> bool {
-        let is_space = |index: usize| self.0.as_bytes()[index] == b' ';
-        phrases.split('|').filter(|phrase| !phrase.is_empty() && self.0.contains(phrase)).any(|phrase| {
-            !phrase.is_ascii()
-                || self.0.match_indices(phrase).any(|(at, _)| is_space(at - 1) && is_space(at + phrase.len()))
+        let text = self.spaced.as_bytes();
+        phrases.as_bytes().split(|byte| *byte == b'|').any(|phrase| match phrase.first() {
+            Some(first) if first.is_ascii() => self.starts.iter().any(|start| {
+                text[*start] == *first && text[*start..].strip_prefix(phrase).is_some_and(|rest| rest.starts_with(b" "))
+            }),
+            Some(first) => !self.is_ascii && text.windows(phrase.len()).any(|part| part[0] == *first && part == phrase),
+            None => false,
         })
     }
 
     /// Whether it starts with one of the phrases.
     pub fn opens_with(&self, phrases: &str) -> bool {
         phrases.split('|').any(|phrase| {
-            self.0[1..].strip_prefix(phrase).is_some_and(|rest| !phrase.is_ascii() || rest.starts_with(' '))
+            self.spaced[1..].strip_prefix(phrase).is_some_and(|rest| !phrase.is_ascii() || rest.starts_with(' '))
         })
     }
 }
