@@ -99,7 +99,7 @@ signals! {
     /// 1 when new, halving with each half-life.
     Decay.Freshness = set(0.50, 0.50);
     /// Standard deviations by which the reranker puts it above the worst that it saw.
-    Rerank.Reranker = set(1.00, 1.00);
+    Rerank.Reranker = set(0.60, 0.50);
     /// How nearly it repeats a better result.
     Mmr.Repetition = set(-3.00, -3.00);
     /// What feedback says of it.
@@ -109,15 +109,15 @@ signals! {
 /// The gate's evidence and its weights, in the order of `Evidence::values`. It opens when the sum is above zero.
 /// `bench/fit_gate.py` rewrites them.
 pub const GATE: [(&str, [f32; 2]); 11] = [
-    ("bias", [-2.49, -4.22]),
-    ("share", [2.66, -0.64]),
-    ("mass", [3.79, 2.83]),
-    ("unknown", [-0.46, -0.43]),
-    ("size", [-5.19, -5.34]),
-    ("name", [6.09, 4.49]),
-    ("personal", [2.75, 1.35]),
-    ("asks", [2.21, 3.55]),
-    ("lift", [0.00, 9.64]),
-    ("agreement", [0.00, 10.09]),
-    ("matches", [1.36, -0.38]),
+    ("bias", [-1.78, -2.86]),
+    ("share", [1.62, -2.13]),
+    ("mass", [3.97, 2.33]),
+    ("unknown", [-0.73, -0.60]),
+    ("size", [-5.15, -5.59]),
+    ("name", [9.06, 6.33]),
+    ("personal", [2.48, 0.81]),
+    ("asks", [2.47, 3.70]),
+    ("lift", [0.00, 14.18]),
+    ("agreement", [0.00, 6.99]),
+    ("matches", [1.39, -0.60]),
 ];

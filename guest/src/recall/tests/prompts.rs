@@ -23,7 +23,7 @@ fn check_gate(shelf: &mut Shelf) {
 
 #[test]
 fn the_gate_holds_for_three_memories() {
-    let mut shelf = Shelf::with(&["Hiking boots are size 43", "我的靴子放在门口", "The tower fan is in the loft"]);
+    let mut shelf = Shelf::with(&["Hiking boots are size 43", "我的靴子放在门口", "The desk fan is in the loft"]);
     check_gate(&mut shelf);
     assert_eq!(shelf.inject("靴子"), ["我的靴子放在门口"]);
 }
