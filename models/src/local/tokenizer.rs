@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use kitoken::Kitoken;
+use kitoken::{Kitoken, Processing};
 
 use super::cache::user_cache;
 use super::vocabulary;
@@ -27,8 +27,13 @@ pub struct Sequence {
 impl Tokenizer {
     pub fn load(folder: &Path) -> Result<Self, String> {
         let unreadable = |error: &dyn std::fmt::Display| format!("cannot use its tokenizer.json: {error}");
-        let definition = vocabulary::load(&folder.join("tokenizer.json"), &user_cache().join("mymem/tokenizers"))
+        let mut definition = vocabulary::load(&folder.join("tokenizer.json"), &user_cache().join("mymem/tokenizers"))
             .map_err(|cause| unreadable(&cause))?;
+        // Some files pad to a fixed length, and the encoder would take the padding for text.
+        definition
+            .config
+            .processing
+            .retain(|step| !matches!(step, Processing::Pad { .. } | Processing::Truncate { .. }));
         let special = |names: [&str; 2]| {
             let found =
                 names.iter().find_map(|name| definition.specials.iter().find(|token| token.bytes == name.as_bytes()));

@@ -77,6 +77,15 @@ fn an_e5_model_gets_its_prefixes_and_mean_pooling() {
 }
 
 #[test]
+fn a_tokenizer_that_pads_does_not_change_the_vector() {
+    let model = "sentence-transformers/all-MiniLM-L6-v2";
+    if is_available(model) {
+        let vectors = embed(&LocalEmbedder::new(model), &["I keep bees in the garden."], Purpose::Passage);
+        assert_starts_like(&vectors[0], &[0.0050, 0.0170, 0.0523]);
+    }
+}
+
+#[test]
 fn the_cross_encoder_matches_the_reference() {
     if !is_available(DEFAULT_RERANKER) {
         return;
