@@ -18,6 +18,8 @@ pub const KEYS: &[&str] = &[
     "autoRecallMaxItems",
     "autoRecallPerItemMaxChars",
     "capture.rulesAfterMinutes",
+    "learningMemory.enabled",
+    "lifecycle.capacity",
     "reflection.enabled",
     "retrieval.deadlineMs",
     "retrieval.disabledStages",
@@ -37,6 +39,9 @@ pub struct Config {
     pub inject_item_chars: usize,
     /// How long a job waits for the chat model before rules take over.
     pub rules_after_minutes: u32,
+    pub learning: bool,
+    /// The most current memories in one place, imports aside, or 0 for no limit.
+    pub capacity: usize,
     pub reflection: bool,
     pub deadline_ms: u32,
     /// The stages of a search that run.
@@ -58,8 +63,10 @@ impl Config {
             Ok(_) => return Err(Fault::Invalid("the config must be a JSON object".into())),
             Err(error) => return Err(Fault::Invalid(format!("the config is not valid JSON: {error}"))),
         };
-        let disabled: Vec<String> =
+        let mut disabled: Vec<String> =
             document.get("retrieval.disabledStages", "a list of stage names")?.unwrap_or_default();
+        let learning = document.switch("learningMemory.enabled", true)?;
+        disabled.extend((!learning).then(|| "utility".to_owned()));
         let config = Self {
             auto_capture: document.switch("autoCapture", true)?,
             auto_recall: document.switch("autoRecall", true)?,
@@ -69,6 +76,8 @@ impl Config {
             inject_chars: document.number("autoRecallMaxChars", 1200, 20..=100_000)? as usize,
             inject_item_chars: document.number("autoRecallPerItemMaxChars", 240, 20..=32_000)? as usize,
             rules_after_minutes: document.number("capture.rulesAfterMinutes", 30, 0..=10_080)?,
+            learning,
+            capacity: document.number("lifecycle.capacity", 20_000, 0..=10_000_000)? as usize,
             reflection: document.switch("reflection.enabled", true)?,
             deadline_ms: document.number("retrieval.deadlineMs", 1500, 200..=14_000)?,
             steps: Steps::without(&disabled)

@@ -7,7 +7,7 @@ use crate::config::{self, Config};
 use crate::embedding::EmbedderState;
 use crate::index::{Corpus, Library};
 use crate::model::{Id, Moment, Place};
-use crate::{Host, capture, govern, inject, jobs, recall, report, transfer};
+use crate::{Host, capture, command, govern, inject, jobs, learn, mmr, recall, report, transfer};
 use std::rc::Rc;
 
 /// Lost commits that are retried here before the host is asked to repeat the call.
@@ -20,6 +20,7 @@ pub struct Engine {
     pub(crate) library: Library,
     pub(crate) embedder: EmbedderState,
     pub(crate) recent: RecentTurns,
+    pub(crate) offers: learn::Offers,
     pub(crate) strangers: recall::Strangers,
     pub(crate) jobs: jobs::State,
     /// Names this instance in leases.
@@ -48,6 +49,7 @@ impl Engine {
             library: Library::default(),
             embedder: EmbedderState::default(),
             recent: RecentTurns::default(),
+            offers: learn::Offers::default(),
             strangers: recall::Strangers::default(),
             jobs: jobs::State::default(),
             instance: Id(random.u64(1..)),
@@ -67,11 +69,20 @@ impl Engine {
 
     operations! {
         mymem_store(StoreRequest) -> Stored = govern::store;
-        mymem_recall(RecallRequest) -> Recalled = recall::recall;
+        mymem_recall(RecallRequest) -> Recalled = inject::recall;
         mymem_explain(ExplainRequest) -> Explanation = recall::explain;
         mymem_update(UpdateRequest) -> Updated = govern::update;
         mymem_forget(ForgetRequest) -> Forgotten = govern::forget;
-        mymem_undo(MemoryRequest) -> Updated = govern::undo;
+        mymem_undo(UndoRequest) -> Undone = govern::undo;
+        mymem_promote(MemoryRequest) -> Updated = govern::promote;
+        mymem_archive(MemoryRequest) -> Updated = govern::archive;
+        mymem_compact(StatsRequest) -> Compacted = learn::compact;
+        mymem_scenes(StatsRequest) -> Scenes = learn::scenes::list;
+        mymem_audit(AuditRequest) -> Trail = report::audit;
+        mmr_write(HandoffRequest) -> HandoffFile = mmr::write;
+        mmr_read(HandoffQuery) -> HandoffFile = mmr::read;
+        mmr_verify(ChainRequest) -> ChainReport = mmr::verify;
+        on_command(MessageRequest) -> CommandReply = command::on_command;
         mymem_link(LinkRequest) -> Edge = govern::link;
         mymem_show(MemoryRequest) -> Shown = report::show;
         mymem_list(ListRequest) -> Listed = report::list;
@@ -111,6 +122,11 @@ impl Engine {
 
     pub(crate) fn new_id(&mut self) -> Id {
         Id(self.random.u64(1..))
+    }
+
+    /// A random number from 0 to 1.
+    pub(crate) fn roll(&mut self) -> f32 {
+        self.random.f32()
     }
 
     /// Loads the indexes of some places, for [`Engine::corpus`].

@@ -83,7 +83,16 @@ impl Guest for Component {
         mymem_explain(ExplainRequest) -> Explanation;
         mymem_update(UpdateRequest) -> Updated;
         mymem_forget(ForgetRequest) -> Forgotten;
-        mymem_undo(MemoryRequest) -> Updated;
+        mymem_undo(UndoRequest) -> Undone;
+        mymem_promote(MemoryRequest) -> Updated;
+        mymem_archive(MemoryRequest) -> Updated;
+        mymem_compact(StatsRequest) -> Compacted;
+        mymem_scenes(StatsRequest) -> Scenes;
+        mymem_audit(AuditRequest) -> Trail;
+        mmr_write(HandoffRequest) -> HandoffFile;
+        mmr_read(HandoffQuery) -> HandoffFile;
+        mmr_verify(ChainRequest) -> ChainReport;
+        on_command(MessageRequest) -> CommandReply;
         mymem_link(LinkRequest) -> Edge;
         mymem_show(MemoryRequest) -> Shown;
         mymem_list(ListRequest) -> Listed;

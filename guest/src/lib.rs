@@ -6,6 +6,7 @@
 mod access;
 pub mod api;
 mod capture;
+mod command;
 mod config;
 mod embedding;
 mod engine;
@@ -16,7 +17,9 @@ mod host;
 mod index;
 mod inject;
 mod jobs;
+mod learn;
 mod limits;
+mod mmr;
 mod model;
 mod recall;
 mod reflect;
@@ -24,6 +27,8 @@ mod report;
 mod store;
 #[cfg(test)]
 mod testing;
+#[cfg(test)]
+mod tests;
 mod text;
 mod transfer;
 

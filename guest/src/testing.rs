@@ -268,7 +268,11 @@ impl Rig {
     }
 
     pub fn turn(&mut self, messages: &[Message]) {
-        self.call(Engine::on_turn_end, &TurnRequest { messages: messages.into(), success: Some(true) }).unwrap();
+        self.call(
+            Engine::on_turn_end,
+            &TurnRequest { messages: messages.into(), success: Some(true), tool_errors: vec![] },
+        )
+        .unwrap();
     }
 
     pub fn reset(&mut self, messages: &[Message]) {

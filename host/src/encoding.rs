@@ -4,19 +4,7 @@ use std::borrow::Cow;
 
 /// Reads UTF-8, or UTF-16 with a byte order mark as Windows tools save it. Every line ending becomes `\n`.
 pub fn decode(bytes: Vec<u8>) -> Result<String, String> {
-    let utf16 = |unit: fn([u8; 2]) -> u16| {
-        let units: Vec<u16> = bytes[2..].as_chunks().0.iter().map(|pair| unit(*pair)).collect();
-        String::from_utf16_lossy(&units)
-    };
-    let mut text = match bytes.first_chunk() {
-        Some([0xff, 0xfe]) => utf16(u16::from_le_bytes),
-        Some([0xfe, 0xff]) => utf16(u16::from_be_bytes),
-        _ => String::from_utf8(bytes).map_err(|error| {
-            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-            let line = 1 + valid.iter().filter(|byte| **byte == b'\n').count();
-            format!("line {line} is not UTF-8; save the file as UTF-8")
-        })?,
-    };
+    let mut text = decode_verbatim(bytes)?;
     if text.contains('\r') {
         text = text.replace("\r\n", "\n").replace('\r', "\n");
     }
@@ -25,6 +13,23 @@ pub fn decode(bytes: Vec<u8>) -> Result<String, String> {
         text = text.trim_start_matches('\u{feff}').replace("\n\u{feff}", "\n");
     }
     Ok(text)
+}
+
+/// As [`decode`], for text in which line endings matter.
+pub fn decode_verbatim(bytes: Vec<u8>) -> Result<String, String> {
+    let utf16 = |unit: fn([u8; 2]) -> u16| {
+        let units: Vec<u16> = bytes[2..].as_chunks().0.iter().map(|pair| unit(*pair)).collect();
+        String::from_utf16_lossy(&units)
+    };
+    match bytes.first_chunk() {
+        Some([0xff, 0xfe]) => Ok(utf16(u16::from_le_bytes)),
+        Some([0xfe, 0xff]) => Ok(utf16(u16::from_be_bytes)),
+        _ => String::from_utf8(bytes).map_err(|error| {
+            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+            let line = 1 + valid.iter().filter(|byte| **byte == b'\n').count();
+            format!("line {line} is not UTF-8; save the file as UTF-8")
+        }),
+    }
 }
 
 /// Replaces the escape of half a surrogate pair, which JavaScript writes when it cuts a string inside an emoji,

@@ -28,8 +28,11 @@ fn a_memory_is_stored_corrected_restored_and_forgotten() {
     assert_eq!(home.recall("paint"), [""; 0]);
     home.json(&["undo", new]);
     assert_eq!(home.recall("paint"), ["Paint is ochre"]);
-    home.json(&["undo", new]);
+    home.json(&["undo"]);
     assert_eq!(home.recall("paint"), ["Paint is teal"]);
+    let actions: Vec<_> =
+        home.json(&["audit"])["changes"].as_array().unwrap().iter().map(|change| change["action"].clone()).collect();
+    assert_eq!(actions, ["reverted", "restored", "forgotten", "superseded", "created"]);
 }
 
 #[test]

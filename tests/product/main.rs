@@ -4,6 +4,7 @@
 mod cli;
 mod faults;
 mod formats;
+mod handoffs;
 mod harness;
 mod local_models;
 mod models;

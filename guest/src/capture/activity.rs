@@ -1,9 +1,9 @@
 //! Counts what capture did and skipped, so that silence can be explained.
 
-use crate::Host;
 use crate::api::{ChatReply, Result};
-use crate::model::{Moment, Place};
-use crate::store::{self, Versioned, keys};
+use crate::model::{Audience, Id, Moment, Place};
+use crate::store::{self, Transaction, Versioned, keys};
+use crate::{Engine, Host};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -16,12 +16,20 @@ pub struct Activity {
     pub counts: BTreeMap<String, u64>,
     pub last_turn: Option<Moment>,
     pub last_capture: Option<Moment>,
+    /// How often each of the latest requests has been made, by its hash.
+    pub habits: Vec<(Id, u32)>,
 }
 
 impl Activity {
     pub fn read(host: &dyn Host, place: &Place) -> Result<Versioned<Self>> {
         let Versioned { key, value, version } = store::get(host, &keys::activity(place.key()))?;
-        let new = || Self { place: place.clone(), counts: BTreeMap::new(), last_turn: None, last_capture: None };
+        let new = || Self {
+            place: place.clone(),
+            counts: BTreeMap::new(),
+            last_turn: None,
+            last_capture: None,
+            habits: Vec::new(),
+        };
         Ok(Versioned { key, value: value.unwrap_or_else(new), version })
     }
 
@@ -36,4 +44,15 @@ impl Activity {
         self.count("chat input tokens", reply.input_tokens.into());
         self.count("chat output tokens", reply.output_tokens.into());
     }
+}
+
+/// Whether an audience has asked that nothing be captured for now, by any agent.
+pub fn is_paused(host: &dyn Host, audience: &Audience) -> Result<bool> {
+    Ok(store::get_or_default(host, &keys::paused(audience))?.value)
+}
+
+pub fn set_paused(engine: &Engine, audience: &Audience, is_paused: bool) -> Result<()> {
+    let mut transaction = Transaction::new(engine);
+    transaction.put(keys::paused(audience), &is_paused);
+    transaction.commit()
 }

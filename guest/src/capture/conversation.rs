@@ -5,7 +5,8 @@ use crate::Host;
 use crate::access::Access;
 use crate::api::Result;
 use crate::govern::Forgotten;
-use crate::model::{Audience, Id, Moment, Place, Zone, hash};
+use crate::learn::Served;
+use crate::model::{Audience, Id, Memory, Moment, Place, Zone, hash};
 use crate::store::{self, Transaction, Versioned, keys};
 use serde::{Deserialize, Serialize};
 use std::collections::VecDeque;
@@ -40,6 +41,14 @@ impl Setting {
         })
     }
 
+    /// For work on stored memories, which belongs to no conversation.
+    pub fn upkeep(memory: &Memory) -> Self {
+        let agent = memory.source.agent.clone();
+        let private = Place::new(&format!("agent:{agent}"), memory.place.audience.clone());
+        let session = Some(format!("upkeep of {}", memory.place.key()));
+        Self { agent, session, zone: Zone::utc(), writes_to: memory.place.clone(), private }
+    }
+
     /// Names the conversation: one audience in one session.
     pub fn id(&self) -> Id {
         Id(hash(&[&self.record_key()]))
@@ -72,6 +81,8 @@ pub struct Conversation {
     pub trimmed: bool,
     /// Sentences that the coming reflection may quote.
     pub notes: Vec<Turn>,
+    /// The memories that the last turn was given.
+    pub served: Vec<Served>,
 }
 
 /// Whether a message has been delivered before.
@@ -96,6 +107,7 @@ impl Conversation {
                 closed: 0,
                 trimmed: false,
                 notes: Vec::new(),
+                served: Vec::new(),
             },
         };
         Ok(Versioned { key, value, version })
@@ -134,9 +146,15 @@ impl Conversation {
         self.closed < self.marks.len()
     }
 
+    /// Puts every message so far out of reach of a reflection.
+    pub fn seal(&mut self) {
+        self.closed = self.marks.len();
+    }
+
     pub fn close(&mut self) {
-        (self.closed, self.turns) = (self.marks.len(), 0);
+        self.seal();
         self.notes.clear();
+        self.served.clear();
     }
 }
 

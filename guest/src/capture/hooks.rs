@@ -2,38 +2,49 @@
 
 use super::conversation::Seen;
 use super::turn::Delivered;
-use super::{Activity, Conversation, Setting, Turn, read_messages, rules};
+use super::{Activity, Conversation, Setting, Turn, cases, habits, is_paused, read_messages, rules};
 use crate::access::Access;
-use crate::api::{ResetReason, ResetRequest, Result, TurnRequest};
+use crate::api::{ResetReason, ResetRequest, Result, ToolError, TurnRequest};
 use crate::govern::Forgotten;
 use crate::jobs::{self, Task};
-use crate::model::Moment;
+use crate::mmr::{self, Chain, Document, Handoff};
+use crate::model::{Id, Moment};
 use crate::store::{Transaction, Versioned};
-use crate::{Engine, reflect};
+use crate::{Engine, learn, reflect};
 
 /// How long ordinary turns wait for others, to share one model call.
 const BATCH_WAIT: i64 = 2 * Moment::MINUTE;
 
+/// One conversation, while a hook works on it.
+struct Intake {
+    conversation: Versioned<Conversation>,
+    activity: Versioned<Activity>,
+    /// The turns that had not been seen.
+    new: Vec<Turn>,
+    /// The given turns that belong to the open conversation.
+    open: Vec<Turn>,
+}
+
 pub fn on_turn_end(engine: &mut Engine, access: &Access, request: &TurnRequest) -> Result<()> {
     let Some(setting) = Setting::of(access) else { return Ok(()) };
-    let mut transaction = Transaction::new(engine);
-    let mut activity = Activity::read(&*engine.host, &setting.private)?;
+    let (id, mut transaction) = (setting.id(), Transaction::new(engine));
     if access.automation.is_some() {
+        let mut activity = Activity::read(&*engine.host, &setting.private)?;
         activity.value.count("skipped: automated turn", 1);
         transaction.save(&activity);
         return transaction.commit();
     }
     let delivered = read_messages(access, &request.messages, engine.now)?;
-    let mut conversation = Conversation::read(&*engine.host, setting, engine.now)?;
-    let (new, _) = take_in(engine, &mut conversation.value, delivered, false)?;
-    if new.is_empty() {
-        return Ok(());
-    }
-    queue_capture(engine, &mut transaction, &mut conversation.value, &mut activity.value, &new, BATCH_WAIT);
-    transaction.save(&conversation);
-    transaction.save(&activity);
+    let conversation = Conversation::read(&*engine.host, setting, engine.now)?;
+    let Some(mut intake) = Intake::new(engine, conversation, delivered, false)? else { return Ok(()) };
+    let success = request.success != Some(false);
+    learn::settle(engine, access, &mut transaction, &mut intake.conversation.value, &intake.new, success)?;
+    intake.queue_capture(engine, &mut transaction, BATCH_WAIT);
+    intake.queue_cases(engine, &mut transaction, &request.tool_errors, &intake.new.clone());
+    intake.save(&mut transaction);
     transaction.commit()?;
-    engine.recent.extend(conversation.value.setting.id(), new);
+    engine.recent.extend(id, intake.new);
+    engine.offers.withdraw(id);
     Ok(())
 }
 
@@ -41,118 +52,160 @@ pub fn on_reset(engine: &mut Engine, access: &Access, request: &ResetRequest) ->
     if access.automation.is_some() {
         return Ok(());
     }
-    let mut conversations = Conversation::in_session(&*engine.host, access)?;
+    let mut others = Conversation::in_session(&*engine.host, access)?;
     let own = Setting::of(access).map(|setting| Conversation::read(&*engine.host, setting, engine.now)).transpose()?;
-    conversations.retain(|other| other.value.is_open() && own.as_ref().is_none_or(|own| own.key != other.key));
-    let mut endings: Vec<_> = conversations.into_iter().map(|other| (other, Vec::new())).collect();
-    endings.extend(own.zip(Some(read_messages(access, &request.messages, engine.now)?)));
-    let ids: Vec<_> = endings.iter().map(|(conversation, _)| conversation.value.setting.id()).collect();
+    others.retain(|other| other.value.is_open() && own.as_ref().is_none_or(|own| own.key != other.key));
+    let mut endings: Vec<_> = others.into_iter().map(|other| (other, Vec::new(), &[][..])).collect();
+    let delivered = read_messages(access, &request.messages, engine.now)?;
+    endings.extend(own.map(|own| (own, delivered, &request.tool_errors[..])));
 
-    let mut transaction = Transaction::new(engine);
-    for (conversation, delivered) in endings {
-        end(engine, &mut transaction, conversation, delivered, request.reason)?;
+    let (mut transaction, mut ended) = (Transaction::new(engine), Vec::new());
+    for (conversation, delivered, tool_errors) in endings {
+        ended.push(conversation.value.setting.id());
+        if let Some(intake) = Intake::new(engine, conversation, delivered, true)? {
+            intake.end(engine, &mut transaction, request.reason, tool_errors)?;
+        }
     }
     transaction.commit()?;
     if request.reason != ResetReason::Compaction {
-        ids.into_iter().for_each(|id| drop(engine.recent.take(id)));
+        ended.into_iter().for_each(|id| drop(engine.recent.take(id)));
     }
     Ok(())
 }
 
-fn end(
-    engine: &Engine,
-    transaction: &mut Transaction,
-    mut record: Versioned<Conversation>,
-    delivered: Vec<Delivered>,
-    reason: ResetReason,
-) -> Result<()> {
-    let conversation = &mut record.value;
-    let mut activity = Activity::read(&*engine.host, &conversation.setting.private)?;
-    let (new, given) = take_in(engine, conversation, delivered, true)?;
-    queue_capture(engine, transaction, conversation, &mut activity.value, &new, 0);
-    let waiting = jobs::hasten(engine, transaction, &conversation.setting)?;
-    if reason != ResetReason::Compaction {
-        let known = [engine.recent.of(conversation.setting.id()), &waiting, &conversation.notes];
-        let turns = gather(engine, &conversation.setting, given, &known.concat())?;
+impl Intake {
+    /// Marks messages as processed. None for a turn that brings nothing new.
+    fn new(
+        engine: &Engine,
+        mut record: Versioned<Conversation>,
+        delivered: Vec<Delivered>,
+        is_reset: bool,
+    ) -> Result<Option<Self>> {
+        let (conversation, host) = (&mut record.value, &*engine.host);
+        let place = conversation.setting.private.clone();
+        let (forgotten, is_paused) = (Forgotten::read(host, &place.audience)?.value, is_paused(host, &place.audience)?);
+        let seen: Vec<Seen> = delivered.iter().map(|message| conversation.seen(message.mark, is_reset)).collect();
+        if !is_reset && !seen.contains(&Seen::Never) {
+            return Ok(None);
+        }
+        // What comes before the oldest message that is still marked has been processed too.
+        let start = seen.iter().position(|seen| conversation.trimmed && *seen != Seen::Never).unwrap_or(0);
+        let (mut new, mut open, mut activity) = (Vec::new(), Vec::new(), Activity::read(host, &place)?);
+        for (Delivered { mut turn, mark, is_dated }, seen) in delivered.into_iter().zip(seen).skip(start) {
+            if seen == Seen::Never {
+                conversation.mark(mark);
+                conversation.turns += u32::from(turn.by_user);
+            }
+            if is_paused {
+                activity.value.count("skipped: paused", u64::from(turn.by_user && seen == Seen::Never));
+                conversation.seal();
+                continue;
+            }
+            turn.text = forgotten.scrub(&turn.text, if is_dated || !is_reset { turn.at } else { Moment(0) });
+            if seen == Seen::Never {
+                conversation.note(reflect::notes(&turn));
+                new.push(turn.clone());
+            }
+            if seen != Seen::BeforeReset {
+                open.push(turn);
+            }
+        }
+        conversation.touched = engine.now;
+        Ok(Some(Self { conversation: record, activity, new, open }))
+    }
+
+    fn save(&self, transaction: &mut Transaction) {
+        transaction.save(&self.conversation);
+        transaction.save(&self.activity);
+    }
+
+    fn queue_capture(&mut self, engine: &Engine, transaction: &mut Transaction, wait: i64) {
+        let (conversation, activity) = (&mut self.conversation.value, &mut self.activity.value);
+        let spoken = || self.new.iter().filter(|turn| turn.by_user);
+        if spoken().next().is_none() {
+            return;
+        }
+        activity.count("turns", spoken().count() as u64);
+        activity.last_turn = Some(engine.now);
+        if !engine.config.auto_capture {
+            return activity.count("skipped: autoCapture is off", 1);
+        }
+        if spoken().all(|turn| rules::is_chatter(&turn.text)) {
+            return activity.count("skipped: small talk", 1);
+        }
+        let is_explicit = spoken().take(8).any(|turn| rules::has_statement(&turn.text));
+        for chunk in jobs::chunks(&self.new) {
+            jobs::enqueue(engine, transaction, conversation, Task::Capture, chunk, if is_explicit { 0 } else { wait });
+        }
+        let formed: Vec<Turn> = spoken().flat_map(|turn| habits::observe(&mut activity.habits, turn)).collect();
+        if !formed.is_empty() {
+            jobs::enqueue(engine, transaction, conversation, Task::Habits, formed, 0);
+        }
+    }
+
+    fn queue_cases(&mut self, engine: &Engine, transaction: &mut Transaction, errors: &[ToolError], turns: &[Turn]) {
+        let cases = cases::describe(errors, turns, engine.now);
+        if engine.config.auto_capture && !cases.is_empty() {
+            jobs::enqueue(engine, transaction, &mut self.conversation.value, Task::Cases, cases, 0);
+        }
+    }
+
+    fn end(
+        mut self,
+        engine: &mut Engine,
+        transaction: &mut Transaction,
+        reason: ResetReason,
+        errors: &[ToolError],
+    ) -> Result<()> {
+        self.queue_capture(engine, transaction, 0);
+        let waiting = jobs::hasten(engine, transaction, &self.conversation.value.setting)?;
+        let turns = self.gather(engine, &waiting)?;
+        self.queue_cases(engine, transaction, errors, &turns);
+        let reflects = reason != ResetReason::Compaction;
         if !engine.config.reflection {
-            activity.value.count("reflection skipped: switched off", 1);
-        } else if conversation.is_open() && turns.iter().any(|turn| turn.by_user) {
-            jobs::enqueue(engine, transaction, conversation, Task::Reflect, reflect::excerpt(turns), 0);
+            self.activity.value.count("reflection skipped: switched off", u64::from(reflects));
+        } else if self.conversation.value.is_open() && turns.iter().any(|turn| turn.by_user) {
+            let turns = reflect::excerpt(turns);
+            let task = Task::Review { handoff: self.hand_off(engine, transaction, &turns)?, reflects };
+            jobs::enqueue(engine, transaction, &mut self.conversation.value, task, turns, 0);
         } else {
-            activity.value.count("reflection skipped: no turns to review", 1);
+            self.activity.value.count("reflection skipped: no turns to review", u64::from(reflects));
         }
-        conversation.close();
+        // After a compaction too, the next turns are opening ones, and get the handoff.
+        self.conversation.value.turns = 0;
+        if reflects {
+            self.conversation.value.close();
+        }
+        self.save(transaction);
+        Ok(())
     }
-    transaction.save(&record);
-    transaction.save(&activity);
-    Ok(())
-}
 
-/// Marks messages as processed. Gives the new ones, and all that belong to the open conversation.
-fn take_in(
-    engine: &Engine,
-    conversation: &mut Conversation,
-    delivered: Vec<Delivered>,
-    is_replay: bool,
-) -> Result<(Vec<Turn>, Vec<Turn>)> {
-    let forgotten = Forgotten::read(&*engine.host, &conversation.setting.private.audience)?.value;
-    let seen: Vec<Seen> = delivered.iter().map(|message| conversation.seen(message.mark, is_replay)).collect();
-    // What comes before the oldest message that is still marked has been processed too.
-    let start = seen.iter().position(|seen| conversation.trimmed && *seen != Seen::Never).unwrap_or(0);
-    let (mut new, mut open) = (Vec::new(), Vec::new());
-    for (Delivered { mut turn, mark, is_dated }, seen) in delivered.into_iter().zip(seen).skip(start) {
-        let said = if is_dated || !is_replay { turn.at } else { Moment(0) };
-        turn.text = forgotten.scrub(&turn.text, said);
-        if seen == Seen::Never {
-            conversation.mark(mark);
-            conversation.turns += u32::from(turn.by_user);
-            conversation.note(reflect::notes(&turn));
-            new.push(turn.clone());
+    /// The ending conversation: what the hook was given, and whatever else is still known of it.
+    fn gather(&mut self, engine: &Engine, waiting: &[Turn]) -> Result<Vec<Turn>> {
+        let (conversation, mut turns) = (&self.conversation.value, std::mem::take(&mut self.open));
+        let forgotten = Forgotten::read(&*engine.host, &conversation.setting.private.audience)?.value;
+        for turn in engine.recent.of(conversation.setting.id()).iter().chain(waiting).chain(&conversation.notes) {
+            let text = forgotten.scrub(&turn.text, turn.at);
+            if !turns.iter().any(|given| given.text.contains(&text)) {
+                let place = turns.iter().position(|given| given.at > turn.at).unwrap_or(turns.len());
+                turns.insert(place, Turn { text, ..turn.clone() });
+            }
         }
-        if seen != Seen::BeforeReset {
-            open.push(turn);
-        }
+        turns.retain(|turn| !turn.text.is_empty());
+        Ok(turns)
     }
-    conversation.touched = engine.now;
-    Ok((new, open))
-}
 
-fn queue_capture(
-    engine: &Engine,
-    transaction: &mut Transaction,
-    conversation: &mut Conversation,
-    activity: &mut Activity,
-    turns: &[Turn],
-    wait: i64,
-) {
-    let spoken = || turns.iter().filter(|turn| turn.by_user);
-    if spoken().next().is_none() {
-        return;
-    }
-    activity.count("turns", spoken().count() as u64);
-    activity.last_turn = Some(engine.now);
-    if !engine.config.auto_capture {
-        return activity.count("skipped: autoCapture is off", 1);
-    }
-    if spoken().all(|turn| rules::is_chatter(&turn.text)) {
-        return activity.count("skipped: small talk", 1);
-    }
-    let is_explicit = spoken().take(8).any(|turn| rules::has_statement(&turn.text));
-    for chunk in jobs::chunks(turns) {
-        jobs::enqueue(engine, transaction, conversation, Task::Capture, chunk, if is_explicit { 0 } else { wait });
-    }
-}
-
-/// The ending conversation: what the hook was given, and whatever else is still known of it.
-fn gather(engine: &Engine, setting: &Setting, mut turns: Vec<Turn>, known: &[Turn]) -> Result<Vec<Turn>> {
-    let forgotten = Forgotten::read(&*engine.host, &setting.private.audience)?.value;
-    for turn in known {
-        let text = forgotten.scrub(&turn.text, turn.at);
-        if !turns.iter().any(|given| given.text.contains(&text)) {
-            let place = turns.iter().position(|given| given.at > turn.at).unwrap_or(turns.len());
-            turns.insert(place, Turn { text, ..turn.clone() });
+    /// Writes the handoff by rule, so that it is there for the very next turn. Gives its id, for the review to refine.
+    fn hand_off(&self, engine: &mut Engine, transaction: &mut Transaction, turns: &[Turn]) -> Result<Id> {
+        let (id, Setting { agent, private, .. }) = (engine.new_id(), &self.conversation.value.setting);
+        let mut chain = Chain::read(&*engine.host, private)?;
+        let mut document =
+            Document { name: chain.value.next_name(agent), time: Some(engine.now), ..Document::default() };
+        mmr::compose(&mut document, &reflect::by_rule(turns), turns);
+        if !document.is_empty() {
+            chain.value.append(Handoff { id, place: private.clone(), at: engine.now, document });
+            transaction.save(&chain);
         }
+        Ok(id)
     }
-    turns.retain(|turn| !turn.text.is_empty());
-    Ok(turns)
 }

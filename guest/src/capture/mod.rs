@@ -1,17 +1,21 @@
-//! Turns conversation into memories: the hooks that queue it, and the two ways of extracting from it.
+//! Turns conversation into memories: the hooks that queue it, and the ways of extracting from it.
 
 mod activity;
+pub mod cases;
 mod conversation;
 mod dates;
-mod extract;
+pub mod extract;
+pub mod habits;
 mod hooks;
+mod keep;
 pub mod reply;
 mod rules;
 mod turn;
 
-pub use activity::Activity;
+pub use activity::{Activity, is_paused, set_paused};
 pub use conversation::{Conversation, RecentTurns, Setting, scrub};
-pub use extract::{Extracted, by_model, keep, request};
+pub use extract::Extracted;
 pub use hooks::{on_reset, on_turn_end};
-pub use rules::{by_rule, own_sentences};
+pub use keep::keep;
+pub use rules::{by_rule, has_statement, own_sentences};
 pub use turn::{Turn, read_messages, transcript};

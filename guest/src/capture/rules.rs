@@ -50,7 +50,7 @@ static PASSING: Pattern = pattern!(
 );
 static NOT_A_FACT: Pattern = pattern!(
     r"\b(you|your|if|maybe|perhaps|might|mymem|this (error|code|file|message|chat|conversation)|the (following|above))\b",
-    r"|你|您|如果|假如|要是|也许|可能|这段|这个(错误|报错|文件)|下面|以下|[:：]$",
+    r"|你|您|如果|假如|要是|也许|可能|这段|这个(错误|报错|文件)|(下面|以下)(这|是|的?(内容|代码|文字|问题))|[:：]$",
 );
 static QUESTION: Pattern = pattern!(
     r"[?？]\W*$|\b(what|how|why|which|where)\b.*\b(should|can|do|does) (i|we)\b",

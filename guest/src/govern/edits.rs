@@ -1,19 +1,37 @@
 //! The memories that one call adds or changes, so that its later steps see its earlier ones.
 
-use crate::api::Result;
+use super::audit::{self, Change, Settings};
+use crate::Engine;
+use crate::api::{Fault, Result};
 use crate::index::{Corpus, Doc, Space, Vector};
-use crate::model::Memory;
+use crate::model::{Id, Memory, Place};
 use crate::store::Transaction;
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
 #[derive(Default)]
 pub struct Edits {
-    pub added: Vec<(Memory, Option<Vector>)>,
+    /// The agent that asked. None for upkeep.
+    by: Option<String>,
+    added: Vec<(Memory, Option<Vector>)>,
     changed: BTreeMap<Doc, Memory>,
+    trail: Vec<(Place, Change, Id, Option<Settings>)>,
 }
 
 impl Edits {
+    pub fn by(agent: &str) -> Self {
+        Self { by: Some(agent.to_owned()), ..Self::default() }
+    }
+
+    pub fn add(&mut self, memory: Memory, vector: Option<Vector>, change: Change) {
+        self.audit(&memory, change, None);
+        self.added.push((memory, vector));
+    }
+
+    pub fn audit(&mut self, memory: &Memory, change: Change, was: Option<Settings>) {
+        self.trail.push((memory.place.clone(), change, memory.id, was));
+    }
+
     /// A stored memory, to be written back.
     pub fn change(&mut self, corpus: &Corpus, doc: Doc) -> Result<&mut Memory> {
         Ok(match self.changed.entry(doc) {
@@ -22,18 +40,45 @@ impl Edits {
         })
     }
 
-    pub fn write(self, transaction: &mut Transaction, space: Option<&Space>) -> Result<()> {
+    /// A memory that is stored, or was added in this call.
+    pub fn change_id(&mut self, corpus: &Corpus, id: Id) -> Result<&mut Memory> {
+        match self.added.iter().position(|(added, _)| added.id == id) {
+            Some(index) => Ok(&mut self.added[index].0),
+            None => self.change(corpus, corpus.find(id).ok_or(Fault::Conflict)?),
+        }
+    }
+
+    /// Some stored memories as this call has left them, and then those that it added.
+    pub fn view(&self, corpus: &Corpus, docs: &[Doc]) -> Result<Vec<Memory>> {
+        let stored = docs
+            .iter()
+            .zip(corpus.memories(docs)?)
+            .map(|(doc, memory)| self.changed.get(doc).cloned().unwrap_or(memory));
+        Ok(stored.chain(self.added.iter().map(|(added, _)| added.clone())).collect())
+    }
+
+    pub fn commit(self, engine: &Engine) -> Result<()> {
+        let mut transaction = Transaction::new(engine);
+        self.write(engine, &mut transaction)?;
+        transaction.commit()
+    }
+
+    pub fn write(self, engine: &Engine, transaction: &mut Transaction) -> Result<()> {
         for (doc, memory) in &self.changed {
             transaction.replace(doc.slot, memory)?;
         }
         for (memory, vector) in &self.added {
             let slot = transaction.insert(memory)?;
-            let Some((vector, space)) = vector.as_ref().zip(space.map(Space::id)) else { continue };
+            let Some((vector, space)) = vector.as_ref().zip(engine.library.space().map(Space::id)) else { continue };
             transaction.set_vector(&memory.place, slot, space, vector)?;
             let head = transaction.head(&memory.place)?;
             if head.embedded_in(space) == slot {
                 (head.space, head.embedded) = (space, slot + 1);
             }
+        }
+        for (place, change, memory, was) in self.trail {
+            let entry = audit::Entry { at: engine.now, number: 0, change, memory, by: self.by.clone(), was };
+            audit::record(transaction, &place, entry)?;
         }
         Ok(())
     }

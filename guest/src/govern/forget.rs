@@ -1,12 +1,14 @@
 //! Soft and hard deletion, which follow a memory into its versions and into what was derived from it.
 
+use super::audit::Change;
 use super::{Edits, Forgotten, versions};
 use crate::access::Access;
 use crate::api::{self, Fault, ForgetRequest, RecallRequest, Result};
 use crate::index::{Corpus, Doc, Marker};
+use crate::learn::scenes;
 use crate::model::{Memory, Moment};
 use crate::store::Transaction;
-use crate::{Engine, capture, jobs, recall, reflect};
+use crate::{Engine, capture, jobs, mmr, recall, reflect};
 
 pub fn forget(engine: &mut Engine, access: &Access, request: &ForgetRequest) -> Result<api::Forgotten> {
     let given = |text: &Option<String>| text.clone().filter(|text| !text.trim().is_empty());
@@ -22,32 +24,54 @@ pub fn forget(engine: &mut Engine, access: &Access, request: &ForgetRequest) -> 
     let (wanted, places) = (access.readable(request.scope.as_deref())?, access.readable(None)?);
     engine.load(&places)?;
     let named = engine.corpus(&wanted).memory(engine.corpus(&wanted).resolve(&id)?)?;
-    let (corpus, mut edits, mut transaction) = (engine.corpus(&places), Edits::default(), Transaction::new(engine));
+    let (corpus, mut edits, mut transaction) =
+        (engine.corpus(&places), Edits::by(&access.agent), Transaction::new(engine));
+    let (host, audience, is_hard) = (&*engine.host, &named.place.audience, request.hard == Some(true));
     let versions = versions(&corpus, corpus.find(named.id).ok_or(Fault::Conflict)?)?;
+    let derived = derived_from(&corpus, &versions)?;
 
-    let mut all_forgotten = Forgotten::read(&*engine.host, &named.place.audience)?;
-    let mut just_forgotten = Forgotten::default();
-    for (doc, memory) in &versions {
+    let (mut all_forgotten, mut just_forgotten) = (Forgotten::read(host, audience)?, Forgotten::default());
+    for (_, memory) in &versions {
         all_forgotten.value.add(memory, engine.now);
         just_forgotten.add(memory, engine.now);
-        if request.hard == Some(true) {
+    }
+    let gone = [&versions[..], &derived].concat();
+    for (doc, memory) in &gone {
+        if is_hard {
             transaction.erase(&memory.place, doc.slot)?;
         } else {
             edits.change(&corpus, *doc)?.forgotten_at.get_or_insert(engine.now);
         }
     }
-    if request.hard == Some(true) {
-        detach(&corpus, &mut edits, &versions, &just_forgotten)?;
+    if is_hard {
+        detach(&corpus, &mut edits, &gone, &just_forgotten)?;
+        scenes::scrub(
+            host,
+            &mut transaction,
+            &named.place,
+            &gone.iter().map(|(_, memory)| memory.id).collect::<Vec<_>>(),
+        )?;
     }
+    edits.audit(&versions[0].1, if is_hard { Change::Erased } else { Change::Forgotten }, None);
     transaction.save(&all_forgotten);
-    let audience = &named.place.audience;
-    reflect::scrub(&*engine.host, &mut transaction, audience, &just_forgotten)?;
-    capture::scrub(&*engine.host, &mut transaction, audience, &just_forgotten)?;
-    jobs::scrub(&*engine.host, &mut transaction, audience, &just_forgotten)?;
-    edits.write(&mut transaction, None)?;
+    for scrub in [reflect::scrub, mmr::scrub, capture::scrub, jobs::scrub] {
+        scrub(host, &mut transaction, audience, &just_forgotten)?;
+    }
+    edits.write(engine, &mut transaction)?;
     transaction.commit()?;
-    let forgotten = versions.iter().map(|(_, memory)| memory.id.to_string()).collect();
+    let forgotten = gone.iter().map(|(_, memory)| memory.id.to_string()).collect();
     Ok(api::Forgotten { forgotten, candidates: Vec::new() })
+}
+
+/// Every version of each memory that was derived from some others.
+fn derived_from(corpus: &Corpus, sources: &[(Doc, Memory)]) -> Result<Vec<(Doc, Memory)>> {
+    let mut derived: Vec<(Doc, Memory)> = Vec::new();
+    for doc in sources.iter().flat_map(|(_, source)| corpus.marked(Marker::Member(source.id))) {
+        if derived.iter().all(|(known, _)| *known != doc) {
+            derived.extend(versions(corpus, doc)?);
+        }
+    }
+    Ok(derived)
 }
 
 /// Takes erased memories out of the others: their links, and quotes drawn from the same sentence.

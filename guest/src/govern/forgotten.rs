@@ -2,7 +2,7 @@
 
 use crate::Host;
 use crate::api::Result;
-use crate::model::{Audience, Id, Memory, Moment, hash};
+use crate::model::{Audience, Id, Memory, Moment};
 use crate::store::{self, Versioned, keys};
 use crate::text::{self, Term};
 use serde::{Deserialize, Serialize};
@@ -27,7 +27,7 @@ struct Fingerprint {
 
 impl Forgotten {
     pub fn read(host: &dyn Host, audience: &Audience) -> Result<Versioned<Self>> {
-        store::get_or_default(host, &keys::forgotten(Id(hash(&[&audience.to_string()]))))
+        store::get_or_default(host, &keys::forgotten(audience))
     }
 
     pub fn add(&mut self, memory: &Memory, now: Moment) {

@@ -1,17 +1,26 @@
-//! Every change to the set of memories: admitting, correcting, linking and forgetting.
+//! Every change to the set of memories: admitting, correcting, linking, ageing and forgetting.
 
 mod admit;
+pub mod audit;
+mod claim;
 mod classify;
 mod edits;
 mod forget;
 mod forgotten;
+pub mod judge;
+pub mod lifecycle;
+mod lifespan;
 mod relate;
+mod undo;
 mod update;
 
-pub use admit::{admit, store};
+pub use admit::{Advice, Statement, admit, store};
 pub use classify::guess_category;
 pub use edits::Edits;
 pub use forget::forget;
 pub use forgotten::Forgotten;
+pub use lifespan::is_standing;
+
 pub use relate::{link, link_by_meaning};
-pub use update::{undo, update, versions};
+pub use undo::undo;
+pub use update::{archive, promote, supersede, update, versions};

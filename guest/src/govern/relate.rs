@@ -7,7 +7,7 @@ use crate::access::Access;
 use crate::api::{Candidate, Edge, Fault, LinkKind, LinkRequest, Result};
 use crate::index::{Corpus, Doc, Vector};
 use crate::model::{Id, Link, Memory};
-use crate::store::Transaction;
+
 use crate::text::{self, Pattern, pattern};
 use crate::{Engine, limits, recall};
 
@@ -46,9 +46,7 @@ pub fn link(engine: &mut Engine, access: &Access, request: &LinkRequest) -> Resu
             return Err(Fault::Invalid(format!("memory {} already has {} links, the limit", memory.id, limits::LINKS)));
         }
     }
-    let mut transaction = Transaction::new(engine);
-    edits.write(&mut transaction, None)?;
-    transaction.commit()?;
+    edits.commit(engine)?;
     Ok(link.edge())
 }
 

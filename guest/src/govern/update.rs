@@ -1,64 +1,104 @@
-//! Corrections, which keep the old version, and their undoing.
+//! Corrections. New words make a new version, and the old one is kept.
 
-use super::{Edits, Forgotten, relate};
+use super::audit::{Change, Settings};
+use super::{Edits, Statement, relate};
 use crate::access::Access;
-use crate::api::{Fault, Feedback, LinkKind, MemoryRequest, Purpose, Result, UpdateRequest, Updated};
+use crate::api::{Channel, Fault, LinkKind, MemoryRequest, Purpose, Result, UpdateRequest, Updated};
 use crate::index::{Corpus, Doc};
 use crate::model::{Id, Link, Memory, Origin, Provenance};
-use crate::store::Transaction;
 use crate::{Engine, limits};
 
 pub fn update(engine: &mut Engine, access: &Access, request: &UpdateRequest) -> Result<Updated> {
-    let statement = request.text.as_deref().map(|text| limits::text("text", text, limits::TEXT_CHARS)).transpose()?;
+    let words = request.text.as_deref().map(|text| limits::text("text", text, limits::TEXT_CHARS)).transpose()?;
     let importance = request.importance.map(|value| limits::fraction("importance", value)).transpose()?;
-    if statement.is_none() && importance.is_none() && request.category.is_none() && request.feedback.is_none() {
+    if words.is_none() && importance.is_none() && request.category.is_none() && request.feedback.is_none() {
         return Err(Fault::Invalid("nothing to change: give text, importance, category or feedback".into()));
     }
     let places = access.readable(None)?;
     engine.load(&places)?;
     let (doc, old) = changeable(&engine.corpus(&places), &request.memory_id)?;
-    let statement = statement.filter(|statement| *statement != old.text);
-    let vector = match statement {
-        Some(statement) => {
-            access.writable(Some(&old.place.scope))?;
-            engine.embed_one(statement, Purpose::Passage)?.ready()
-        }
-        None => None,
-    };
-    let (id, now) = (engine.new_id(), engine.now);
-    let (corpus, mut edits) = (engine.corpus(&places), Edits::default());
-    let memory = edits.change(&corpus, doc)?;
-    match request.feedback {
-        Some(Feedback::Helpful) => memory.helpful += 1,
-        Some(Feedback::Irrelevant) => memory.irrelevant += 1,
-        Some(Feedback::Wrong) => memory.wrong += 1,
-        None => {}
-    }
     let (importance, category) = (importance.unwrap_or(old.importance), request.category.unwrap_or(old.category));
-    let mut updated = Updated { id: old.id.to_string(), supersedes: None };
-    if let Some(statement) = statement {
-        let (agent, session) = (access.agent.clone(), access.session.clone());
-        let source = Provenance { origin: Origin::Tool, agent, session, quote: None, ..old.source.clone() };
-        // A corrected event still happened when it did. Corrected knowledge dates from now.
-        let at = if category.channel() == crate::api::Channel::Experience { old.at } else { now };
-        let mut new = Memory {
-            external_id: old.external_id.clone(),
-            importance,
-            tags: old.tags.clone(),
-            entities: old.entities.clone(),
-            valid_from: now,
-            ..Memory::new(id, old.place.clone(), statement, category, at, source)
-        };
-        supersede(&corpus, &mut edits, doc, &mut new)?;
-        edits.added.push((new, vector));
-        updated = Updated { id: id.to_string(), supersedes: Some(updated.id) };
-    } else {
-        (memory.importance, memory.category) = (importance, category);
+    let mut edits = Edits::by(&access.agent);
+    if let Some(feedback) = request.feedback {
+        edits.change(&engine.corpus(&places), doc)?.usage.take_feedback(feedback, engine.now);
     }
-    let mut transaction = Transaction::new(engine);
-    edits.write(&mut transaction, engine.library.space())?;
-    transaction.commit()?;
+    let Some(words) = words.filter(|words| *words != old.text) else {
+        let settings = Settings { importance, category, ..Settings::of(&old) };
+        adjust(&engine.corpus(&places), &mut edits, doc, settings, Change::Adjusted)?;
+        edits.commit(engine)?;
+        return Ok(Updated { id: old.id.to_string(), supersedes: None });
+    };
+    let place = access.writable(Some(&old.place.scope))?;
+    let vector = engine.embed_one(words, Purpose::Passage)?.ready();
+    let (agent, session) = (access.agent.clone(), access.session.clone());
+    let source = Provenance { origin: Origin::Tool, agent, session, speaker: old.source.speaker.clone(), quote: None };
+    let new = Memory {
+        external_id: old.external_id.clone(),
+        importance,
+        tags: old.tags.clone(),
+        entities: old.entities.clone(),
+        ..Memory::new(engine.new_id(), place, words, category, engine.now, source)
+    };
+    let mut new = Statement::new(new, &access.zone).memory;
+    // In a group, whoever corrects a memory cannot make it a standing order of another speaker.
+    new.standing &= !access.is_group() || new.source.speaker == access.speaker();
+    if category.channel() == Channel::Experience {
+        // A corrected event still happened when it did.
+        new.at = old.at;
+    }
+    supersede(&engine.corpus(&places), &mut edits, old.id, &mut new)?;
+    let updated = Updated { id: new.id.to_string(), supersedes: Some(old.id.to_string()) };
+    edits.add(new, vector, Change::Superseded);
+    edits.commit(engine)?;
     Ok(updated)
+}
+
+pub fn promote(engine: &mut Engine, access: &Access, request: &MemoryRequest) -> Result<Updated> {
+    shelve(engine, access, request, Change::Promoted)
+}
+
+pub fn archive(engine: &mut Engine, access: &Access, request: &MemoryRequest) -> Result<Updated> {
+    shelve(engine, access, request, Change::Archived)
+}
+
+fn shelve(engine: &mut Engine, access: &Access, request: &MemoryRequest, change: Change) -> Result<Updated> {
+    let places = access.readable(None)?;
+    engine.load(&places)?;
+    let (corpus, mut edits) = (engine.corpus(&places), Edits::by(&access.agent));
+    let (doc, memory) = changeable(&corpus, &request.memory_id)?;
+    let settings =
+        Settings { pinned: change == Change::Promoted, archived: change == Change::Archived, ..Settings::of(&memory) };
+    adjust(&corpus, &mut edits, doc, settings, change)?;
+    edits.commit(engine)?;
+    Ok(Updated { id: memory.id.to_string(), supersedes: None })
+}
+
+impl Settings {
+    fn of(memory: &Memory) -> Self {
+        Self {
+            importance: memory.importance,
+            category: memory.category,
+            pinned: memory.pinned,
+            archived: memory.archived,
+        }
+    }
+}
+
+/// Changes a memory's settings in place. The audit trail keeps the old ones.
+pub(super) fn adjust(corpus: &Corpus, edits: &mut Edits, doc: Doc, settings: Settings, change: Change) -> Result<()> {
+    let memory = edits.change(corpus, doc)?;
+    let was = Settings::of(memory);
+    Settings {
+        importance: memory.importance,
+        category: memory.category,
+        pinned: memory.pinned,
+        archived: memory.archived,
+    } = settings;
+    if was != settings {
+        let memory = memory.clone();
+        edits.audit(&memory, change, Some(was));
+    }
+    Ok(())
 }
 
 fn changeable(corpus: &Corpus, id: &str) -> Result<(Doc, Memory)> {
@@ -74,15 +114,17 @@ fn changeable(corpus: &Corpus, id: &str) -> Result<(Doc, Memory)> {
     Ok((doc, memory))
 }
 
-/// Retires a memory in favour of a new one, which inherits its confirmed links.
-pub(super) fn supersede(corpus: &Corpus, edits: &mut Edits, old: Doc, new: &mut Memory) -> Result<()> {
-    let retired = edits.change(corpus, old)?;
-    (retired.superseded_by, retired.valid_until) = (Some(new.id), Some(new.valid_from));
-    new.supersedes = Some(retired.id);
-    let (old_id, links) = (retired.id, retired.links.clone());
-    for link in links.into_iter().filter(|link| link.kind != LinkKind::Semantic) {
-        let Some(other) = corpus.find(link.other(old_id)) else { continue };
-        let renamed = |end: Id| if end == old_id { new.id } else { end };
+/// Retires a memory in favour of a new one, which inherits its confirmed links and its promotion.
+pub fn supersede(corpus: &Corpus, edits: &mut Edits, old: Id, new: &mut Memory) -> Result<()> {
+    let retired = edits.change_id(corpus, old)?;
+    retired.superseded_by = Some(new.id);
+    retired.valid_until = Some(retired.valid_until.map_or(new.valid_from, |until| until.min(new.valid_from)));
+    (new.supersedes, new.pinned) = (Some(old), retired.pinned);
+    new.conflicts.retain(|other| *other != old);
+    retired.conflicts.retain(|other| *other != new.id);
+    for link in retired.links.clone().into_iter().filter(|link| link.kind != LinkKind::Semantic) {
+        let Some(other) = corpus.find(link.other(old)).filter(|_| link.other(old) != new.id) else { continue };
+        let renamed = |end: Id| if end == old { new.id } else { end };
         let link = Link { from: renamed(link.from), to: renamed(link.to), ..link };
         if relate::attach(edits.change(corpus, other)?, link) {
             relate::attach(new, link);
@@ -106,40 +148,4 @@ pub fn versions(corpus: &Corpus, doc: Doc) -> Result<Vec<(Doc, Memory)>> {
     }
     versions.reverse();
     Ok(versions)
-}
-
-pub fn undo(engine: &mut Engine, access: &Access, request: &MemoryRequest) -> Result<Updated> {
-    let places = access.readable(None)?;
-    engine.load(&places)?;
-    let (id, now) = (engine.new_id(), engine.now);
-    let (corpus, mut edits, mut transaction) = (engine.corpus(&places), Edits::default(), Transaction::new(engine));
-    let versions = versions(&corpus, corpus.resolve(&request.memory_id)?)?;
-    let (doc, newest) = &versions[0];
-    let updated = if newest.forgotten_at.is_some() {
-        for (doc, _) in &versions {
-            edits.change(&corpus, *doc)?.forgotten_at = None;
-        }
-        let mut forgotten = Forgotten::read(&*engine.host, &newest.place.audience)?;
-        versions.iter().for_each(|(_, memory)| forgotten.value.withdraw(memory.id));
-        transaction.save(&forgotten);
-        Updated { id: newest.id.to_string(), supersedes: None }
-    } else {
-        // Going back is a change like any other, so history stays true and the undo can be undone.
-        let nothing = || Fault::Invalid(format!("memory {} has no earlier version, and is not forgotten", newest.id));
-        let (_, earlier) = versions.get(1).ok_or_else(nothing)?;
-        let mut restored = Memory {
-            id,
-            valid_from: now,
-            valid_until: None,
-            superseded_by: None,
-            links: Vec::new(),
-            ..earlier.clone()
-        };
-        supersede(&corpus, &mut edits, *doc, &mut restored)?;
-        edits.added.push((restored, corpus.vectors(&[versions[1].0])?.pop().flatten()));
-        Updated { id: id.to_string(), supersedes: Some(newest.id.to_string()) }
-    };
-    edits.write(&mut transaction, engine.library.space())?;
-    transaction.commit()?;
-    Ok(updated)
 }

@@ -1,7 +1,7 @@
 //! What the index keeps of each memory: a row of columns, and terms.
 
 use crate::api::{Category, State};
-use crate::model::{Id, Memory, Moment, hash};
+use crate::model::{Id, Memory, Moment, Origin, hash};
 use crate::text::{self, Kind, Manner, Term, Wording};
 use bytemuck::{Pod, Zeroable};
 
@@ -14,6 +14,8 @@ pub struct Row {
     pub valid_from: i64,
     /// `i64::MAX` while it has no end.
     pub valid_until: i64,
+    /// When it was last used or confirmed, or 0.
+    pub used_at: i64,
     /// A hash of the source's session, or 0.
     pub conversation: u32,
     /// A hash of the speaker, or 0.
@@ -22,7 +24,10 @@ pub struct Row {
     pub previous: u32,
     pub next: u32,
     pub importance: f32,
+    pub confidence: f32,
     pub utility: f32,
+    pub uses: u16,
+    traits: u16,
     /// In terms, without function words.
     pub length: u32,
     pub manner: Manner,
@@ -33,6 +38,12 @@ pub struct Row {
 
 impl Row {
     pub const NO_SLOT: u32 = u32::MAX;
+
+    pub const PINNED: u16 = 1;
+    pub const STANDING: u16 = 2;
+    pub const IMPORTED: u16 = 4;
+    pub const DERIVED: u16 = 8;
+    pub const WRONG: u16 = 16;
 
     pub fn erased() -> Self {
         Self { previous: Self::NO_SLOT, next: Self::NO_SLOT, ..Self::zeroed() }
@@ -58,7 +69,18 @@ impl Row {
         self.valid_from = memory.valid_from.0;
         self.valid_until = memory.valid_until.map_or(i64::MAX, |until| until.0);
         self.importance = memory.importance as f32;
-        self.utility = memory.utility();
+        self.confidence = memory.confidence as f32;
+        self.utility = memory.usage.utility();
+        self.uses = memory.usage.uses().try_into().unwrap_or(u16::MAX);
+        self.used_at = memory.usage.used_at.map_or(0, |used| used.0);
+        let traits = [
+            (Self::PINNED, memory.pinned),
+            (Self::STANDING, memory.standing),
+            (Self::IMPORTED, memory.source.origin == Origin::Import),
+            (Self::DERIVED, memory.source.origin == Origin::Derived),
+            (Self::WRONG, memory.usage.is_wrong()),
+        ];
+        self.traits = traits.iter().filter(|(_, holds)| *holds).map(|(bit, _)| bit).sum();
         self.category = memory.category as u8;
         self.state = memory.state() as u8 + 1;
     }
@@ -70,7 +92,17 @@ impl Row {
     /// None when the slot was erased.
     pub fn state(&self) -> Option<State> {
         let index = self.state.checked_sub(1)?;
-        [State::Current, State::Superseded, State::Forgotten].get(usize::from(index)).copied()
+        [State::Current, State::Superseded, State::Forgotten, State::Archived].get(usize::from(index)).copied()
+    }
+
+    /// As [`Row::state`], which leaves out what time alone changes.
+    pub fn state_at(&self, now: Moment) -> Option<State> {
+        if self.is_current() && self.valid_until <= now.0 { Some(State::Expired) } else { self.state() }
+    }
+
+    /// Whether it has any of some traits.
+    pub fn has(&self, traits: u16) -> bool {
+        self.traits & traits != 0
     }
 
     pub fn is_current(&self) -> bool {
@@ -79,7 +111,7 @@ impl Row {
 
     /// Whether it was the version in force at a time. A forgotten memory never was.
     pub fn was_true_at(&self, moment: Moment) -> bool {
-        matches!(self.state(), Some(State::Current | State::Superseded))
+        matches!(self.state(), Some(State::Current | State::Superseded | State::Archived))
             && (self.valid_from..self.valid_until).contains(&moment.0)
     }
 }
@@ -96,6 +128,10 @@ pub enum Marker<'a> {
     Speaker(&'a str),
     /// By [`Row::conversation`].
     Conversation(u32),
+    /// A standing instruction, by its author in a group, and otherwise by "".
+    Standing(&'a str),
+    /// It was derived from this memory.
+    Member(Id),
 }
 
 impl Marker<'_> {
@@ -107,6 +143,8 @@ impl Marker<'_> {
             Self::Entity(name) => ("entity", text::fold(name)),
             Self::Speaker(name) => ("speaker", text::fold(name)),
             Self::Conversation(hash) => ("conversation", hash.to_string()),
+            Self::Standing(author) => ("standing", author.to_owned()),
+            Self::Member(id) => ("member", id.to_string()),
         };
         Term(hash(&[kind, &value]))
     }
@@ -129,6 +167,8 @@ pub(super) fn analyze(memory: &Memory) -> (Row, Vec<Term>) {
         .chain(memory.tags.iter().map(|tag| Marker::Tag(tag)))
         .chain(memory.entities.iter().chain(&found).map(|name| Marker::Entity(name)))
         .chain(speaker.words().map(Marker::Speaker))
+        .chain(memory.members.iter().map(|member| Marker::Member(*member)))
+        .chain(memory.standing.then(|| Marker::Standing(memory.source.speaker.as_deref().unwrap_or_default())))
         .chain((row.conversation != 0).then_some(Marker::Conversation(row.conversation)));
     terms.extend(markers.map(Marker::term));
     (row, terms)

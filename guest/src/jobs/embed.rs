@@ -94,7 +94,7 @@ fn embed_batch(engine: &mut Engine, head: &Head, start: u32, space: Option<&Spac
             govern::link_by_meaning(&engine.corpus(&places), &mut edits, Doc { partition: 0, slot: *slot }, vector)?;
         }
     }
-    edits.write(&mut transaction, None)?;
+    edits.write(engine, &mut transaction)?;
     let head = transaction.head(&head.place)?;
     (head.space, head.embedded) = (space, end);
     let left = left - (end - start);

@@ -1,13 +1,15 @@
 //! Background work, in short steps. Each step commits once, and doing one twice changes nothing.
 
+mod curate;
 mod embed;
 mod lease;
 mod queue;
 mod run;
 mod save;
+mod tasks;
 
 pub use lease::renew_leases;
-pub use queue::{Job, Task, chunks, enqueue, hasten, scrub};
+pub use queue::{Job, Task, chunks, enqueue, enqueue_upkeep, hasten, scrub};
 
 use crate::Engine;
 use crate::api::{Progress, Result, WorkRequest};
@@ -16,6 +18,7 @@ use crate::model::Moment;
 #[derive(Default)]
 pub struct State {
     embedding: embed::Backoff,
+    sweep: curate::Sweep,
 }
 
 /// What the steps that had nothing to do found out.
@@ -57,7 +60,7 @@ type Step = fn(&mut Engine, &mut Outlook) -> Result<Option<String>>;
 pub fn work(engine: &mut Engine, request: &WorkRequest) -> Result<Progress> {
     let progress = Progress { did: None, held: false, wait_ms: None, waiting: Vec::new() };
     let mut outlook = Outlook { now: engine.now, flush_since: request.flush_since.map(Moment), progress };
-    let steps: [Step; 3] = [run::step, embed::step, save::step];
+    let steps: [Step; 4] = [run::step, embed::step, curate::step, save::step];
     for step in steps {
         outlook.progress.did = step(engine, &mut outlook)?;
         if outlook.progress.did.is_some() {

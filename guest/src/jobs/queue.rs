@@ -3,7 +3,7 @@
 use crate::api::Result;
 use crate::capture::{Conversation, Setting, Turn};
 use crate::govern::Forgotten;
-use crate::model::{Audience, Moment, is_default};
+use crate::model::{Audience, Id, Memory, Moment, hash, is_default};
 use crate::store::{self, Transaction, keys};
 use crate::{Engine, Host, text};
 use serde::{Deserialize, Serialize};
@@ -11,11 +11,38 @@ use serde::{Deserialize, Serialize};
 /// The most conversation, in characters, that goes into one extraction call.
 pub const BATCH_CHARS: usize = 8000;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+/// How long upkeep waits, so that it does not compete with the conversation that caused it.
+const UPKEEP_WAIT: i64 = Moment::MINUTE;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Task {
     Capture,
-    Reflect,
+    /// Its turns are requests that the user has made three times.
+    Habits,
+    /// Its turns are failed tool calls, each with its ending.
+    Cases,
+    /// A compaction only refines the handoff. A reset also reflects.
+    Review {
+        handoff: Id,
+        reflects: bool,
+    },
+    /// Its turns are two memories that may disagree.
+    Judge {
+        old: Id,
+        new: Id,
+    },
+    /// Its turns are the members of a scene, or else of a pattern.
+    Summarise {
+        scene: Option<Id>,
+        members: Vec<Id>,
+    },
+}
+
+impl Task {
+    pub fn needs_no_model(&self) -> bool {
+        matches!(self, Self::Habits | Self::Cases)
+    }
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -63,6 +90,17 @@ pub fn enqueue(
     transaction.put(keys::job(job.setting.id(), made, conversation.jobs), &job);
 }
 
+/// Queues a model's second look at some memories, if this process has a model. Rules have had the first.
+pub fn enqueue_upkeep(engine: &Engine, transaction: &mut Transaction, task: Task, memories: &[Memory]) {
+    let Some(first) = memories.first().filter(|_| engine.host.describe().chat.is_some()) else { return };
+    let turn =
+        |memory: &Memory| Turn { by_user: true, text: text::shorten(&memory.text, 400), at: memory.at, speaker: None };
+    let (made, number) = (engine.now, hash(&[&store::encode(&task)]) >> 32);
+    let (setting, turns) = (Setting::upkeep(first), memories.iter().map(turn).collect());
+    let job = Job { task, setting, turns, made, due: made.plus(UPKEEP_WAIT), wants_model: true, failure: None };
+    transaction.put(keys::job(job.setting.id(), made, number), &job);
+}
+
 /// Cuts turns into batches of at most [`BATCH_CHARS`], and a longer turn between its sentences.
 pub fn chunks(turns: &[Turn]) -> Vec<Vec<Turn>> {
     let (mut chunks, mut room): (Vec<Vec<Turn>>, usize) = (Vec::new(), 0);
@@ -98,7 +136,8 @@ pub fn hasten(engine: &Engine, transaction: &mut Transaction, setting: &Setting)
     for mut job in store::all::<Job>(&*engine.host, &format!("{}{}/", keys::JOBS, setting.id()))? {
         match job.value.task {
             Task::Capture => turns.extend(job.value.turns.iter().cloned()),
-            Task::Reflect => turns.clear(),
+            Task::Review { reflects: true, .. } => turns.clear(),
+            _ => {}
         }
         if job.value.due > engine.now && job.value.failure.is_none() {
             job.value.due = engine.now;

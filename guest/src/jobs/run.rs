@@ -2,12 +2,12 @@
 
 use super::lease::{self, Claim};
 use super::queue::{BATCH_CHARS, Failure};
-use super::{Job, Outlook, Task, retry_wait};
+use super::{Job, Outlook, Task, retry_wait, tasks};
 use crate::Engine;
 use crate::api::{Fault, Level, Result};
-use crate::capture::{self, Activity, Turn};
+use crate::capture::{Activity, Turn};
 use crate::model::Moment;
-use crate::reflect::{self, Reflection};
+
 use crate::store::{self, Transaction, Versioned, keys};
 
 /// Unusable replies before rules take over.
@@ -32,8 +32,8 @@ pub(super) fn step(engine: &mut Engine, outlook: &mut Outlook) -> Result<Option<
             (None, None) => false,
         };
         let batch = &queue[..batch_length(queue)];
-        if by_rule {
-            return finish(engine, batch, None).map(Some);
+        if by_rule || first.task.needs_no_model() {
+            return run(engine, batch, false).map(Some);
         }
         if let Some(problem) = &problem {
             outlook.waiting(format!("capture waits for the chat model until {patience_ends}: {problem}"));
@@ -51,7 +51,7 @@ pub(super) fn step(engine: &mut Engine, outlook: &mut Outlook) -> Result<Option<
             continue;
         }
         match lease::claim(engine, outlook, first.setting.id())? {
-            Claim::Mine => return ask(engine, batch).map(Some),
+            Claim::Mine => return run(engine, batch, true).map(Some),
             Claim::JustTaken => return Ok(Some("took a job".into())),
             Claim::Theirs => {}
         }
@@ -59,7 +59,7 @@ pub(super) fn step(engine: &mut Engine, outlook: &mut Outlook) -> Result<Option<
     Ok(None)
 }
 
-/// Captures in a row share one model call. A reflection has its own.
+/// Captures in a row share one model call. Any other job has its own.
 fn batch_length(queue: &[Versioned<Job>]) -> usize {
     let mut chars = 0;
     let fitting = queue.iter().take_while(|job| {
@@ -69,87 +69,33 @@ fn batch_length(queue: &[Versioned<Job>]) -> usize {
     fitting.count().max(1)
 }
 
-fn turns_of(batch: &[Versioned<Job>]) -> Vec<Turn> {
-    batch.iter().flat_map(|job| job.value.turns.iter().cloned()).collect()
-}
-
-fn ask(engine: &mut Engine, batch: &[Versioned<Job>]) -> Result<String> {
-    let Job { task, setting, .. } = &batch[0].value;
-    let request = match task {
-        Task::Capture => capture::request(setting, &turns_of(batch)),
-        Task::Reflect => reflect::request(setting, &turns_of(batch)),
-    };
-    let mut activity = Activity::read(&*engine.host, &setting.private)?;
-    let outcome = engine.host.chat(&request).and_then(|reply| {
-        activity.value.count_chat(&reply);
-        finish(engine, batch, Some((&reply.text, activity.clone())))
-    });
+/// Commits a batch's results together with the removal of its jobs, or else notes why it must be tried again.
+fn run(engine: &mut Engine, batch: &[Versioned<Job>], by_model: bool) -> Result<String> {
     let (mut job, now) = (batch[0].clone(), engine.now);
-    let failure = job.value.failure.get_or_insert_with(Failure::default);
-    match outcome {
-        Err(Fault::Unavailable(cause)) => {
-            (failure.cause, failure.outages) = (cause, failure.outages + 1);
-            job.value.due = now.plus(retry_wait(failure.outages));
-        }
-        Err(Fault::Rejected(cause)) => {
-            (failure.cause, failure.rejections) = (cause, failure.rejections + 1);
-            job.value.due = now;
-        }
-        outcome => return outcome,
-    }
-    failure.at = now;
-    engine.host.log(Level::Warn, &format!("a job will be retried: {}", failure.cause));
-    activity.value.count("chat failures", 1);
+    let turns: Vec<Turn> = batch.iter().flat_map(|job| job.value.turns.iter().cloned()).collect();
+    let mut activity = Activity::read(&*engine.host, &job.value.setting.private)?;
     let mut transaction = Transaction::new(engine);
-    transaction.save(&job);
-    transaction.save(&activity);
-    lease::release(&mut transaction, setting.id());
-    transaction.commit()?;
-    Ok("put off a job".into())
-}
-
-/// Commits a batch's results together with the removal of its jobs. With no model's answer, rules give them.
-fn finish(
-    engine: &mut Engine,
-    batch: &[Versioned<Job>],
-    answer: Option<(&str, Versioned<Activity>)>,
-) -> Result<String> {
-    let Job { task, setting, made, .. } = &batch[0].value;
-    let (turns, mut transaction) = (turns_of(batch), Transaction::new(engine));
-    let (answer, mut activity) = match answer {
-        Some((answer, activity)) => (Some(answer), activity),
-        None => (None, Activity::read(&*engine.host, &setting.private)?),
-    };
-    let did = match task {
-        Task::Capture => {
-            let extracted = match answer {
-                Some(answer) => capture::by_model(answer, &turns, &mut activity.value)?,
-                None => capture::by_rule(&turns),
-            };
-            capture::keep(engine, &mut transaction, setting, &turns, extracted, &mut activity.value)?;
-            "captured a batch of turns"
+    let did = match tasks::perform(engine, &mut transaction, &job.value, &turns, by_model, &mut activity.value) {
+        Ok(did) => {
+            batch.iter().for_each(|job| transaction.remove(job));
+            did
         }
-        Task::Reflect => {
-            let reflection = Reflection {
-                id: engine.new_id(),
-                place: setting.private.clone(),
-                from: turns.iter().map(|turn| turn.at).min().unwrap_or(*made),
-                at: *made,
-                session: setting.session.clone(),
-                insights: answer
-                    .map_or_else(|| Ok(reflect::by_rule(&turns)), |answer| reflect::by_model(answer, &turns))?,
-            };
-            let mut reflections = reflect::read(&*engine.host, &setting.private)?;
-            if reflect::add(&mut reflections.value, reflection) {
-                activity.value.count("reflections", 1);
-                transaction.save(&reflections);
-            }
-            "reflected on a conversation"
+        Err(fault @ (Fault::Unavailable(_) | Fault::Rejected(_))) => {
+            let failure = job.value.failure.get_or_insert_with(Failure::default);
+            let is_outage = matches!(fault, Fault::Unavailable(_));
+            *(if is_outage { &mut failure.outages } else { &mut failure.rejections }) += 1;
+            (failure.at, failure.cause) = (now, fault.cause().to_owned());
+            job.value.due = now.plus(if is_outage { retry_wait(failure.outages) } else { 0 });
+            engine.host.log(Level::Warn, &format!("a job will be retried: {}", fault.cause()));
+            activity.value.count("chat failures", 1);
+            transaction = Transaction::new(engine);
+            transaction.save(&job);
+            "put off a job"
         }
+        Err(fault) => return Err(fault),
     };
-    batch.iter().for_each(|job| transaction.remove(job));
     transaction.save(&activity);
-    lease::release(&mut transaction, setting.id());
+    lease::release(&mut transaction, job.value.setting.id());
     transaction.commit()?;
     Ok(did.into())
 }

@@ -1,12 +1,12 @@
 //! One version of a memory, as it is stored and exported.
 
-use super::{Id, Moment, Place, category, is_default};
-use crate::api::{Category, Detail, Edge, LinkKind, Source, State};
+use super::{Id, Moment, Place, Usage, category, is_default};
+use crate::api::{Category, Edge, LinkKind, State};
 use crate::limits::SUMMARY_CHARS;
 use crate::text;
 use serde::{Deserialize, Serialize};
 
-/// Its text, tags, entities and source never change, because indexes hold them: a correction is a new version.
+/// Its text, labels, source and members never change, because indexes hold them: a correction is a new version.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Memory {
@@ -43,15 +43,22 @@ pub struct Memory {
     /// Each link is stored on both of its ends.
     #[serde(default, skip_serializing_if = "is_default")]
     pub links: Vec<Link>,
-    /// How often the user said it again.
+    /// It tells the assistant how to answer, and so goes with every prompt of its author.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub support: u32,
+    pub standing: bool,
+    /// The user promoted it to the core tier.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub helpful: u32,
+    pub pinned: bool,
     #[serde(default, skip_serializing_if = "is_default")]
-    pub irrelevant: u32,
+    pub archived: bool,
+    /// Memories that disagree with it.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub wrong: u32,
+    pub conflicts: Vec<Id>,
+    /// The memories that it was derived from, so that forgetting can follow.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub members: Vec<Id>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub usage: Usage,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -60,6 +67,7 @@ pub enum Origin {
     Tool,
     Capture,
     Import,
+    Derived,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -115,10 +123,12 @@ impl Memory {
             forgotten_at: None,
             source,
             links: Vec::new(),
-            support: 0,
-            helpful: 0,
-            irrelevant: 0,
-            wrong: 0,
+            standing: false,
+            pinned: false,
+            archived: false,
+            conflicts: Vec::new(),
+            members: Vec::new(),
+            usage: Usage::default(),
         }
     }
 
@@ -138,50 +148,16 @@ impl Memory {
         match (self.forgotten_at, self.superseded_by) {
             (Some(_), _) => State::Forgotten,
             (None, Some(_)) => State::Superseded,
+            (None, None) if self.archived => State::Archived,
             (None, None) => State::Current,
         }
     }
 
-    /// What feedback says of it, between -1 and 1. With none it is 0.
-    pub fn utility(&self) -> f32 {
-        let (good, bad) = (self.helpful as f32, self.irrelevant as f32 + 3.0 * self.wrong as f32);
-        (good - bad) / (good + bad + 2.0)
-    }
-
-    pub fn detail(&self) -> Detail {
-        let origin = match self.source.origin {
-            Origin::Tool => "tool",
-            Origin::Capture => "capture",
-            Origin::Import => "import",
-        };
-        let counts = [
-            ("support", self.support),
-            ("helpful", self.helpful),
-            ("irrelevant", self.irrelevant),
-            ("wrong", self.wrong),
-        ];
-        let Provenance { agent, session, speaker, quote, .. } = self.source.clone();
-        Detail {
-            id: self.id.to_string(),
-            external_id: self.external_id.clone(),
-            summary: self.summary(),
-            content: self.text.clone(),
-            category: self.category,
-            scope: self.place.scope.clone(),
-            audience: self.place.audience.to_string(),
-            state: self.state(),
-            importance: self.importance,
-            confidence: self.confidence,
-            tags: self.tags.clone(),
-            entities: self.entities.clone(),
-            at: self.at.to_string(),
-            valid_from: self.valid_from.to_string(),
-            valid_until: self.valid_until.map(|moment| moment.to_string()),
-            supersedes: self.supersedes.map(|id| id.to_string()),
-            superseded_by: self.superseded_by.map(|id| id.to_string()),
-            source: Source { origin: origin.to_owned(), agent, session, speaker, quote },
-            links: self.links.iter().map(Link::edge).collect(),
-            figures: counts.map(|(name, count)| (name.to_owned(), f64::from(count))).into(),
+    /// As [`Memory::state`], which leaves out what time alone changes.
+    pub fn state_at(&self, now: Moment) -> State {
+        match self.state() {
+            State::Current if self.valid_until.is_some_and(|until| until <= now) => State::Expired,
+            state => state,
         }
     }
 }

@@ -5,11 +5,13 @@ mod id;
 mod memory;
 mod place;
 mod time;
+mod usage;
 
 pub use id::Id;
 pub use memory::{Link, Memory, Origin, Provenance};
 pub use place::{Audience, Place, PlaceKey};
 pub use time::{Moment, Zone};
+pub use usage::Usage;
 
 /// A hash that is part of the store format. It tells texts apart, and is no defence against an attacker.
 pub fn hash(parts: &[&str]) -> u64 {

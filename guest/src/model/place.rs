@@ -24,6 +24,11 @@ impl Audience {
     pub fn chat(channel: &str, id: &str) -> Self {
         Self::Chat(qualified(channel, id))
     }
+
+    /// Stands for it in record keys.
+    pub fn key(&self) -> Id {
+        Id(hash(&[&self.to_string()]))
+    }
 }
 
 /// A colon in the channel is escaped, so that no two identities read alike.

@@ -50,6 +50,10 @@ pub struct Zone {
 }
 
 impl Zone {
+    pub fn utc() -> Self {
+        Self { name: "UTC".into(), rules: TimeZone::UTC }
+    }
+
     /// Reads an IANA name, or an offset such as `+08:00` or `UTC-6`. The default is UTC.
     pub fn parse(name: Option<&str>) -> Result<Self> {
         let name = name.map(str::trim).filter(|name| !name.is_empty()).unwrap_or("UTC");

@@ -36,6 +36,7 @@ impl<'a> Filter<'a> {
         Some(match (row.state(), as_of) {
             (None | Some(State::Forgotten), _) => ("forgotten", "it was forgotten"),
             (_, Some(moment)) if !row.was_true_at(*moment) => ("asOf", "it was not in force at that time"),
+            (Some(State::Archived), None) => ("archived", "it was set aside; promote brings it back"),
             (Some(State::Superseded), None) => ("superseded", "a newer version replaced it; asOf finds it"),
             (_, None) if row.valid_until <= self.now.0 => ("expired", "it is no longer valid; asOf finds it"),
             _ if category.is_some_and(|wanted| wanted != row.category()) => ("filter", "it is of another category"),

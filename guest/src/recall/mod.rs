@@ -106,12 +106,19 @@ pub fn recall(engine: &mut Engine, access: &Access, request: &RecallRequest) -> 
 }
 
 /// The memories worth injecting into a cleaned prompt, best first. `recent` is the turns before it, oldest first.
-pub fn for_prompt(engine: &mut Engine, access: &Access, prompt: &str, recent: &[(Role, String)]) -> Result<Vec<Found>> {
+pub fn for_prompt(
+    engine: &mut Engine,
+    access: &Access,
+    prompt: &str,
+    recent: &[(Role, String)],
+    limit: usize,
+) -> Result<Vec<Found>> {
     let mut query = Query::new(prompt.trim());
     if engine.config.steps.runs(Step::Expansion) {
         follow_up::resolve(&mut query, recent);
     }
     let mut prepared = Prepared::for_prompt(engine, access, query)?;
+    prepared.question.limit = limit;
     search(engine, &mut prepared)
 }
 

@@ -5,14 +5,10 @@
 use super::context::before;
 use super::pool::Candidate;
 use super::weights::Signal;
-use crate::api::Channel;
+use crate::govern::lifecycle;
 use crate::index::{Corpus, Doc, Row};
 use crate::model::{Memory, Moment};
 use crate::text::Manner;
-
-const HALF_LIFE_DAYS: f32 = 30.0;
-const KNOWLEDGE_FACTOR: f32 = 3.0;
-const EXPERIENCE_FACTOR: f32 = 0.7;
 
 /// Needs [`Signal::Dialogue`].
 pub fn form(corpus: &Corpus, doc: Doc, mean_length: f32, candidate: &mut Candidate) {
@@ -34,9 +30,7 @@ pub fn confidence(memory: &Memory, candidate: &mut Candidate) {
 }
 
 pub fn decay(row: &Row, now: Moment, candidate: &mut Candidate) {
-    let factor = if row.category().channel() == Channel::Experience { EXPERIENCE_FACTOR } else { KNOWLEDGE_FACTOR };
-    let days = (now.0 - row.at).max(0) as f32 / Moment::DAY as f32;
-    candidate[Signal::Freshness] = (-days / (HALF_LIFE_DAYS * factor)).exp2();
+    candidate[Signal::Freshness] = lifecycle::freshness(row, now);
 }
 
 pub fn utility(row: &Row, candidate: &mut Candidate) {

@@ -8,7 +8,7 @@ use super::weights::Signal;
 use super::{Found, mmr, priors, rerank};
 use crate::Host;
 use crate::api::Result;
-use crate::index::Doc;
+use crate::index::{Doc, Row};
 use crate::model::Memory;
 use std::collections::BTreeMap;
 
@@ -16,8 +16,6 @@ use std::collections::BTreeMap;
 const SPARE: usize = 4;
 /// A memory that scores this much less than the best is not injected.
 const INJECTION_RANGE: f32 = 6.5;
-/// Nor is one whose utility is this low, as after it was marked wrong.
-const DISTRUSTED: f32 = -0.5;
 
 /// The results, best first. A stage that falls back says so in `notes`.
 pub fn select(
@@ -29,8 +27,8 @@ pub fn select(
     let (question, steps) = (search.question, search.question.steps);
     let reranker = host.describe().reranker.filter(|_| steps.runs(Step::Rerank));
     let depth = (question.limit + SPARE).max(if reranker.is_some() { rerank::DEPTH } else { 0 });
-    if question.unasked {
-        search.pool.retain(|doc, _| search.corpus.row(*doc).utility > DISTRUSTED);
+    if question.unasked && steps.runs(Step::Utility) {
+        search.pool.retain(|doc, _| !search.corpus.row(*doc).has(Row::WRONG));
     }
     let listed = search.scorer.rank(&search.pool, if question.unasked { Tie::Firm } else { Tie::Loose }, depth);
     let docs: Vec<Doc> = listed.iter().map(|(doc, _)| *doc).filter(|doc| !is_noise(search, *doc)).collect();

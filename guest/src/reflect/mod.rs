@@ -1,8 +1,10 @@
 //! Reviews an ending conversation. Reflections have their own records, and never appear in a recall.
 
+mod conclude;
 mod review;
 
-pub use review::{asks_to_resume, by_model, by_rule, excerpt, notes, request};
+pub use conclude::conclude;
+pub use review::{PROMPT, asks_to_resume, by_rule, excerpt, notes};
 
 use crate::Host;
 use crate::api::Result;

@@ -1,10 +1,11 @@
 //! Finds a conversation's insights, with a chat model or by rule. Each is grounded in a quote.
 
 use super::{Insight, Kind};
-use crate::api::{ChatRequest, Result};
-use crate::capture::{self, Setting, Turn, reply};
+use crate::api::Result;
+use crate::capture::{self, Turn, reply};
 use crate::text::{self, Pattern, pattern};
 
+pub const PROMPT: &str = include_str!("review.prompt.txt");
 const MOST_PER_KIND: usize = 5;
 const INSIGHT_CHARS: usize = 240;
 /// What is reviewed of a long conversation, in characters, and of one turn.
@@ -106,16 +107,6 @@ pub fn by_rule(turns: &[Turn]) -> Vec<Insight> {
     insights.extend(task.map(|opening| verbatim(Kind::Task, opening)));
     insights.reverse();
     insights
-}
-
-pub fn request(setting: &Setting, turns: &[Turn]) -> ChatRequest {
-    ChatRequest {
-        agent: setting.agent.clone(),
-        system: include_str!("review.prompt.txt").to_owned(),
-        prompt: capture::transcript(turns, &setting.zone),
-        json: true,
-        max_tokens: 4096,
-    }
 }
 
 pub fn by_model(answer: &str, turns: &[Turn]) -> Result<Vec<Insight>> {

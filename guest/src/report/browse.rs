@@ -3,7 +3,10 @@
 use crate::access::Access;
 use crate::api::*;
 use crate::capture::Activity;
+use crate::govern::lifecycle::{self, Tier};
+use crate::index::{Corpus, Row};
 use crate::jobs::Job;
+use crate::model::{Id, Link, Memory, Moment, Provenance};
 use crate::store::{self, keys};
 use crate::{Engine, govern, limits, reflect};
 use std::cmp::Reverse;
@@ -14,17 +17,62 @@ pub fn show(engine: &mut Engine, access: &Access, request: &MemoryRequest) -> Re
     engine.load(&places)?;
     let corpus = engine.corpus(&places);
     let doc = corpus.resolve(&request.memory_id)?;
-    let others = govern::versions(&corpus, doc)?.into_iter().filter(|(other, _)| *other != doc);
-    let mut shown =
-        Shown { memory: corpus.memory(doc)?.detail(), history: others.map(|(_, memory)| memory.detail()).collect() };
-    std::iter::once(&mut shown.memory).chain(&mut shown.history).for_each(|detail| hide_foreign_links(&corpus, detail));
-    Ok(shown)
+    let versions = govern::versions(&corpus, doc)?;
+    let others = versions.iter().filter(|(other, _)| *other != doc);
+    let mut changes = govern::audit::trail(&*engine.host, std::slice::from_ref(&corpus.partition(doc).place))?;
+    changes.retain(|entry| versions.iter().any(|(_, version)| version.id == entry.memory));
+    Ok(Shown {
+        memory: detail(&corpus, corpus.row(doc), &corpus.memory(doc)?, engine.now),
+        history: others.map(|(doc, memory)| detail(&corpus, corpus.row(*doc), memory, engine.now)).collect(),
+        changes: changes.iter().map(govern::audit::Entry::view).collect(),
+    })
 }
 
-/// A shared memory may be linked to one in a scope that this caller cannot read.
-fn hide_foreign_links(corpus: &crate::index::Corpus, detail: &mut Detail) {
-    let is_readable = |id: &String| id.parse().is_ok_and(|id| corpus.find(id).is_some());
-    detail.links.retain(|link| is_readable(&link.from) && is_readable(&link.to));
+pub fn audit(engine: &mut Engine, access: &Access, request: &AuditRequest) -> Result<Trail> {
+    let limit = limits::count("limit", request.limit, 20, 2000)?;
+    let trail = govern::audit::trail(&*engine.host, &access.readable(request.scope.as_deref())?)?;
+    Ok(Trail { changes: trail.iter().take(limit).map(govern::audit::Entry::view).collect() })
+}
+
+/// `readable` is all that the caller may read: a shared memory may be linked to one that they may not.
+fn detail(readable: &Corpus, row: &Row, memory: &Memory, now: Moment) -> Detail {
+    let Provenance { origin, agent, session, speaker, quote } = memory.source.clone();
+    let is_in_force = |id: &&Id| readable.find(**id).is_some_and(|doc| readable.row(doc).is_current());
+    let links = memory.links.iter().filter(|link| readable.find(link.other(memory.id)).is_some());
+    let rounded = |value: f32| (f64::from(value) * 100.0).round() / 100.0;
+    let ageing = [("freshness", lifecycle::freshness(row, now)), ("worth", lifecycle::effective_importance(row, now))];
+    Detail {
+        id: memory.id.to_string(),
+        external_id: memory.external_id.clone(),
+        summary: memory.summary(),
+        content: memory.text.clone(),
+        category: memory.category,
+        scope: memory.place.scope.clone(),
+        audience: memory.place.audience.to_string(),
+        state: memory.state_at(now),
+        tier: Tier::of(row, now).name().into(),
+        layer: lifecycle::layer(row, now).into(),
+        standing: memory.standing,
+        importance: memory.importance,
+        confidence: memory.confidence,
+        tags: memory.tags.clone(),
+        entities: memory.entities.clone(),
+        at: memory.at.to_string(),
+        valid_from: memory.valid_from.to_string(),
+        valid_until: memory.valid_until.map(|moment| moment.to_string()),
+        supersedes: memory.supersedes.map(|id| id.to_string()),
+        superseded_by: memory.superseded_by.map(|id| id.to_string()),
+        conflicts: memory.conflicts.iter().filter(is_in_force).map(Id::to_string).collect(),
+        members: memory.members.iter().map(Id::to_string).collect(),
+        source: Source { origin: format!("{origin:?}").to_lowercase(), agent, session, speaker, quote },
+        links: links.map(Link::edge).collect(),
+        figures: memory
+            .usage
+            .figures()
+            .into_iter()
+            .chain(ageing.map(|(name, value)| (name.into(), rounded(value))))
+            .collect(),
+    }
 }
 
 pub fn list(engine: &mut Engine, access: &Access, request: &ListRequest) -> Result<Listed> {
@@ -35,13 +83,19 @@ pub fn list(engine: &mut Engine, access: &Access, request: &ListRequest) -> Resu
     let state = Some(request.state.unwrap_or(State::Current));
     let mut matching: Vec<_> = corpus
         .rows()
-        .filter(|(_, row)| row.state() == state && request.category.is_none_or(|wanted| wanted == row.category()))
+        .filter(|(_, row)| {
+            row.state_at(engine.now) == state && request.category.is_none_or(|wanted| wanted == row.category())
+        })
         .map(|(doc, row)| Reverse((row.at, doc)))
         .collect();
     matching.sort_unstable();
     let page: Vec<_> = matching.iter().skip(offset).take(limit).map(|Reverse((_, doc))| *doc).collect();
-    let mut memories: Vec<_> = corpus.memories(&page)?.iter().map(|memory| memory.detail()).collect();
-    memories.iter_mut().for_each(|detail| hide_foreign_links(&engine.corpus(&all_places), detail));
+    let (records, readable) = (corpus.memories(&page)?, engine.corpus(&all_places));
+    let memories = page
+        .iter()
+        .zip(&records)
+        .map(|(doc, memory)| detail(&readable, corpus.row(*doc), memory, engine.now))
+        .collect();
     Ok(Listed { memories, total: matching.len() as u32 })
 }
 
@@ -49,10 +103,13 @@ pub fn stats(engine: &mut Engine, access: &Access, request: &StatsRequest) -> Re
     let places = access.readable(request.scope.as_deref())?;
     engine.load(&places)?;
     let corpus = engine.corpus(&places);
-    let (mut states, mut categories, mut scopes) = ([0u32; 3], [0u32; 6], vec![0u32; corpus.partitions.len()]);
+    let (mut states, mut categories, mut scopes) = ([0u32; 5], [0u32; 6], vec![0u32; corpus.partitions.len()]);
+    let mut tiers = [0u32; 3];
     for (doc, row) in corpus.rows() {
-        states[row.state().map_or(0, |state| state as usize)] += 1;
-        if row.is_current() {
+        let state = row.state_at(engine.now);
+        states[state.map_or(0, |state| state as usize)] += 1;
+        if state == Some(State::Current) {
+            tiers[Tier::of(row, engine.now) as usize] += 1;
             categories[row.category() as usize] += 1;
             scopes[doc.partition as usize] += 1;
         }
@@ -70,7 +127,8 @@ pub fn stats(engine: &mut Engine, access: &Access, request: &StatsRequest) -> Re
     }
     Ok(Statistics {
         total: states[State::Current as usize],
-        states: figures(["current", "superseded", "forgotten"], states),
+        states: figures(["current", "superseded", "forgotten", "archived", "expired"], states),
+        tiers: figures([Tier::Core, Tier::Working, Tier::Peripheral].map(Tier::name), tiers),
         categories: figures(Category::ALL.map(Category::name), categories),
         scopes: figures(corpus.partitions.iter().map(|partition| partition.place.scope.as_str()), scopes),
         activity: activity.into_iter().map(|(name, count)| (name, count as f64)).collect(),

@@ -2,7 +2,7 @@
 
 use crate::access::Access;
 use crate::api::*;
-use crate::capture::{Activity, reply};
+use crate::capture::{Activity, is_paused, reply};
 use crate::embedding::Embedded;
 use crate::jobs::Job;
 use crate::model::{Audience, Place};
@@ -162,6 +162,9 @@ fn capture(engine: &Engine, access: &Access) -> Result<Check> {
         let message = "this caller is not the owner and has no sender id, so nothing is remembered for it";
         return Ok(trouble("capture", Health::Warn, message, "Have the host send `owner` or `sender`"));
     };
+    if is_paused(&*engine.host, &private.audience)? {
+        return Ok(trouble("capture", Health::Warn, "it is paused", "Send /mymem resume in the chat"));
+    }
     let activity = Activity::read(&*engine.host, &private)?.value;
     let counts: Vec<_> = activity.counts.iter().map(|(name, count)| format!("{name} {count}")).collect();
     Ok(passed(

@@ -3,5 +3,5 @@
 mod browse;
 mod doctor;
 
-pub use browse::{list, show, stats};
+pub use browse::{audit, list, show, stats};
 pub use doctor::doctor;

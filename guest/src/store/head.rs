@@ -1,6 +1,6 @@
 //! The record that every commit to a place rewrites, so that writers to one place take turns.
 
-use crate::model::{Id, Place};
+use crate::model::{Id, Moment, Place};
 use serde::{Deserialize, Serialize};
 
 /// Slots per index segment, which bounds the work of loading or saving one.
@@ -21,11 +21,27 @@ pub struct Head {
     pub space: Id,
     /// Slots below this have been offered to the embedder. The rest are the embedding queue.
     pub embedded: u32,
+    /// Slots below this have been curated.
+    pub curated: u32,
+    /// When the latest memory that needs curating came.
+    pub grew: Moment,
+    /// How many changes have gone into the audit trail.
+    pub audited: u32,
 }
 
 impl Head {
     pub fn new(place: Place) -> Self {
-        Self { place, slots: 0, saved: Vec::new(), patches: 0, space: Id(0), embedded: 0 }
+        Self {
+            place,
+            slots: 0,
+            saved: Vec::new(),
+            patches: 0,
+            space: Id(0),
+            embedded: 0,
+            curated: 0,
+            grew: Moment(0),
+            audited: 0,
+        }
     }
 
     pub fn segments(&self) -> usize {

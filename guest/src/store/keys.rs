@@ -1,6 +1,6 @@
 //! Every record key. They hold numbers and hashes, never user text.
 
-use crate::model::{Id, Moment, PlaceKey};
+use crate::model::{Audience, Id, Moment, PlaceKey};
 
 pub const FORMAT: &str = "format";
 pub const EMBEDDER: &str = "embedder";
@@ -10,6 +10,7 @@ pub const MEMORIES: &str = "memory/";
 pub const JOBS: &str = "job/";
 pub const LEASES: &str = "lease/";
 pub const REFLECTIONS: &str = "reflections/";
+pub const HANDOFFS: &str = "handoffs/";
 pub const CONVERSATIONS: &str = "conversation/";
 pub const ACTIVITY: &str = "activity/";
 
@@ -57,13 +58,30 @@ pub fn reflections(place: PlaceKey) -> String {
     format!("{REFLECTIONS}{place}")
 }
 
+pub fn handoffs(place: PlaceKey) -> String {
+    format!("{HANDOFFS}{place}")
+}
+
+pub fn scenes(place: PlaceKey) -> String {
+    format!("scenes/{place}")
+}
+
+/// The prefix of a place's audit trail.
+pub fn audit(place: PlaceKey) -> String {
+    format!("audit/{place}/")
+}
+
+pub fn paused(audience: &Audience) -> String {
+    format!("paused/{}", audience.key())
+}
+
 pub fn activity(place: PlaceKey) -> String {
     format!("{ACTIVITY}{place}")
 }
 
 /// The fingerprints of what an audience asked to forget.
-pub fn forgotten(audience: Id) -> String {
-    format!("forgotten/{audience}")
+pub fn forgotten(audience: &Audience) -> String {
+    format!("forgotten/{}", audience.key())
 }
 
 /// The family, place and slot of a key made by [`memory`], [`vector`] or [`patch`].

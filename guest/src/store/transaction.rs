@@ -3,7 +3,7 @@
 use super::{FORMAT_VERSION, Format, Head, SEGMENT_SLOTS, Versioned, keys};
 use crate::api::{Expectation, Fault, Result, Value, Write};
 use crate::index::Vector;
-use crate::model::{Id, Memory, Place, PlaceKey};
+use crate::model::{Id, Memory, Origin, Place, PlaceKey};
 use crate::{Engine, Host, store};
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -89,6 +89,10 @@ impl Transaction {
         let head = self.head(&memory.place)?;
         let slot = head.slots;
         head.slots += 1;
+        match memory.source.origin {
+            Origin::Tool | Origin::Capture => head.grew = head.grew.max(memory.valid_from),
+            Origin::Import | Origin::Derived => head.curated += u32::from(head.curated == slot),
+        }
         self.put(keys::memory(memory.place.key(), slot), memory);
         Ok(slot)
     }

@@ -16,7 +16,7 @@ pub use manner::Manner;
 pub use pattern::Pattern;
 pub(crate) use pattern::pattern;
 pub use period::named_days;
-pub use secrets::{holds_secret, redact};
+pub use secrets::{REDACTED, holds_secret, redact};
 pub use shape::{canonical, escape, fold, is_cjk, one_line, overlap, sentences, shorten};
 pub use terms::{Kind, Term, Token, terms, tokens};
 pub use words::Wording;

@@ -2,7 +2,8 @@
 
 use super::{Pattern, pattern};
 
-const REDACTED: &str = "[secret]";
+/// Stands where a secret was.
+pub const REDACTED: &str = "[secret]";
 
 static SECRET: Pattern = pattern!(
     // Shapes that issuers give their keys.

@@ -1,8 +1,9 @@
-//! Writes every version of every memory, then the reflections. It needs no index and no model.
+//! Writes every version of every memory, then the reflections and handoffs. It needs no index and no model.
 
 use crate::Engine;
 use crate::access::Access;
 use crate::api::{ExportRequest, Exported, Fault, Result};
+use crate::mmr::Chain;
 use crate::model::Memory;
 use crate::reflect::Reflection;
 use crate::store::{self, FORMAT_VERSION, keys};
@@ -41,6 +42,9 @@ pub fn export(engine: &mut Engine, access: &Access, request: &ExportRequest) -> 
         let records = store::all::<Vec<Reflection>>(&*engine.host, keys::REFLECTIONS)?;
         let reflections = records.iter().flat_map(|record| &record.value).filter(|known| is_wanted(&known.place.scope));
         lines.extend(reflections.map(|reflection| line("reflection", reflection)));
+        let chains = store::all::<Chain>(&*engine.host, keys::HANDOFFS)?;
+        let handoffs = chains.iter().flat_map(|chain| &chain.value.0).filter(|known| is_wanted(&known.place.scope));
+        lines.extend(handoffs.map(|handoff| line("handoff", handoff)));
     }
     Ok(Exported { lines, next })
 }

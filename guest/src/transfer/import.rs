@@ -2,10 +2,11 @@
 
 use crate::access::{Access, check_scope};
 use crate::api::{Category, Fault, ImportRequest, Imported, Line, Result};
-use crate::model::{Audience, Id, Memory, Moment, Origin, Place, Provenance, hash};
+use crate::mmr::{Chain, Handoff};
+use crate::model::{Audience, Id, Memory, Moment, Origin, Place, PlaceKey, Provenance, hash};
 use crate::reflect::{self, Reflection};
 use crate::store::{FORMAT_VERSION, Transaction};
-use crate::{Engine, govern, limits};
+use crate::{Engine, Host, govern, limits};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 use std::collections::btree_map::Entry;
@@ -16,6 +17,7 @@ const MOST_LINES: usize = 1000;
 enum Item {
     Memory(Box<Memory>),
     Reflection(Reflection),
+    Handoff(Box<Handoff>),
     Other,
 }
 
@@ -32,6 +34,7 @@ pub fn import(engine: &mut Engine, access: &Access, request: &ImportRequest) -> 
     let items = request.lines.iter().map(on_line).collect::<Result<Vec<_>>>()?;
     let mut counts = Imported { imported: 0, existing: 0, ignored: 0 };
     let (mut transaction, mut added, mut reflections) = (Transaction::new(engine), BTreeSet::new(), BTreeMap::new());
+    let mut chains = BTreeMap::new();
     for item in items {
         let is_new = match item {
             Item::Memory(memory) => {
@@ -45,12 +48,19 @@ pub fn import(engine: &mut Engine, access: &Access, request: &ImportRequest) -> 
                 is_new
             }
             Item::Reflection(reflection) => {
-                let record = match reflections.entry(reflection.place.key()) {
-                    Entry::Occupied(record) => record.into_mut(),
-                    Entry::Vacant(vacant) => vacant.insert(reflect::read(&*engine.host, &reflection.place)?),
-                };
+                let record = read_once(&mut reflections, engine, &reflection.place, reflect::read)?;
                 let is_new = reflect::add(&mut record.value, reflection);
                 transaction.save(record);
+                is_new
+            }
+            Item::Handoff(handoff) => {
+                let chain = read_once(&mut chains, engine, &handoff.place, Chain::read)?;
+                let is_new = chain.value.0.iter().all(|known| known.id != handoff.id);
+                if is_new {
+                    chain.value.push(*handoff);
+                    chain.value.0.sort_by_key(|handoff| handoff.at);
+                    transaction.save(chain);
+                }
                 is_new
             }
             Item::Other => {
@@ -64,6 +74,18 @@ pub fn import(engine: &mut Engine, access: &Access, request: &ImportRequest) -> 
         transaction.commit()?;
     }
     Ok(counts)
+}
+
+fn read_once<'a, T>(
+    known: &'a mut BTreeMap<PlaceKey, T>,
+    engine: &Engine,
+    place: &Place,
+    read: fn(&dyn Host, &Place) -> Result<T>,
+) -> Result<&'a mut T> {
+    Ok(match known.entry(place.key()) {
+        Entry::Occupied(record) => record.into_mut(),
+        Entry::Vacant(vacant) => vacant.insert(read(&*engine.host, place)?),
+    })
 }
 
 fn read(line: &Line, access: &Access, home: &Place, now: Moment) -> Result<Item> {
@@ -86,6 +108,7 @@ fn read(line: &Line, access: &Access, home: &Place, now: Moment) -> Result<Item>
     let record = Value::Object(object);
     match record["type"].as_str() {
         Some("reflection") => Ok(Item::Reflection(Reflection::deserialize(&record).map_err(incomplete)?)),
+        Some("handoff") => Ok(Item::Handoff(Box::deserialize(&record).map_err(incomplete)?)),
         Some("memory") => checked(Memory::deserialize(&record).map_err(incomplete)?),
         _ => Ok(Item::Other),
     }
@@ -113,6 +136,8 @@ fn plain(fields: &Fields, repeat: u32, access: &Access, home: &Place, now: Momen
     let importance = fields.text("importance")?.map_or(Ok(Memory::DEFAULT_IMPORTANCE), |number| number.parse());
     checked(Memory {
         external_id,
+        // Lines of a conversation are full of words like "never give up", so the file must say what they are.
+        standing: fields.text("category")?.is_some() && category == Category::Preferences && govern::is_standing(&text),
         summary: fields.text("summary")?,
         importance: importance.map_err(|_| Fault::Invalid("importance must be a number from 0 to 1".into()))?,
         tags: fields.list("tags")?,

@@ -17,14 +17,18 @@ pub fn text(method: &str, result: &Value, reader: Reader) -> String {
             view.memories(&result["memories"], "No memory matches.").into_iter().chain(notes).collect()
         }
         "mymem_explain" => view.explanation(result),
-        "mymem_update" | "undo" => vec![match result["supersedes"].as_str() {
+        "mymem_update" | "mymem_promote" | "mymem_archive" => vec![match result["supersedes"].as_str() {
             Some(old) => format!(
                 "The current version is {}; it replaces {old}, which stays in history.",
                 view.word(&result["id"])
             ),
-            None if method == "undo" => format!("Restored {}.", view.word(&result["id"])),
             None => format!("Updated {}.", view.word(&result["id"])),
         }],
+        "undo" => vec![["action", "id", "summary"].map(|key| view.word(&result[key])).join("  ")],
+        "audit" => or_else(items(&result["changes"]).map(|change| view.change(change)).collect(), "No changes."),
+        "scenes" => {
+            or_else(items(&result["scenes"]).map(|scene| view.fields(scene).join("\n") + "\n").collect(), "No scenes.")
+        }
         "mymem_forget" => view.forgotten(result),
         "mymem_link" => vec![format!("Linked {}.", view.edge(result))],
         "mymem_list" => {
@@ -33,9 +37,9 @@ pub fn text(method: &str, result: &Value, reader: Reader) -> String {
             lines.extend((result["total"] != shown).then(|| format!("Showing {shown} of {}.", result["total"])));
             lines
         }
-        "mymem_stats" => view.fields(result),
+        "mymem_stats" | "mymem_compact" => view.fields(result),
         "show" => view.shown(result),
-        "mymem_doctor" => view.diagnosis(result),
+        "mymem_doctor" | "mmr.verify" => view.diagnosis(result),
         _ => vec![result.to_string()],
     };
     lines.join("\n")
@@ -43,6 +47,10 @@ pub fn text(method: &str, result: &Value, reader: Reader) -> String {
 
 fn items(list: &Value) -> impl Iterator<Item = &Value> {
     list.as_array().into_iter().flatten()
+}
+
+fn or_else(lines: Vec<String>, when_none: &str) -> Vec<String> {
+    if lines.is_empty() { vec![when_none.to_owned()] } else { lines }
 }
 
 struct View {
@@ -80,8 +88,7 @@ impl View {
     }
 
     fn memories(&self, list: &Value, when_none: &str) -> Vec<String> {
-        let lines: Vec<_> = items(list).map(|memory| self.memory(memory)).collect();
-        if lines.is_empty() { vec![when_none.to_owned()] } else { self.labelled(lines) }
+        or_else(self.labelled(items(list).map(|memory| self.memory(memory)).collect()), when_none)
     }
 
     fn memory(&self, memory: &Value) -> String {
@@ -94,6 +101,11 @@ impl View {
     fn edge(&self, edge: &Value) -> String {
         let [from, to, kind, weight] = ["from", "to", "kind", "weight"].map(|key| self.word(&edge[key]));
         format!("{from} to {to} ({kind}, weight {weight})")
+    }
+
+    fn change(&self, change: &Value) -> String {
+        let [at, action, id, by] = ["at", "action", "id", "by"].map(|key| self.word(&change[key]));
+        format!("{at:.19}Z  {action:<11}{id}  by {}", if by.is_empty() { "upkeep" } else { &by })
     }
 
     fn stored(&self, result: &Value) -> Vec<String> {
@@ -170,6 +182,7 @@ impl View {
             let [id, state, from, words] = ["id", "state", "validFrom", "summary"].map(|key| self.word(&version[key]));
             lines.push(format!("{:<14}{id}  {words}  ({state}, from {from})", "version"));
         }
+        lines.extend(items(&result["changes"]).map(|change| format!("{:<14}{}", "change", self.change(change))));
         self.labelled(lines)
     }
 

@@ -1,5 +1,6 @@
 //! Reads files and standard input as text, up to a limit.
 
+use crate::encoding;
 use crate::failure::{Kind, Result};
 use crate::manifest::MANIFEST;
 use std::io::Read;
@@ -12,6 +13,15 @@ pub fn request_text() -> Result<String> {
 
 /// A file, or standard input for `-`.
 pub fn text(path: &Path, most_bytes: u64) -> Result<String> {
+    read(path, most_bytes, encoding::decode)
+}
+
+/// A small file, with its line endings as they are.
+pub fn verbatim(path: &Path) -> Result<String> {
+    read(path, 1 << 20, encoding::decode_verbatim)
+}
+
+fn read(path: &Path, most_bytes: u64, decode: fn(Vec<u8>) -> std::result::Result<String, String>) -> Result<String> {
     let is_piped = path == Path::new("-");
     let name = if is_piped { "standard input".into() } else { path.display().to_string() };
     let unreadable = |error| Kind::Failed.because(format!("cannot read {name}: {error}"));
@@ -25,5 +35,5 @@ pub fn text(path: &Path, most_bytes: u64) -> Result<String> {
     if source.take(most_bytes + 1).read_to_end(&mut bytes).map_err(unreadable)? as u64 > most_bytes {
         return Err(too_large());
     }
-    crate::encoding::decode(bytes).map_err(|cause| Kind::Failed.because(format!("{name}: {cause}")))
+    decode(bytes).map_err(|cause| Kind::Failed.because(format!("{name}: {cause}")))
 }

@@ -1,6 +1,7 @@
 //! The command line. Exit status: 0 done, 1 failed, 2 wrong usage.
 
 mod input;
+mod mmr;
 mod models;
 mod setup;
 mod tools;
@@ -59,11 +60,22 @@ enum Action {
         /// An id, or a unique prefix of it
         id: String,
     },
-    /// Restore a forgotten memory, or go back to its previous version
+    /// Revert the latest change to a memory
     Undo {
-        /// An id, or a unique prefix of it
-        id: String,
+        /// An id, or a unique prefix of it [default: the memory that was changed last]
+        id: Option<String>,
     },
+    /// List the latest changes
+    Audit {
+        /// Most changes; 20 when left out
+        #[arg(long)]
+        limit: Option<u32>,
+    },
+    /// List the groups of memories about one person, project or period
+    Scenes,
+    /// Write, read or verify .mmr handoffs
+    #[command(subcommand)]
+    Mmr(mmr::Mmr),
     /// Add the memories of an export, or of plain JSON Lines
     Import(transfer::Import),
     /// Write every memory as JSON Lines
@@ -72,7 +84,7 @@ enum Action {
     Maintain,
     /// Run one hook, with its params as JSON on standard input
     Hook {
-        /// prompt-build, message, turn-end or reset
+        /// prompt-build, message, command, turn-end or reset
         event: String,
     },
     /// Serve JSON-RPC on standard input and output
@@ -127,6 +139,9 @@ fn act(context: &Context, action: Action) -> Result<ExitCode> {
         Action::Models { action } => models::run(context, action)?,
         Action::Show { id } => return context.run("show", json!({"memoryId": id})),
         Action::Undo { id } => return context.run("undo", json!({"memoryId": id})),
+        Action::Audit { limit } => return context.run("audit", json!({"limit": limit})),
+        Action::Scenes => return context.run("scenes", json!({})),
+        Action::Mmr(mmr) => return mmr.run(context),
         Action::Import(import) => import.run(context)?,
         Action::Export(export) => export.run(context)?,
         Action::Maintain => {

@@ -7,12 +7,15 @@ use heck::{ToKebabCase, ToShoutySnakeCase};
 use serde_json::{Map, Value};
 
 /// Each command, its line in the help, and the arguments that may be given without their flag.
-const COMMANDS: [(&str, &str, &[&str]); 9] = [
+const COMMANDS: [(&str, &str, &[&str]); 12] = [
     ("store", "Remember a statement; - reads it from standard input", &["text"]),
     ("recall", "Search the memories", &["query"]),
     ("update", "Correct a memory, keeping its old version", &["memoryId"]),
     ("forget", "Forget a memory, or find its id with --query", &["memoryId"]),
     ("link", "Link two memories", &["from", "to"]),
+    ("promote", "Keep a memory for good", &["memoryId"]),
+    ("archive", "Set a memory aside without forgetting it", &["memoryId"]),
+    ("compact", "Evict, gather scenes and distil patterns now", &[]),
     ("list", "List memories, newest first", &[]),
     ("stats", "Count memories, jobs and model use", &[]),
     ("explain", "Show each stage of a search, and why a memory was dropped", &["query"]),

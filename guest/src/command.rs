@@ -1,0 +1,191 @@
+//! The `/mymem` chat command, with which the owner looks after the memory from any chat.
+
+use crate::access::Access;
+use crate::api::*;
+use crate::capture::{self, Conversation, Setting};
+use crate::model::Memory;
+use crate::{Engine, govern, recall, report, text};
+
+const LISTED: u32 = 10;
+/// Enough of an id to be unique, and short enough to type on a phone.
+const SHORT_ID: usize = 8;
+
+/// Replies are in Chinese when the command is.
+#[derive(Clone, Copy)]
+struct Language {
+    is_chinese: bool,
+}
+
+impl Language {
+    fn say<T>(self, english: T, chinese: T) -> T {
+        if self.is_chinese { chinese } else { english }
+    }
+}
+
+pub fn on_command(engine: &mut Engine, access: &Access, request: &MessageRequest) -> Result<CommandReply> {
+    let typed = text::one_line(&request.text, 500);
+    let typed = typed.strip_prefix("/mymem").unwrap_or(&typed).trim();
+    let language = Language { is_chinese: typed.contains(text::is_cjk) };
+    let (verb, rest) =
+        typed.split_once(' ').or_else(|| typed.strip_prefix("忘记").map(|rest| ("忘记", rest))).unwrap_or((typed, ""));
+    let outcome = match verb.to_lowercase().as_str() {
+        _ if !access.is_owner() => Ok(language
+            .say("Only the owner can use /mymem, in a private chat.", "只有主人可以在私聊中使用 /mymem。")
+            .into()),
+        "list" | "列表" => list(engine, access, rest, language),
+        "why" | "为什么" => why(engine, access, language),
+        "forget" | "忘记" if !rest.is_empty() => forget(engine, access, rest, language),
+        "undo" | "撤销" => undo(engine, access, rest, language),
+        "pause" | "暂停" => pause(engine, access, true, language),
+        "resume" | "恢复" => pause(engine, access, false, language),
+        "status" | "状态" => status(engine, access, language),
+        _ => Ok(language.say(HELP, HELP_IN_CHINESE).into()),
+    };
+    match outcome {
+        Ok(text) | Err(Fault::Invalid(text) | Fault::NotFound(text) | Fault::Denied(text)) => Ok(CommandReply { text }),
+        Err(fault) => Err(fault),
+    }
+}
+
+const HELP: &str = "/mymem list [words]: the latest memories, or those that match
+/mymem why: the memories behind the last reply
+/mymem forget ID or words
+/mymem undo: take back the last change
+/mymem pause, /mymem resume: stop and start remembering
+/mymem status";
+
+const HELP_IN_CHINESE: &str = "/mymem 列表 [关键词]：最近的记忆，或匹配的记忆
+/mymem 为什么：上一条回复用到的记忆
+/mymem 忘记 编号或关键词
+/mymem 撤销：撤销上一次改动
+/mymem 暂停、/mymem 恢复：停止或继续记忆
+/mymem 状态";
+
+fn line(id: &str, summary: &str) -> String {
+    format!("{id:.SHORT_ID$}  {}", text::shorten(summary, 120))
+}
+
+fn matching(engine: &mut Engine, access: &Access, words: &str) -> Result<Vec<String>> {
+    Ok(recall::recall(engine, access, &recall::plain_request(words))?
+        .memories
+        .iter()
+        .map(|hit| line(&hit.id, &hit.summary))
+        .collect())
+}
+
+fn list(engine: &mut Engine, access: &Access, words: &str, language: Language) -> Result<String> {
+    let request = ListRequest { limit: Some(LISTED), offset: None, scope: None, category: None, state: None };
+    let lines = match words {
+        "" => report::list(engine, access, &request)?
+            .memories
+            .iter()
+            .map(|memory| line(&memory.id, &memory.summary))
+            .collect(),
+        words => matching(engine, access, words)?,
+    };
+    Ok(if lines.is_empty() { language.say("No memories.", "没有记忆。").into() } else { lines.join("\n") })
+}
+
+fn why(engine: &mut Engine, access: &Access, language: Language) -> Result<String> {
+    let places = access.readable(None)?;
+    engine.load(&places)?;
+    let ids = match Setting::of(access).map(|setting| (engine.offers.of(setting.id()), setting)) {
+        Some((Some(offer), _)) => offer.memories.clone(),
+        Some((None, setting)) => Conversation::read(&*engine.host, setting, engine.now)?
+            .value
+            .served
+            .iter()
+            .map(|served| served.id)
+            .collect(),
+        None => Vec::new(),
+    };
+    let corpus = engine.corpus(&places);
+    let mut memories = corpus.memories(&ids.into_iter().filter_map(|id| corpus.find(id)).collect::<Vec<_>>())?;
+    memories.retain(|memory| memory.forgotten_at.is_none());
+    if memories.is_empty() {
+        return Ok(language.say("The last reply was given no memories.", "上一条回复没有用到记忆。").into());
+    }
+    let account = |memory: &Memory| {
+        let date = access.zone.date(memory.at);
+        let origin = match memory.source.quote.as_deref().map(|quote| text::one_line(quote, 120)) {
+            Some(quote) => language.say(format!("on {date} you said “{quote}”"), format!("你在 {date} 说过“{quote}”")),
+            None => language.say(format!("saved on {date}"), format!("保存于 {date}")),
+        };
+        format!("\n{}\n    {origin}", line(&memory.id.to_string(), &memory.summary()))
+    };
+    let lead = language.say(
+        "The last reply was given these, as they matched your message:",
+        "上一条回复用到了这些与你的消息相关的记忆：",
+    );
+    Ok(std::iter::once(lead.to_owned()).chain(memories.iter().map(account)).collect())
+}
+
+/// Words only list candidates. Forgetting takes an id, so that a loose match removes nothing.
+fn forget(engine: &mut Engine, access: &Access, target: &str, language: Language) -> Result<String> {
+    let request = MemoryRequest { memory_id: target.to_owned() };
+    let shown = match report::show(engine, access, &request) {
+        Ok(shown) if target.len() >= 6 => shown,
+        Ok(_) | Err(Fault::Invalid(_) | Fault::NotFound(_)) => {
+            let lines = matching(engine, access, target)?.join("\n");
+            return Ok(match lines.is_empty() {
+                true => language.say("No memory matches.", "没有匹配的记忆。").into(),
+                false => language.say(
+                    format!("Send /mymem forget and one of these ids:\n{lines}"),
+                    format!("请发送 /mymem 忘记 加上编号：\n{lines}"),
+                ),
+            });
+        }
+        Err(fault) => return Err(fault),
+    };
+    govern::forget(
+        engine,
+        access,
+        &ForgetRequest { memory_id: Some(shown.memory.id), query: None, scope: None, hard: None },
+    )?;
+    let summary = shown.memory.summary;
+    Ok(language.say(
+        format!("Forgot: {summary}\n/mymem undo brings it back."),
+        format!("已忘记：{summary}\n/mymem 撤销 可以找回。"),
+    ))
+}
+
+fn undo(engine: &mut Engine, access: &Access, id: &str, language: Language) -> Result<String> {
+    let undone = govern::undo(engine, access, &UndoRequest { memory_id: (!id.is_empty()).then(|| id.to_owned()) })?;
+    let lead = match undone.action.as_str() {
+        "forgotten" => language.say("No longer remembered: ", "已不再记住："),
+        "restored" => language.say("Restored: ", "已找回："),
+        _ => language.say("Back to: ", "已改回："),
+    };
+    Ok(format!("{lead}{}", undone.summary))
+}
+
+fn pause(engine: &Engine, access: &Access, is_paused: bool, language: Language) -> Result<String> {
+    capture::set_paused(engine, &access.writable(None)?.audience, is_paused)?;
+    Ok(match is_paused {
+        true => language.say(
+            "Paused: nothing you say is captured until /mymem resume.",
+            "已暂停：在 /mymem 恢复 之前不会自动记住你说的话。",
+        ),
+        false => language.say("Remembering again.", "已恢复记忆。"),
+    }
+    .into())
+}
+
+fn status(engine: &mut Engine, access: &Access, language: Language) -> Result<String> {
+    let stats = report::stats(engine, access, &StatsRequest { scope: None })?;
+    let figure = |name: &str| stats.activity.iter().find(|(known, _)| known == name).map_or(0.0, |(_, count)| *count);
+    let (total, waiting, calls) = (stats.total, figure("waiting jobs"), figure("chat calls"));
+    let last = stats
+        .last_capture
+        .and_then(|at| at.parse().ok())
+        .map(|at| access.zone.local(at).strftime("%Y-%m-%d %H:%M").to_string());
+    let last = last.unwrap_or(language.say("none yet", "暂无").into());
+    let is_on = engine.config.auto_capture && !capture::is_paused(&*engine.host, &crate::model::Audience::Owner)?;
+    let state = if is_on { language.say("on", "开启") } else { language.say("paused", "已暂停") };
+    Ok(language.say(
+        format!(
+            "Memories: {total}\nCapture: {state}\nLast capture: {last}\nWaiting jobs: {waiting}\nModel calls: {calls}"
+        ),
+        format!("记忆：{total} 条\n自动记忆：{state}\n最近一次：{last}\n等待中的任务：{waiting}\n模型调用：{calls} 次"),
+    ))
+}

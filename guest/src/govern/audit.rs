@@ -1,0 +1,87 @@
+//! The trail of changes. It names memories by id alone, so it holds nothing that forgetting must reach.
+
+use crate::Host;
+use crate::api::{self, Category, Result};
+use crate::model::{Id, Moment, Place, category, is_default};
+use crate::store::{self, Transaction, keys};
+use serde::{Deserialize, Serialize};
+
+/// Per place. A new entry then takes the place of the oldest.
+const MOST_KEPT: u32 = 2000;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Change {
+    Created,
+    Merged,
+    Superseded,
+    Conflict,
+    Adjusted,
+    Promoted,
+    Archived,
+    Forgotten,
+    Evicted,
+    Erased,
+    Restored,
+    Reverted,
+    Derived,
+}
+
+/// What can change without a new version.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Settings {
+    pub importance: f64,
+    #[serde(with = "category::Stored")]
+    pub category: Category,
+    pub pinned: bool,
+    pub archived: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Entry {
+    pub at: Moment,
+    /// Orders the entries of one place.
+    pub number: u32,
+    pub change: Change,
+    pub memory: Id,
+    /// The agent on whose behalf it was made, or None for upkeep.
+    pub by: Option<String>,
+    /// The settings before the change, if it changed them.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub was: Option<Settings>,
+}
+
+impl Change {
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+}
+
+impl Entry {
+    pub fn view(&self) -> api::Change {
+        api::Change {
+            at: self.at.to_string(),
+            action: self.change.name(),
+            id: self.memory.to_string(),
+            by: self.by.clone(),
+        }
+    }
+}
+
+pub fn record(transaction: &mut Transaction, place: &Place, mut entry: Entry) -> Result<()> {
+    let head = transaction.head(place)?;
+    entry.number = head.audited;
+    head.audited += 1;
+    transaction.put(format!("{}{:04x}", keys::audit(place.key()), entry.number % MOST_KEPT), &entry);
+    Ok(())
+}
+
+/// The entries of some places, newest first.
+pub fn trail(host: &dyn Host, places: &[Place]) -> Result<Vec<Entry>> {
+    let mut entries = Vec::new();
+    for place in places {
+        entries.extend(store::all::<Entry>(host, &keys::audit(place.key()))?.into_iter().map(|entry| entry.value));
+    }
+    entries.sort_by_key(|entry| std::cmp::Reverse((entry.at, entry.number)));
+    Ok(entries)
+}

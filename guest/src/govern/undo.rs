@@ -1,0 +1,66 @@
+//! Reverts the latest change to a memory. That is a change like any other, so it can be undone too.
+
+use super::audit::{self, Change};
+use super::update::adjust;
+use super::{Edits, Forgotten, supersede, versions};
+use crate::Engine;
+use crate::access::Access;
+use crate::api::{Fault, Result, UndoRequest, Undone};
+use crate::model::Memory;
+use crate::store::Transaction;
+
+pub fn undo(engine: &mut Engine, access: &Access, request: &UndoRequest) -> Result<Undone> {
+    let places = access.readable(None)?;
+    engine.load(&places)?;
+    let (new_id, now, trail) = (engine.new_id(), engine.now, audit::trail(&*engine.host, &places)?);
+    let (corpus, mut edits, mut transaction) =
+        (engine.corpus(&places), Edits::by(&access.agent), Transaction::new(engine));
+    let doc = match &request.memory_id {
+        Some(id) => corpus.resolve(id)?,
+        None => {
+            let latest = trail.iter().find(|entry| entry.by.as_ref() == Some(&access.agent));
+            let latest = latest.ok_or_else(|| Fault::NotFound("there is no change to undo".into()))?;
+            corpus
+                .find(latest.memory)
+                .ok_or_else(|| Fault::NotFound("the last change was a hard delete, which is final".into()))?
+        }
+    };
+    let versions = versions(&corpus, doc)?;
+    let (doc, newest) = &versions[0];
+    let latest = trail.iter().find(|entry| entry.memory == newest.id);
+    let mut current = newest.clone();
+    let action = if newest.forgotten_at.is_some() {
+        let mut forgotten = Forgotten::read(&*engine.host, &newest.place.audience)?;
+        for (doc, memory) in &versions {
+            edits.change(&corpus, *doc)?.forgotten_at = None;
+            forgotten.value.withdraw(memory.id);
+        }
+        transaction.save(&forgotten);
+        edits.audit(newest, Change::Restored, None);
+        Change::Restored
+    } else if let Some(was) = latest.and_then(|entry| entry.was) {
+        adjust(&corpus, &mut edits, *doc, was, Change::Reverted)?;
+        Change::Reverted
+    } else if let Some((earlier_doc, earlier)) = versions.get(1) {
+        // A passing fact keeps its own end. Any other ended only because it was replaced.
+        let valid_until = earlier.valid_until.filter(|until| *until != newest.valid_from);
+        current = Memory {
+            id: new_id,
+            valid_from: now,
+            valid_until,
+            superseded_by: None,
+            links: Vec::new(),
+            ..earlier.clone()
+        };
+        supersede(&corpus, &mut edits, newest.id, &mut current)?;
+        edits.add(current.clone(), corpus.vectors(&[*earlier_doc])?.pop().flatten(), Change::Reverted);
+        Change::Reverted
+    } else {
+        edits.change(&corpus, *doc)?.forgotten_at = Some(now);
+        edits.audit(newest, Change::Forgotten, None);
+        Change::Forgotten
+    };
+    edits.write(engine, &mut transaction)?;
+    transaction.commit()?;
+    Ok(Undone { id: current.id.to_string(), summary: current.summary(), action: action.name() })
+}

@@ -1,0 +1,91 @@
+//! Builds the text that goes with a prompt. Everything in it is delimited, escaped and labelled.
+
+mod instructions;
+mod memories;
+mod notes;
+
+use crate::access::Access;
+use crate::api::{Fault, Injection, MessageRequest, PromptRequest, RecallRequest, Recalled, Reference, Result};
+use crate::capture::{self, Setting, Turn};
+use crate::learn::{self, Offer};
+use crate::model::Memory;
+use crate::{Engine, recall, text};
+
+const RECENT_TURNS: usize = 6;
+
+pub fn on_message(engine: &mut Engine, access: &Access, request: &MessageRequest) -> Result<()> {
+    let Some(prompt) = prompt_of(engine, access, &request.text) else { return Ok(()) };
+    match recall::prepare(engine, access, &prompt) {
+        Ok(()) | Err(Fault::Pending) => learn::notice_correction(engine, access, &prompt),
+        Err(fault) => Err(fault),
+    }
+}
+
+pub fn on_prompt_build(engine: &mut Engine, access: &Access, request: &PromptRequest) -> Result<Injection> {
+    let Some(prompt) = prompt_of(engine, access, &request.prompt) else {
+        return Ok(Injection { context: String::new(), memories: Vec::new() });
+    };
+    let setting = Setting::of(access);
+    let recent =
+        recent_turns(engine, access, setting.as_ref(), request)?.into_iter().filter(|turn| turn.text != prompt);
+    let recent: Vec<_> = recent.map(|turn| (turn.role(), turn.text)).collect();
+    let (recalled, memory_lines) = memories::choose(engine, access, &prompt, &recent)?;
+    let mut blocks = vec![block("instructions", instructions::LABEL, &instructions::lines(engine, access)?)];
+    if let Some(setting) = setting {
+        let offer =
+            Offer { prompt: text::shorten(&prompt, 200), memories: recalled.iter().map(|memory| memory.id).collect() };
+        let conversation = setting.id();
+        blocks.extend(notes::blocks(engine, setting, &prompt, &recalled)?);
+        engine.offers.open(conversation, offer);
+    }
+    blocks.push(block("memories", memories::LABEL, &memory_lines));
+    let reference = |memory: Memory| Reference { id: memory.id.to_string(), external_id: memory.external_id };
+    let context = blocks.into_iter().flatten().collect::<Vec<_>>().join("\n");
+    Ok(Injection { context, memories: recalled.into_iter().map(reference).collect() })
+}
+
+/// `mymem-recall`, whose results count as given to the turn in progress.
+pub fn recall(engine: &mut Engine, access: &Access, request: &RecallRequest) -> Result<Recalled> {
+    let recalled = recall::recall(engine, access, request)?;
+    if let Some(setting) = Setting::of(access).filter(|_| access.automation.is_none()) {
+        engine.offers.add(setting.id(), recalled.memories.iter().filter_map(|hit| hit.id.parse().ok()));
+    }
+    Ok(recalled)
+}
+
+/// The person's words, if this turn gets an injection at all.
+fn prompt_of(engine: &Engine, access: &Access, raw: &str) -> Option<String> {
+    let prompt = text::clean(raw);
+    let is_wanted = access.automation.is_none() && engine.config.injects_for(&access.agent);
+    (is_wanted && !prompt.is_empty() && !text::is_automated(&prompt)).then_some(prompt)
+}
+
+fn recent_turns(
+    engine: &Engine,
+    access: &Access,
+    setting: Option<&Setting>,
+    request: &PromptRequest,
+) -> Result<Vec<Turn>> {
+    // Whose an assistant's message is follows from the user's before it, so the window is read with some lead.
+    let given = &request.messages[request.messages.len().saturating_sub(3 * RECENT_TURNS)..];
+    let mut turns: Vec<Turn> = match setting {
+        Some(setting) if given.is_empty() => engine.recent.of(setting.id()).to_vec(),
+        _ => capture::read_messages(access, given, engine.now)?.into_iter().map(|message| message.turn).collect(),
+    };
+    Ok(turns.split_off(turns.len().saturating_sub(RECENT_TURNS)))
+}
+
+fn block(name: &str, label: &str, lines: &[String]) -> Option<String> {
+    let items: String = lines.iter().map(|line| format!("- {}\n", text::escape(line))).collect();
+    (!lines.is_empty()).then(|| format!("<mymem-{name}>\n{label}\n{items}</mymem-{name}>"))
+}
+
+/// Characters that a block may still take.
+struct Budget(usize);
+
+impl Budget {
+    /// Spends a text's length, if there is that much left.
+    fn admits(&mut self, text: &str) -> bool {
+        self.0.checked_sub(text.chars().count()).inspect(|left| self.0 = *left).is_some()
+    }
+}

@@ -1,0 +1,57 @@
+//! Curates each place a while after it has gained memories, and drops the records of abandoned conversations.
+
+use super::Outlook;
+use crate::api::Result;
+use crate::capture::Conversation;
+use crate::model::Moment;
+use crate::store::{self, Head, Transaction, keys};
+use crate::{Engine, learn};
+
+/// Memories come in bursts, and one pass serves a whole burst.
+const QUIET_TIME: i64 = 5 * Moment::MINUTE;
+const SLOTS_AT_ONCE: u32 = 64;
+const ABANDONED_AFTER: i64 = 90 * Moment::DAY;
+const CONVERSATIONS_AT_ONCE: u32 = 64;
+
+/// Where the search for abandoned conversations has got to.
+#[derive(Default)]
+pub struct Sweep {
+    after: Option<String>,
+    finished: Option<Moment>,
+}
+
+pub(super) fn step(engine: &mut Engine, outlook: &mut Outlook) -> Result<Option<String>> {
+    for head in store::all::<Head>(&*engine.host, keys::HEADS)?.into_iter().map(|head| head.value) {
+        if head.curated >= head.slots || !outlook.is_due(head.grew.plus(QUIET_TIME), None) {
+            continue;
+        }
+        engine.load(std::slice::from_ref(&head.place))?;
+        let (mut transaction, end) = (Transaction::new(engine), head.slots.min(head.curated + SLOTS_AT_ONCE));
+        let evicted = learn::curate(engine, &mut transaction, &head.place, head.curated..end)?.evicted;
+        if evicted == 0 {
+            transaction.head(&head.place)?.curated = end;
+        }
+        transaction.commit()?;
+        return Ok(Some("curated new memories".into()));
+    }
+    sweep(engine)
+}
+
+fn sweep(engine: &mut Engine) -> Result<Option<String>> {
+    let Sweep { after, finished } = &engine.jobs.sweep;
+    if finished.is_some_and(|finished| finished.plus(Moment::DAY) > engine.now) {
+        return Ok(None);
+    }
+    let start = after.as_deref().map_or(keys::CONVERSATIONS.to_owned(), keys::just_after);
+    let page = engine.host.scan(&start, &keys::end_of(keys::CONVERSATIONS), CONVERSATIONS_AT_ONCE)?;
+    let mut transaction = Transaction::new(engine);
+    for entry in &page {
+        if store::decode::<Conversation>(entry)?.touched.plus(ABANDONED_AFTER) < engine.now {
+            transaction.remove(&store::Versioned { key: entry.key.clone(), value: (), version: entry.version });
+        }
+    }
+    transaction.commit()?;
+    let after = page.last().filter(|_| page.len() == CONVERSATIONS_AT_ONCE as usize).map(|last| last.key.clone());
+    engine.jobs.sweep = Sweep { finished: after.is_none().then_some(engine.now), after };
+    Ok(engine.jobs.sweep.after.as_ref().map(|_| "looked for abandoned conversations".into()))
+}

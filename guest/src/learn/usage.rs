@@ -1,0 +1,174 @@
+//! Notes which memories a turn was given, which its reply drew on, and which the user then corrected.
+//!
+//! An offer stays in this instance's memory until its turn ends, and is written with that turn's commit,
+//! so a recall never writes.
+
+use crate::Engine;
+use crate::access::Access;
+use crate::api::{Feedback, Result};
+use crate::capture::{Conversation, Setting, Turn};
+use crate::govern::Edits;
+use crate::index::Corpus;
+use crate::model::{Id, Moment};
+use crate::store::Transaction;
+use crate::text::{self, Pattern, pattern};
+use serde::{Deserialize, Serialize};
+use std::collections::VecDeque;
+
+const MOST_CONVERSATIONS: usize = 64;
+const MOST_PER_TURN: usize = 20;
+/// A reply draws on a memory when it has this share of the words that the memory adds to the prompt.
+const DRAWN_ON: f32 = 0.5;
+
+static WRONG: Pattern = pattern!(
+    r"^(@\w+ )?((no|nope|um|hmm|wait|actually)\W+)*(that('s| is| was) (just )?(wrong|incorrect|not (right|true|correct)|outdated|out of date",
+    r"|no longer true)|you('re| are| got (it|that)) wrong|you (mis)?remember(ed)? (it |that )?(wrong|incorrectly)|wrong($|[,.!])|not any ?more",
+    r"|i never said)|^((不|不是|哎|嗯)[, ])?(你?记错了|你?说错了|你?搞错了|不对($|[,。! 吧啊])|错了|不是这样|我(从来)?没说过|早就不是了)",
+);
+static BESIDE_THE_POINT: Pattern = pattern!(
+    r"\b(that('s| is) (not relevant|irrelevant|unrelated|beside the point)|has nothing to do with|why (did|do) you (bring|mention))",
+    r"|(跟|和|与)这个?(没有?关系|无关)|不相关|别再?提",
+);
+
+/// The memories that a turn in progress has been given.
+#[derive(Debug, Clone, Default)]
+pub struct Offer {
+    pub prompt: String,
+    pub memories: Vec<Id>,
+}
+
+#[derive(Default)]
+pub struct Offers(VecDeque<(Id, Offer)>);
+
+impl Offers {
+    pub fn of(&self, conversation: Id) -> Option<&Offer> {
+        self.0.iter().find(|(id, _)| *id == conversation).map(|(_, offer)| offer)
+    }
+
+    pub fn withdraw(&mut self, conversation: Id) {
+        self.0.retain(|(id, _)| *id != conversation);
+    }
+
+    /// A prompt starts a turn's offer.
+    pub fn open(&mut self, conversation: Id, offer: Offer) {
+        self.withdraw(conversation);
+        self.0.push_front((conversation, offer));
+        self.0.truncate(MOST_CONVERSATIONS);
+    }
+
+    /// A recall adds to it.
+    pub fn add(&mut self, conversation: Id, memories: impl Iterator<Item = Id>) {
+        let mut offer = self.of(conversation).cloned().unwrap_or_default();
+        let new: Vec<Id> = memories.filter(|id| !offer.memories.contains(id)).collect();
+        offer.memories.extend(new);
+        offer.memories.truncate(MOST_PER_TURN);
+        self.open(conversation, offer);
+    }
+}
+
+/// A memory that the last turn was given.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Served {
+    pub id: Id,
+    /// Whether the reply drew on it.
+    pub used: bool,
+    /// Whether a correction has been counted for that turn.
+    pub judged: bool,
+}
+
+/// At a turn's end: counts a correction of the turn before, then this turn's use.
+pub fn settle(
+    engine: &mut Engine,
+    access: &Access,
+    transaction: &mut Transaction,
+    conversation: &mut Conversation,
+    turns: &[Turn],
+    success: bool,
+) -> Result<()> {
+    let offer = engine.offers.of(conversation.setting.id()).cloned().unwrap_or_default();
+    if offer.memories.is_empty() && conversation.served.is_empty() {
+        return Ok(());
+    }
+    let places = access.readable(None)?;
+    engine.load(&places)?;
+    let (corpus, mut edits, learns) = (engine.corpus(&places), Edits::default(), engine.config.learning);
+    let said = |by_user| {
+        turns
+            .iter()
+            .filter(|turn| turn.by_user == by_user)
+            .map(|turn| turn.text.as_str())
+            .collect::<Vec<_>>()
+            .join("\n")
+    };
+    if let Some(feedback) = correction(&said(true)).filter(|_| learns) {
+        correct(&corpus, &mut edits, &mut conversation.served, feedback, engine.now)?;
+    }
+    let (asked, answered) = (text::terms(&text::shorten(&said(true), 2000)), text::terms(&said(false)));
+    conversation.served.clear();
+    for (id, doc) in offer.memories.into_iter().filter_map(|id| Some((id, corpus.find(id)?))) {
+        let mut added = text::terms(&corpus.memory(doc)?.summary());
+        added.retain(|term| !asked.contains(term));
+        let used = success && text::overlap(&added, &answered) >= DRAWN_ON;
+        conversation.served.push(Served { id, used, judged: false });
+        if learns && success {
+            let usage = &mut edits.change(&corpus, doc)?.usage;
+            (usage.shown, usage.used) = (usage.shown + 1, usage.used + u32::from(used));
+            usage.used_at = if used { Some(engine.now) } else { usage.used_at };
+        }
+    }
+    edits.write(engine, transaction)
+}
+
+/// As a message arrives: if it corrects the last reply, the memories behind that reply are marked at once,
+/// so that this very turn is not given them again.
+pub fn notice_correction(engine: &mut Engine, access: &Access, message: &str) -> Result<()> {
+    let Some((feedback, setting)) = correction(message).filter(|_| engine.config.learning).zip(Setting::of(access))
+    else {
+        return Ok(());
+    };
+    let (id, places) = (setting.id(), access.readable(None)?);
+    let mut conversation = Conversation::read(&*engine.host, setting, engine.now)?;
+    // A host may send no turn ends. The last prompt's offer is then all that is known.
+    let earlier = engine.offers.of(id).filter(|offer| offer.prompt != text::shorten(message, 200)).cloned();
+    if let Some(offer) = &earlier {
+        conversation.value.served =
+            offer.memories.iter().map(|id| Served { id: *id, used: false, judged: false }).collect();
+    }
+    if conversation.value.served.iter().all(|served| served.judged) {
+        return Ok(());
+    }
+    engine.load(&places)?;
+    let (mut edits, mut transaction) = (Edits::default(), Transaction::new(engine));
+    correct(&engine.corpus(&places), &mut edits, &mut conversation.value.served, feedback, engine.now)?;
+    transaction.save(&conversation);
+    edits.write(engine, &mut transaction)?;
+    transaction.commit()?;
+    if earlier.is_some() {
+        engine.offers.withdraw(id);
+    }
+    Ok(())
+}
+
+fn correction(message: &str) -> Option<Feedback> {
+    let opening = text::fold(&text::shorten(message, 160)).replace('’', "'");
+    WRONG
+        .is_match(&opening)
+        .then_some(Feedback::Wrong)
+        .or_else(|| BESIDE_THE_POINT.is_match(&opening).then_some(Feedback::Irrelevant))
+}
+
+/// Blame goes to the memories that the reply drew on. If it drew on none, the reply may be wrong for
+/// any other reason, so the best-ranked one is only marked down.
+fn correct(corpus: &Corpus, edits: &mut Edits, served: &mut [Served], feedback: Feedback, now: Moment) -> Result<()> {
+    let any_used = served.iter().any(|served| served.used);
+    for (rank, served) in served.iter_mut().enumerate().filter(|(_, served)| !served.judged) {
+        served.judged = true;
+        if let Some(doc) = corpus.find(served.id).filter(|_| served.used || (!any_used && rank == 0)) {
+            edits
+                .change(corpus, doc)?
+                .usage
+                .take_feedback(if served.used { feedback } else { Feedback::Irrelevant }, now);
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,117 @@
+//! The handoffs of one agent and audience, each linked to the one before by its checksum.
+
+use super::document::{Document, tokens};
+use crate::api::Result;
+use crate::capture::{self, Turn};
+use crate::govern::Forgotten;
+use crate::model::{Audience, Id, Moment, Place};
+use crate::reflect::{Insight, Kind};
+use crate::store::{self, Transaction, Versioned, keys};
+use crate::{Host, text};
+use serde::{Deserialize, Serialize};
+
+const MOST_KEPT: usize = 20;
+const MOST_PER_SECTION: usize = 5;
+/// A written handoff stops growing here, so that with its headers it stays near 200 tokens.
+const CONTENT_TOKENS: usize = 170;
+const CODE_TOKENS: usize = 90;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Handoff {
+    pub id: Id,
+    #[serde(flatten)]
+    pub place: Place,
+    /// When it joined the chain.
+    pub at: Moment,
+    pub document: Document,
+}
+
+/// Oldest first.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Chain(pub Vec<Handoff>);
+
+impl Chain {
+    pub fn read(host: &dyn Host, place: &Place) -> Result<Versioned<Self>> {
+        store::get_or_default(host, &keys::handoffs(place.key()))
+    }
+
+    /// `<agent>.chat.vN`, counting on from the latest.
+    pub fn next_name(&self, agent: &str) -> String {
+        let version = self.0.last().and_then(|last| last.document.name.rsplit_once(".v")?.1.parse::<u32>().ok());
+        format!(
+            "{}.chat.v{}",
+            text::one_line(agent, 60).replace([' ', '.'], "-"),
+            version.unwrap_or(0).saturating_add(1)
+        )
+    }
+
+    /// Adds a handoff as it is.
+    pub fn push(&mut self, handoff: Handoff) {
+        self.0.push(handoff);
+        self.0.drain(..self.0.len().saturating_sub(MOST_KEPT));
+    }
+
+    /// Adds a handoff, linked to the latest.
+    pub fn append(&mut self, mut handoff: Handoff) {
+        handoff.document.previous = self.0.last().map(|last| last.document.checksum());
+        self.push(handoff);
+    }
+
+    /// Changes handoffs, drops those left empty, and links the rest again.
+    pub fn rewrite(&mut self, mut change: impl FnMut(&mut Handoff)) {
+        let before = self.clone();
+        self.0.iter_mut().for_each(&mut change);
+        self.0.retain(|handoff| !handoff.document.is_empty());
+        for index in (1..self.0.len()).filter(|_| *self != before).collect::<Vec<_>>() {
+            self.0[index].document.previous = Some(self.0[index - 1].document.checksum());
+        }
+    }
+}
+
+/// Fills a document from a conversation's insights, the most needed first.
+pub fn compose(document: &mut Document, insights: &[Insight], turns: &[Turn]) {
+    (document.insights, document.open_loops) = (Vec::new(), Vec::new());
+    let code = turns.iter().rev().find_map(|turn| last_code_block(&turn.text));
+    document.code = code
+        .filter(|code| tokens(code) <= CODE_TOKENS && !text::holds_secret(code))
+        .into_iter()
+        .map(str::to_owned)
+        .collect();
+    let mut room = CONTENT_TOKENS;
+    for kind in [Kind::OpenLoop, Kind::Decision, Kind::Task, Kind::Lesson] {
+        // A handoff goes with prompts on any subject. What people say of themselves waits until it is relevant.
+        let is_about_work = |insight: &&Insight| kind != Kind::Task || !capture::has_statement(&insight.quote);
+        for insight in insights.iter().filter(|insight| insight.kind == kind).filter(is_about_work) {
+            let (items, line) = match kind {
+                Kind::OpenLoop => (&mut document.open_loops, insight.text.clone()),
+                _ => (&mut document.insights, format!("{}: {}", kind.label(), insight.text)),
+            };
+            if let Some(left) = room.checked_sub(tokens(&line)).filter(|_| items.len() < MOST_PER_SECTION) {
+                room = left;
+                items.push(line);
+            }
+        }
+    }
+}
+
+fn last_code_block(message: &str) -> Option<&str> {
+    let parts: Vec<&str> = message.split("```").collect();
+    let closed = parts[..parts.len() - 1].iter().skip(1).step_by(2).next_back()?;
+    Some(closed.split_once('\n')?.1.trim_end_matches('\n')).filter(|code| !code.trim().is_empty())
+}
+
+/// Takes what was forgotten out of an audience's handoffs.
+pub fn scrub(host: &dyn Host, transaction: &mut Transaction, audience: &Audience, forgotten: &Forgotten) -> Result<()> {
+    for mut chain in store::all::<Chain>(host, keys::HANDOFFS)? {
+        let before = chain.value.clone();
+        chain.value.rewrite(|Handoff { place, document, .. }| {
+            for items in [&mut document.insights, &mut document.state, &mut document.open_loops, &mut document.code] {
+                items.retain(|item| place.audience != *audience || !forgotten.covers(item, Moment(0)));
+            }
+        });
+        if chain.value != before {
+            transaction.save(&chain);
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,132 @@
+//! Jobs are durable, claimed once, and safe to repeat.
+
+use crate::api::*;
+use crate::model::Moment;
+use crate::testing::*;
+use serde_json::json;
+
+fn bee_model(request: &ChatRequest) -> Result<String> {
+    let memory = json!({"summary": "User is a beekeeper", "quote": "I keep bees"});
+    let decision = json!({"text": "Add a hive", "quote": "second hive"});
+    Ok(if request.system.starts_with("You review") {
+        json!({"decisions": [decision]})
+    } else {
+        json!({"memories": [memory]})
+    }
+    .to_string())
+}
+
+#[test]
+fn a_turn_waits_for_the_model_and_rules_take_over_after_the_stated_time() {
+    for comes_back in [true, false] {
+        let mut rig = Rig::new();
+        rig.script_chat(|_| Err(Fault::Unavailable("HTTP 429 insufficient_quota".into())));
+        rig.turn(&[user("I keep bees"), user("ugh, why do you never get this right")]);
+        assert!(rig.maintain().waiting[0].contains("insufficient_quota"));
+        assert!(rig.second_process().maintain().waiting[0].contains("no chat model"));
+        assert_eq!((rig.texts().len(), rig.chat_calls(), rig.step(false).wait_ms), (0, 1, Some(2000)));
+        if comes_back {
+            rig.script_chat(bee_model);
+        }
+        rig.pass(if comes_back { Moment::MINUTE } else { 30 * Moment::MINUTE });
+        while rig.step(false).did.is_some() {}
+        assert_eq!(rig.texts(), [if comes_back { "User is a beekeeper" } else { "I keep bees" }]);
+    }
+}
+
+#[test]
+fn an_unusable_reply_is_retried_a_few_times_and_loses_no_turn() {
+    let mut rig = Rig::new();
+    rig.script_chat(|_| Ok(r#"{"memories":[{"summary":"User keeps b"#.into()));
+    rig.say("I keep bees");
+    assert_eq!((rig.chat_calls(), rig.texts()), (3, vec!["I keep bees".to_owned()]));
+}
+
+#[test]
+fn a_leased_job_is_left_alone_until_its_holder_stops_renewing() {
+    let mut first = Rig::new();
+    let mut second = first.second_process();
+    first.script_chat(bee_model);
+    second.script_chat(bee_model);
+    first.turn(&[user("I keep bees")]);
+    first.step(true);
+    for _ in 0..5 {
+        first.pass(5 * Moment::SECOND);
+        first.engine.heartbeat().unwrap();
+        assert!(second.maintain().held);
+    }
+    first.pass(Moment::MINUTE);
+    second.maintain();
+    first.maintain();
+    assert_eq!((first.chat_calls(), second.chat_calls(), first.texts().len()), (0, 1, 1));
+}
+
+#[test]
+fn a_job_that_two_processes_run_at_once_has_the_effect_of_one() {
+    let outcome = |seed: u64, races: bool| {
+        let (mut random, mut rig) = (fastrand::Rng::with_seed(seed), Rig::new());
+        let has_model = random.bool();
+        let equip = move |rig: &Rig| {
+            rig.host.embedder.replace(word_embedder("words", 64));
+            if has_model {
+                rig.script_chat(bee_model);
+            }
+        };
+        equip(&rig);
+        for serial in 0..6 {
+            let said =
+                ["I keep bees", "We decided on a second hive", "我养蜜蜂", "I no longer keep bees"][random.usize(..4)];
+            let messages = [Message { id: Some(serial.to_string()), ..user(said) }];
+            if random.bool() {
+                rig.turn(&messages)
+            } else {
+                rig.reset(&messages)
+            }
+            rig.pass(Moment::SECOND);
+        }
+        (0..random.usize(..12)).for_each(|_| drop(rig.step(true)));
+        // Just before this process commits, its lease runs out and another does all the same work.
+        let mut rival = rig.second_process();
+        equip(&rival);
+        let race = move || {
+            rival.pass(Moment::MINUTE);
+            rival.maintain();
+        };
+        rig.host.before_commit.replace(races.then(|| Box::new(race) as Box<dyn FnOnce()>));
+        rig.maintain();
+        (rig.texts(), ["captured", "repeats", "reflections", "waiting jobs", "vectors"].map(|name| rig.count(name)))
+    };
+    for seed in 0..60 {
+        assert_eq!(outcome(seed, true), outcome(seed, false), "seed {seed}");
+    }
+}
+
+#[test]
+fn a_process_with_the_old_embedder_does_not_switch_the_store_back() {
+    let mut old = Rig::new();
+    old.host.embedder.replace(word_embedder("old", 64));
+    old.store("green canoe");
+    let mut mistyped = old.second_process();
+    mistyped.host.embedder.replace(Some(("typo".into(), Box::new(|_| Err(Fault::Unavailable("404".into()))))));
+    mistyped.maintain();
+    assert_eq!(old.count("vectors"), 1.0);
+
+    let mut new = old.second_process();
+    new.host.embedder.replace(word_embedder("new", 64));
+    new.maintain();
+    old.store("red kayak");
+    assert!(old.maintain().waiting[0].contains("now uses the embedder new"));
+    assert_eq!((old.recall("kayak").len(), new.count("vectors")), (1, 1.0));
+    new.maintain();
+    assert_eq!(new.count("vectors"), 2.0);
+}
+
+#[test]
+fn an_abandoned_conversation_leaves_no_notes_behind() {
+    let mut rig = Rig::new();
+    rig.say("The next step is pricing a valve");
+    assert!(rig.store_holds("pricing a valve"));
+    rig.pass(91 * Moment::DAY);
+    rig.maintain();
+    assert!(!rig.store_holds("pricing a valve"));
+}
