@@ -21,6 +21,14 @@ const TANDEM = { quote: "I have a tandem bicycle", summary: "The user has a tand
 const PARROT = { quote: "I have a parrot called Pixel", summary: "The user has a parrot called Pixel" };
 const SECRET = { quote: "I have a hidden telescope", summary: "The user has a hidden telescope" };
 const LESSON = { quote: "check the frames before adding a super", text: "Inspect the frames before adding a super" };
+const IN_CHINESE = {
+  quote: "From now on, answer in Chinese",
+  summary: "From now on, answer in Chinese",
+  category: "preferences",
+  standing: true,
+};
+const DECISION = { quote: "We decided to use drip lines on the slope", text: "Use drip lines on the slope" };
+const OPEN_LOOP = { quote: "I still need to price a second valve", text: "Price a second valve" };
 const BEES_QUESTION = "How many beehives do I keep behind the barn?";
 const PEANUTS_QUESTION = "我对花生过敏吗？";
 
@@ -87,8 +95,10 @@ describe("a configured gateway", () => {
 
   before(async () => {
     services = await Services.start({
-      facts: [BEES, PEANUTS, CANOE, OBOE, KILN, TANDEM, PARROT, SECRET],
+      facts: [BEES, PEANUTS, CANOE, OBOE, KILN, TANDEM, PARROT, SECRET, IN_CHINESE],
       lessons: [LESSON],
+      decisions: [DECISION],
+      openLoops: [OPEN_LOOP],
     });
     // Not DASHSCOPE_API_KEY: on seeing that, OpenClaw tries to download its Qwen provider.
     const variables = {
@@ -213,7 +223,8 @@ describe("a configured gateway", () => {
     it("puts the memory and the reflection in a related question's prompt", async () => {
       const turn = await openclaw.say(BEES_QUESTION);
       assert.ok(injected(turn, "memories").includes(BEES.summary), freshText(turn));
-      assert.ok(injected(turn, "reflection").includes(LESSON.text), freshText(turn));
+      // A line of the reflection that the handoff holds is not repeated.
+      assert.ok((injected(turn, "reflection") + injected(turn, "handoff")).includes(LESSON.text), freshText(turn));
       assert.ok(injected(await openclaw.say(PEANUTS_QUESTION), "memories").includes(PEANUTS.summary));
       assert.equal(services.requests.find(({ path }) => path.endsWith("/reranks")).key, KEY);
     });
@@ -249,6 +260,56 @@ describe("a configured gateway", () => {
       const turn = await openclaw.say(`${TANDEM.quote}.`);
       assert.deepEqual(offeredTools(turn).sort(), ["mymem_doctor", "mymem_recall", "mymem_update"]);
       await openclaw.remembered(TANDEM.summary);
+    });
+
+    it("lists, explains, forgets and restores with /mymem, in English and Chinese", async () => {
+      const session = "agent:main:commands";
+      const command = (words) => openclaw.command(`/mymem ${words}`, session);
+      const recalls = async (question, { summary }) =>
+        injected(await openclaw.say(question, session), "memories").includes(summary);
+      for (const [question, fact, [list, why, forget, undo], forgotten] of [
+        [BEES_QUESTION, BEES, ["list beehives", "why", "forget", "undo"], /^Forgot/],
+        [PEANUTS_QUESTION, PEANUTS, ["列表 花生", "为什么", "忘记", "撤销"], /^已忘记/],
+      ]) {
+        assert.ok(await recalls(question, fact));
+        assert.ok((await command(why)).includes(fact.quote));
+        const [id] = (await command(list))
+          .split("\n")
+          .find((line) => line.includes(fact.summary))
+          .split(" ");
+        assert.match(await command(`${forget} ${id}`), forgotten);
+        assert.ok(!(await recalls(question, fact)));
+        await command(undo);
+        assert.ok(await recalls(question, fact));
+      }
+      await command("pause");
+      assert.match(await command("状态"), /已暂停/);
+      await command("恢复");
+      assert.match(await command("status"), /Capture: on/);
+    });
+
+    it("answers /mymem on Telegram for the owner in private only", async () => {
+      assert.match(await openclaw.telegramCommand(OWNER, "/mymem list beehives"), /three beehives/);
+      assert.match(await openclaw.telegramCommand(OWNER, "/mymem list beehives", GROUP), /Only the owner/);
+      assert.doesNotMatch(await openclaw.telegramCommand(GUEST, "/mymem list beehives"), /three beehives/);
+    });
+
+    it("gives a standing instruction to every later prompt of its author", async () => {
+      await openclaw.say(`${IN_CHINESE.quote}.`, "agent:main:instruction");
+      const instructions = async (turn) => injected(await turn, "instructions");
+      await until("the instruction", async () => /Chinese/.test(await instructions(openclaw.say("Name a river."))));
+      assert.match(await instructions(openclaw.telegram(OWNER, "What is the capital of Peru?")), /Chinese/);
+      assert.equal(await instructions(openclaw.telegram(GUEST, "What is the capital of Chile?")), "");
+    });
+
+    it("hands a conversation's decisions and open loops to the next", async () => {
+      const session = "agent:main:garden";
+      await openclaw.say(`${DECISION.quote}. ${OPEN_LOOP.quote}.`, session);
+      await openclaw.command("/new", session);
+      const handoff = await until("the handoff", async () =>
+        injected(await openclaw.say("Carry on.", session), "handoff"),
+      );
+      assert.match(handoff, /drip lines.*second valve/s);
     });
 
     it("runs the command line as `openclaw mymem`, with its exit status", async () => {

@@ -132,9 +132,7 @@ export class OpenClaw {
   /** Somebody writes on Telegram. Resolves with the turn's last model request. */
   async telegram(sender, text, group) {
     const earlier = this.services.turns.length;
-    const from = { id: sender, is_bot: false, first_name: `User ${sender}` };
-    const chat = group ? { id: group, type: "supergroup", title: "Family" } : { id: sender, type: "private" };
-    this.services.queueTelegram({ from, chat, text });
+    this.services.queueTelegram(sender, text, group);
     const isOurs = ({ messages }) => {
       const answered = messages.findLastIndex(({ role, tool_calls }) => role === "assistant" && !tool_calls);
       const turn = messages.slice(answered + 1);
@@ -146,6 +144,18 @@ export class OpenClaw {
       (await this.client.request("sessions.list", {})).sessions.every(({ hasActiveRun }) => !hasActiveRun);
     await until("the turn to end", isIdle);
     return turn;
+  }
+
+  /** The owner sends a slash command in webchat. Resolves with the reply. */
+  async command(text, session) {
+    return textOf((await this.client.send(session, text)).message ?? {});
+  }
+
+  /** Somebody sends a slash command on Telegram. Resolves with the reply, which is never a turn's "ack". */
+  telegramCommand(sender, text, group) {
+    const earlier = this.services.sent.length;
+    this.services.queueTelegram(sender, text, group);
+    return until(`the reply to "${text}"`, () => this.services.sent.slice(earlier).find((reply) => reply !== "ack"));
   }
 
   /** Runs `openclaw ...`. */

@@ -17,6 +17,8 @@ export function freshText({ messages }) {
 export class Services {
   /** Every model request, as `{ path, key, body }`. */
   requests = [];
+  /** The texts that the bot sent on Telegram. */
+  sent = [];
   /** How MyMem's own models, under `/memory`, behave: "up", "down" or "hanging". */
   health = "up";
   #script;
@@ -25,7 +27,7 @@ export class Services {
   #held = [];
   #serial = 0;
 
-  /** `facts` are extracted, and `lessons` drawn, wherever their quote occurs in a conversation. */
+  /** The script's `facts`, `lessons`, `decisions` and `openLoops` are found wherever their quote occurs in a conversation. */
   static async start(script) {
     const services = new Services();
     services.#script = script;
@@ -45,9 +47,17 @@ export class Services {
     for (const response of this.#held.splice(0)) response.destroy();
   }
 
-  queueTelegram(message) {
+  queueTelegram(sender, text, group) {
     const id = ++this.#serial;
-    this.#updates.push({ update_id: id, message: { message_id: id, date: Math.floor(Date.now() / 1000), ...message } });
+    const from = { id: sender, is_bot: false, first_name: `User ${sender}` };
+    const chat = group ? { id: group, type: "supergroup", title: "Family" } : { id: sender, type: "private" };
+    const entities = text.startsWith("/")
+      ? [{ type: "bot_command", offset: 0, length: text.split(" ")[0].length }]
+      : [];
+    this.#updates.push({
+      update_id: id,
+      message: { message_id: id, date: Math.floor(Date.now() / 1000), from, chat, text, entities },
+    });
   }
 
   stop() {
@@ -105,14 +115,8 @@ export class Services {
       return { content: JSON.stringify({ memories: quoted(this.#script.facts).map(memory) }) };
     }
     if (system.startsWith("You review a conversation")) {
-      return {
-        content: JSON.stringify({
-          decisions: [],
-          preferences: [],
-          lessons: quoted(this.#script.lessons),
-          openLoops: [],
-        }),
-      };
+      const kinds = ["decisions", "preferences", "lessons", "openLoops"];
+      return { content: JSON.stringify(Object.fromEntries(kinds.map((kind) => [kind, quoted(this.#script[kind])]))) };
     }
     const [, name, args] = (body.tools && /CALL (\w+) (\{.*?\}) END/.exec(material)) || [];
     return name
@@ -128,6 +132,7 @@ export class Services {
       return this.#updates.splice(0);
     }
     if (!/^(send|edit)(Rich)?Message/.test(method)) return true;
+    this.sent.push(body.text);
     return { message_id: ++this.#serial, date: 0, chat: { id: body.chat_id }, text: body.text };
   }
 }
