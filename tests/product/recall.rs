@@ -11,7 +11,7 @@ const BENCH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../bench");
 fn skip(what: &str, cause: &str) {
     assert!(std::env::var_os("CI").is_none(), "{what}: {cause}");
     // Written past the test harness, which hides `eprintln!`.
-    writeln!(std::io::stderr(), "SKIPPED {what}: {cause}").unwrap();
+    std::io::stderr().write_all(format!("SKIPPED {what}: {cause}\n").as_bytes()).unwrap();
 }
 
 fn bench(args: &[&str]) -> Option<Output> {
