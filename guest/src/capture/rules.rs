@@ -43,10 +43,15 @@ static PASSING: Pattern = pattern!(
     r"|like (it|that|this)|think|thought|guess|suppose|wonder|mean|meant|see|know|understand|get|getting|agree|hope|wish",
     r"|ask|said|say|told|tr(y|ied)|feel|felt|forg[eo]t|remember|recall|believe|doubt|appreciate|look(ing)? for|sorry|sure",
     r"|confused|curious|tired|bored|hungry|sleepy|back|here|done|fine|good|ok|okay|ready|glad|afraid so|stuck|kidding",
-    r"|joking|a (quick )?question|no idea|let|wait|check|ran|be right)(s|ed|ing)?\b",
+    r"|joking|an? (quick )?(question|problem|issue|bug|error|request|favou?r)|no idea|let|wait|check|ran|be right)(s|ed|ing)?\b",
     r"|^my (question|point|bad|mistake|guess|apolog\w+|god|last message|request)\b",
     r"|^我们?(现在|今天|刚才|刚刚|只是|就是|也|还|都|真的|有点|好|很|不太?|没有?|先|再|来)*(想|要你|需要|觉得|感觉|认为|猜|知道",
-    r"|明白|懂|理解|问|说|看看|看一下|试|同意|希望|忘|记得|记不|累|困|饿|烦|无聊|回来了|走了|来了|该|应该|的意思|的问题|有个问题|是说)",
+    r"|明白|懂|理解|问|说|看看|看一下|试|同意|希望|忘|记得|记不|累|困|饿|烦|无聊|回来了|走了|来了|该|应该|要去睡|去睡|去吃|在写|在看|遇到|有个问题|的意思|的问题|是说)",
+);
+/// What someone is doing is mostly over within the hour, except in a few walks of life.
+static DOING: Pattern = pattern!(r"^(i'm|i am|we're|we are) (just |still |currently )?(?<verb>\w+)ing\b");
+static LASTING_VERB: Pattern = pattern!(
+    r"^(liv|work|study|learn|mov|plann|train|build|expect|stay|travel+|sav|rais|teach|rent|recover|fast|fly|us|tak)$"
 );
 static NOT_A_FACT: Pattern = pattern!(
     r"\b(you|your|if|maybe|perhaps|might|mymem|this (error|code|file|message|chat|conversation)|the (following|above))\b",
@@ -123,7 +128,9 @@ fn statement(sentence: &str) -> Option<(&str, f64)> {
     if INSTRUCTION.is_match(&lowered) && !lowered.starts_with("never mind") {
         return Some((words, 0.85));
     }
-    let is_fact = (FIRST_PERSON.is_match(&lowered) && !PASSING.is_match(&lowered)) || SCHEDULED.is_match(&lowered);
+    let is_passing = PASSING.is_match(&lowered)
+        || DOING.captures(&lowered).is_some_and(|doing| !LASTING_VERB.is_match(&doing["verb"]));
+    let is_fact = (FIRST_PERSON.is_match(&lowered) && !is_passing) || SCHEDULED.is_match(&lowered);
     let has_substance =
         lowered.split_whitespace().count() >= 3 || lowered.chars().filter(|c| text::is_cjk(*c)).count() >= 4;
     (is_fact && has_substance && !NOT_A_FACT.is_match(&lowered)).then_some((words, 0.7))
@@ -157,6 +164,7 @@ mod tests {
             "My cron jobs all run on the shed server",
             "Today I learned that I am allergic to penicillin",
             "I don't eat pork",
+            "I'm learning Japanese",
             "The parcel comes tomorrow",
             "From now on, answer in Chinese",
             "我对花生过敏。",
@@ -192,6 +200,8 @@ mod tests {
             "Ideas for dinner?",
             "I need a summary of this article",
             "I don't know",
+            "I'm going to bed now",
+            "I have a problem with my build",
             "I'd like to book a table",
             "I think you are wrong",
             "Never mind that",

@@ -27,7 +27,9 @@ pub fn parse(text: &str) -> Result<Parsed, String> {
     if text.len() > MOST_BYTES {
         return Err(format!("it is over the limit of {} KiB", MOST_BYTES >> 10));
     }
-    let text = text.trim_start_matches('\u{feff}');
+    // Old Mac editors end lines with CR alone.
+    let converted = (!text.contains('\n')).then(|| text.replace('\r', "\n"));
+    let text = converted.as_deref().unwrap_or(text).trim_start_matches('\u{feff}');
     if text.trim_start().starts_with('{') {
         return Err(
             "line 1: this is a JSON bundle, another format that is also called .mmr; only the text format is read"
@@ -84,8 +86,12 @@ pub fn parse(text: &str) -> Result<Parsed, String> {
         } else if directive(line, "@SESSION").is_some() {
             return Err(wrong("a second @SESSION; keep one handoff in a file"));
         } else {
-            let item =
-                ["- ", "* ", "• "].iter().find_map(|mark| line.strip_prefix(mark)).unwrap_or(line).trim().to_owned();
+            let item = line
+                .strip_prefix(['-', '*', '•'])
+                .filter(|rest| rest.starts_with(char::is_whitespace))
+                .unwrap_or(line)
+                .trim()
+                .to_owned();
             match current {
                 Section::Header => {
                     parsed.warnings.extend(header(line, document).map_err(|cause| wrong(&cause))?.map(wrong))
@@ -198,6 +204,7 @@ mod tests {
         let saved = format!("\u{feff}{}", document.text().replace(">KEY", "\n>KEY").replace('\n', "\r\n"));
         let parsed = parse(&saved).unwrap();
         assert_eq!((parsed.document, parsed.integrity), (document.clone(), Integrity::Verified));
+        assert_eq!(parse(&document.text().replace('\n', "\r")).unwrap().document, document);
         assert_eq!(parse(&document.text().replace("win", "lose")).unwrap().integrity, Integrity::Changed);
     }
 

@@ -119,3 +119,13 @@ fn a_personal_fact_is_not_handed_to_an_unrelated_prompt() {
     let context = rig.prompt("Where do I keep my bees?").context;
     assert!(context.contains("<mymem-reflection>") && context.contains("<mymem-memories>"), "{context}");
 }
+
+#[test]
+fn a_reflection_does_not_repeat_a_fact_that_has_changed_since() {
+    let mut rig = Rig::new();
+    rig.reset(&[user("My favourite tea is oolong")]);
+    rig.maintain();
+    rig.say("My favourite tea is sencha");
+    let context = rig.prompt("What is my favourite tea?").context;
+    assert!(context.contains("sencha") && !context.contains("oolong"), "{context}");
+}
