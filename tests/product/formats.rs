@@ -64,3 +64,31 @@ fn one_wrong_line_is_named_and_nothing_is_imported() {
         assert_eq!(summaries(&home.json(&["list"])), [""; 0]);
     }
 }
+
+fn fixture(name: &str) -> String {
+    format!("{}/../tests/fixtures/{name}", env!("CARGO_MANIFEST_DIR"))
+}
+
+#[test]
+fn a_store_of_format_1_opens_whole_and_finishes_its_waiting_job() {
+    let home = Home::with_config(&json!({}));
+    std::fs::copy(fixture("v1/memory.db"), home.path().join("memory.db")).unwrap();
+    assert_eq!(home.run(&["export"]).stdout, std::fs::read_to_string(fixture("v1/export.jsonl")).unwrap());
+    let stats = home.json(&["stats"]);
+    assert_eq!([&stats["total"], &stats["activity"]["vectors"], &stats["activity"]["waiting jobs"]], [137, 139, 1]);
+    assert_eq!(home.recall("Where do I live?")[0], "I moved to Porto");
+    assert_eq!(home.recall("番茄"), ["周末在阳台种了番茄"]);
+    assert_eq!(home.json(&["scenes"])["scenes"][0]["subject"], "pumps");
+    assert_eq!(home.json(&["audit"])["changes"][0]["action"], "derived");
+    home.json(&["maintain"]);
+    assert_eq!(home.recall("bees"), ["I keep bees"]);
+}
+
+#[test]
+fn an_export_and_a_handoff_of_format_1_are_read_whole() {
+    let home = Home::new();
+    home.json(&["import", &fixture("v1/export.jsonl")]);
+    assert_eq!(home.run(&["export"]).stdout, std::fs::read_to_string(fixture("v1/export.jsonl")).unwrap());
+    let handoff = home.json(&["mmr", "read", &fixture("v1/handoff.mmr")]);
+    assert_eq!((&handoff["integrity"], &handoff["hash"]), (&json!("verified"), &home.json(&["mmr", "write"])["hash"]));
+}
