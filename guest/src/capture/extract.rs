@@ -56,7 +56,7 @@ pub fn known(engine: &mut Engine, setting: &Setting, turns: &[Turn]) -> Result<V
     engine.load(places)?;
     let spoken: Vec<&str> = turns.iter().filter(|turn| turn.by_user).map(|turn| turn.text.as_str()).collect();
     let has_vectors = engine.corpus(places).embedded() > 0;
-    let vector = if has_vectors { engine.embed_one(&spoken.join("\n"), Purpose::Passage)?.ready() } else { None };
+    let vector = if has_vectors { engine.embed_one(&spoken.join("\n"), Purpose::Query)?.ready() } else { None };
     let corpus = engine.corpus(places);
     let in_force =
         |doc: Doc| corpus.row(doc).state_at(engine.now) == Some(State::Current) && !corpus.row(doc).has(Row::DERIVED);

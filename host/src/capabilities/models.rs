@@ -14,6 +14,8 @@ use std::time::{Duration, Instant};
 
 const CACHED_VECTORS: usize = 128;
 const CACHED_SCORES: usize = 4096;
+/// A search can do without its vector, so even in the background it does not wait long for one.
+const SEARCH_PATIENCE: Duration = Duration::from_secs(4);
 
 #[derive(Debug, Clone, Hash)]
 enum Question {
@@ -91,6 +93,8 @@ impl Broker {
         // A client gives up at its deadline. The grace lets its own account of why arrive first.
         const GRACE: Duration = Duration::from_millis(30);
         let (key, timeout) = (key(&question), Instant::now() + self.timeout(&question));
+        let is_search = matches!(question, Question::Embed(_, Purpose::Query));
+        let deadline = deadline.or(is_search.then(|| Instant::now() + SEARCH_PATIENCE));
         let deadline = deadline.map_or(timeout, |deadline| deadline.min(timeout));
         let mut flights = self.flights.lock();
         if let Some(flight) = flights.get(&key).filter(|flight| flight.deadline > Instant::now()) {
