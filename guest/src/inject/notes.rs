@@ -75,7 +75,7 @@ fn reflection_lines(
                 Kind::Decision | Kind::Lesson | Kind::OpenLoop => is_latest || bears_on(&insight.text, &asked),
             };
             let line = format!("{}: {}", insight.kind.label(), insight.text);
-            if is_wanted && !lines.contains(&line) && budget.admits(&line) {
+            if is_wanted && !lines.iter().any(|known: &String| known.ends_with(&insight.text)) && budget.admits(&line) {
                 lines.push(line);
             }
         }

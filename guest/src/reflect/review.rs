@@ -103,7 +103,8 @@ pub fn by_rule(turns: &[Turn]) -> Vec<Insight> {
     }
     let mut spoken = turns.iter().filter(|turn| turn.by_user).flat_map(|turn| capture::own_sentences(&turn.text));
     let opening = spoken.find(|sentence| text::terms(sentence).len() >= 2 && !text::holds_secret(sentence));
-    let task = opening.filter(|opening| insights.iter().all(|known| known.quote != *opening));
+    let task = opening
+        .filter(|opening| insights.iter().all(|known| known.quote != *opening || known.kind == Kind::Preference));
     insights.extend(task.map(|opening| verbatim(Kind::Task, opening)));
     insights.reverse();
     insights

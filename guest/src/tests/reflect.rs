@@ -113,7 +113,7 @@ fn a_compaction_hands_off_and_leaves_the_conversation_open() {
 #[test]
 fn a_personal_fact_is_not_handed_to_an_unrelated_prompt() {
     let mut rig = Rig::new();
-    rig.reset(&[user("I keep bees on the roof"), assistant("Lovely.")]);
+    rig.reset(&[user("I love the bees that I keep on the roof"), assistant("Lovely.")]);
     rig.maintain();
     assert_eq!(rig.prompt("What is the capital of Peru?").context, "");
     let context = rig.prompt("Where do I keep my bees?").context;

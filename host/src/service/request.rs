@@ -88,12 +88,17 @@ fn complete_caller(given: Value) -> Result<Value> {
     Ok(Value::Object(caller))
 }
 
-/// A transcript also holds system and tool messages, and a tool error may be a bare text.
+/// A transcript also holds system and tool messages, and replies with no text. A tool error may be a bare text.
 fn tidy_hook_args(args: &mut Value) {
     if let Some(Value::Array(messages)) = args.get_mut("messages") {
         messages.retain(|message| {
             message["role"].as_str().is_none_or(|role| matches!(&*role.to_lowercase(), "user" | "assistant"))
         });
+    }
+    for message in args.get_mut("messages").and_then(Value::as_array_mut).into_iter().flatten() {
+        if message["role"] == "assistant" && message["text"].is_null() {
+            message["text"] = json!("");
+        }
     }
     for error in args.get_mut("toolErrors").and_then(Value::as_array_mut).into_iter().flatten() {
         if !error["error"].is_string() {
