@@ -140,3 +140,10 @@ fn a_hard_delete_leaves_the_words_in_no_file() {
     assert!(!home.holds("xylofern"));
     assert_eq!(gateway.recall("xylofern"), [""; 0]);
 }
+
+#[test]
+fn an_empty_home_variable_means_the_default_home() {
+    let home = Home::new();
+    let stored = home.command().env("MYMEM_HOME", "").env("HOME", home.path()).args(["store", "tea"]).output().unwrap();
+    assert!(stored.status.success() && home.path().join(".mymem/memory.db").exists(), "{stored:?}");
+}

@@ -30,7 +30,7 @@ const EXAMPLES: &str = "Examples:
 struct Options {
     /// The data folder [default: ~/.mymem]
     #[arg(long, global = true, env = "MYMEM_HOME", value_name = "DIR")]
-    home: Option<PathBuf>,
+    home: Option<std::ffi::OsString>,
     /// Read this file in place of config.json in the data folder
     #[arg(long, global = true, value_name = "FILE")]
     config: Option<PathBuf>,
@@ -121,7 +121,10 @@ pub fn main() -> ExitCode {
 
 fn run(matches: &ArgMatches) -> Result<ExitCode> {
     let options = Options::from_arg_matches(matches).map_err(|error| Kind::Invalid.because(error))?;
-    let service = Arc::new(Service::new(Sources::from_environment(Home::locate(options.home)?, options.config)));
+    let service = Arc::new(Service::new(Sources::from_environment(
+        Home::locate(options.home.map(PathBuf::from))?,
+        options.config,
+    )));
     let mut caller = options.audience;
     caller["agent"] = options.agent.into();
     let context = Context { service, caller, json: options.json };
