@@ -6,3 +6,4 @@ dependencies:
   - rust=1.96.0
   - rust-std-wasm32-unknown-unknown=1.96.0
   - nodejs=24.16.0
+  - postgresql=18.6

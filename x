@@ -71,21 +71,46 @@ need_node() {
   node_is_recent || conda_install node ||
     { has npm && npm install --silent --no-save --prefix "$tools/npm" "node@$(pinned node | cut -d= -f2)" >&2; } || true
   hash -r
-  if ! node_is_recent; then
-    [ -z "${CI:-}" ] || fail "$(pinned node) could not be installed"
-    say "SKIPPED $1: they need $(pinned node) or later, from https://nodejs.org"
-    return 1
-  fi
+  node_is_recent || missing "$1" "they need $(pinned node) or later, from https://nodejs.org" || return 1
   local folder=$root/tests/js
   cmp -s "$folder/package-lock.json" "$folder/node_modules/.installed" && return
   npm ci --prefix "$folder" >&2 || fail "npm could not install OpenClaw and the linters"
   cp "$folder/package-lock.json" "$folder/node_modules/.installed"
 }
 
-need_python_linters() {
-  [ -x "$tools/python/bin/mypy" ] && return
-  python3 -m venv "$tools/python"
-  "$tools/python/bin/pip" install --quiet --requirement "$root/bench/requirements-lint.txt"
+# missing WHAT WHY skips some tests by name. CI accepts no such thing.
+missing() {
+  [ -z "${CI:-}" ] || fail "$1 cannot run: $2"
+  say "SKIPPED $1: $2"
+  return 1
+}
+
+need_python() {
+  local venv=$tools/python
+  if ! cmp -s "$root/requirements.txt" "$venv/.installed"; then
+    { python3 -m venv "$venv" && "$venv/bin/pip" install --quiet --requirement "$root/requirements.txt"; } >&2 ||
+      missing "$1" "they need Python 3.11 or later, with venv" || return 1
+    cp "$root/requirements.txt" "$venv/.installed"
+  fi
+  export MYMEM_TEST_PYTHON=$venv/bin/python
+}
+
+need_postgres() {
+  local initdb
+  for initdb in "$(command -v initdb)" /usr/lib/postgresql/*/bin/initdb "$tools/postgresql/bin/initdb"; do
+    [ -x "$initdb" ] && export MYMEM_TEST_POSTGRES=${initdb%/*} && return
+  done
+  conda_install postgresql || missing "the PostgreSQL tests" "they need initdb on the PATH" || return 1
+  export MYMEM_TEST_POSTGRES=$tools/postgresql/bin
+}
+
+need_chromium() {
+  local browser
+  for browser in "${MYMEM_TEST_CHROMIUM:-}" chromium chromium-browser google-chrome \
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"; do
+    has "$browser" && MYMEM_TEST_CHROMIUM=$(command -v "$browser") && export MYMEM_TEST_CHROMIUM && return
+  done
+  missing "the dashboard's browser tests" "they need Chromium or Chrome on the PATH, or in MYMEM_TEST_CHROMIUM"
 }
 
 # Every command uses the same profile and features, so that wasmtime is compiled once.
@@ -111,6 +136,9 @@ case ${1:-} in
     ;;
   test)
     build
+    need_python "the tests of the Python host" || true
+    need_postgres || true
+    need_chromium || true
     cargo_all test --no-fail-fast
     if need_node "the plugin's tests and the OpenClaw end-to-end tests"; then npm test --prefix "$root/tests/js"; fi
     ;;
@@ -125,9 +153,11 @@ case ${1:-} in
       npm run lint --prefix "$root/tests/js"
       npm run typecheck --prefix "$root/tests/js"
     fi
-    need_python_linters
-    "$tools/python/bin/ruff" check --no-cache "$root/bench"
-    "$tools/python/bin/mypy" --strict --cache-dir "$tools/mypy" "$root/bench"
+    if need_python "the Python checks"; then
+      cd "$root"
+      "$tools/python/bin/ruff" check --no-cache .
+      git ls-files '*.py' | xargs "$tools/python/bin/mypy" --strict --cache-dir "$tools/mypy"
+    fi
     ;;
   bench)
     [ "${2:-}" = recall ] || { usage >&2 && exit 2; }

@@ -2,10 +2,11 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: ["**/node_modules/", "target/", "dist/", ".tools/"] },
+  { ignores: ["**/node_modules/", "target/", "dist/", ".tools/", "**/vendor/", "**/generated/"] },
   js.configs.recommended,
   {
     languageOptions: { globals: globals.node },
     rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" },
   },
+  { files: ["host/dashboard/**", "tests/js/dashboard/**"], languageOptions: { globals: globals.browser } },
 ];

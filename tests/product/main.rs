@@ -11,4 +11,5 @@ mod models;
 mod openclaw;
 mod recall;
 mod rpc;
+mod scale;
 mod server;

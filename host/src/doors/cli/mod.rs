@@ -82,6 +82,8 @@ enum Action {
     Export(transfer::Export),
     /// Do all waiting background work now
     Maintain,
+    /// Open the page that shows, questions and corrects the memories
+    Dashboard(super::dashboard::Options),
     /// Run one hook, with its params as JSON on standard input
     Hook {
         /// prompt-build, message, command, turn-end or reset
@@ -98,7 +100,7 @@ enum Action {
 /// What every command works with.
 pub struct Context {
     pub service: Arc<Service>,
-    caller: Value,
+    pub caller: Value,
     pub json: bool,
 }
 
@@ -154,6 +156,7 @@ fn act(context: &Context, action: Action) -> Result<ExitCode> {
                 if result["waiting"].is_null() { "No work is waiting." } else { "Some work must wait." },
             );
         }
+        Action::Dashboard(options) => super::dashboard::run(context, options)?,
         Action::Hook { event } => hook(context, &event)?,
         Action::Rpc { gateway } => super::rpc::serve(&context.service, gateway)?,
     }
