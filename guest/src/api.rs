@@ -17,6 +17,11 @@ pub use bindings::mymem::memory::log::Level;
 pub use bindings::mymem::memory::models::{ChatReply, ChatRequest, Model, ModelSet, Purpose};
 pub use bindings::mymem::memory::store::{ChangePage, Entry, Expectation, Position, Value, Write};
 pub use bindings::mymem::memory::types::*;
+pub use bindings::mymem::memory::views::{
+    AgentView, BrowseRequest, Browsed, Card, Day, Directory, EntityNode, Finding, GivenMemory, Graph, GraphRequest,
+    Journal, Overview, OverviewRequest, PastPrompt, PastPrompts, PlaceView, RateRequest, ResolveRequest, Review,
+    WaitingJob,
+};
 
 /// The outcome of any call, in either direction.
 pub type Result<T> = std::result::Result<T, Fault>;

@@ -21,6 +21,7 @@ pub struct Engine {
     pub(crate) embedder: EmbedderState,
     pub(crate) recent: RecentTurns,
     pub(crate) offers: learn::Offers,
+    pub(crate) prompts: inject::history::Noted,
     pub(crate) strangers: recall::Strangers,
     pub(crate) jobs: jobs::State,
     /// Names this instance in leases.
@@ -50,6 +51,7 @@ impl Engine {
             embedder: EmbedderState::default(),
             recent: RecentTurns::default(),
             offers: learn::Offers::default(),
+            prompts: inject::history::Noted::default(),
             strangers: recall::Strangers::default(),
             jobs: jobs::State::default(),
             instance: Id(random.u64(1..)),
@@ -87,6 +89,14 @@ impl Engine {
         mymem_show(MemoryRequest) -> Shown = report::show;
         mymem_list(ListRequest) -> Listed = report::list;
         mymem_stats(StatsRequest) -> Statistics = report::stats;
+        mymem_directory(StatsRequest) -> Directory = report::directory;
+        mymem_overview(OverviewRequest) -> Overview = report::overview;
+        mymem_browse(BrowseRequest) -> Browsed = report::browse;
+        mymem_graph(GraphRequest) -> Graph = report::graph;
+        mymem_prompts(StatsRequest) -> PastPrompts = inject::history::prompts;
+        mymem_rate(RateRequest) -> () = inject::history::rate;
+        mymem_resolve(ResolveRequest) -> Updated = govern::resolve;
+        mymem_journal(StatsRequest) -> Journal = report::journal;
         mymem_doctor(DoctorRequest) -> Diagnosis = report::doctor;
         import_lines(ImportRequest) -> Imported = transfer::import;
         export_lines(ExportRequest) -> Exported = transfer::export;
@@ -98,7 +108,13 @@ impl Engine {
 
     /// Does one step of background work.
     pub fn work(&mut self, request: &WorkRequest) -> Result<Progress> {
-        self.run(|engine| jobs::work(engine, request))
+        self.run(|engine| {
+            if inject::history::save_overdue(engine, request.flush_since.is_some())? {
+                let did = Some("recorded what went with a prompt".into());
+                return Ok(Progress { did, held: false, wait_ms: None, waiting: Vec::new() });
+            }
+            jobs::work(engine, request)
+        })
     }
 
     /// Extends this instance's leases.

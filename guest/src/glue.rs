@@ -97,6 +97,14 @@ impl Guest for Component {
         mymem_show(MemoryRequest) -> Shown;
         mymem_list(ListRequest) -> Listed;
         mymem_stats(StatsRequest) -> Statistics;
+        mymem_directory(StatsRequest) -> Directory;
+        mymem_overview(OverviewRequest) -> Overview;
+        mymem_browse(BrowseRequest) -> Browsed;
+        mymem_graph(GraphRequest) -> Graph;
+        mymem_prompts(StatsRequest) -> PastPrompts;
+        mymem_rate(RateRequest) -> ();
+        mymem_resolve(ResolveRequest) -> Updated;
+        mymem_journal(StatsRequest) -> Journal;
         mymem_doctor(DoctorRequest) -> Diagnosis;
         import_lines(ImportRequest) -> Imported;
         export_lines(ExportRequest) -> Exported;

@@ -25,6 +25,8 @@ pub enum Change {
     Restored,
     Reverted,
     Derived,
+    /// A person said that it and its rival both hold.
+    Reconciled,
 }
 
 /// What can change without a new version.
@@ -49,6 +51,9 @@ pub struct Entry {
     /// The settings before the change, if it changed them.
     #[serde(default, skip_serializing_if = "is_default")]
     pub was: Option<Settings>,
+    /// The memory that it was reconciled with.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub rival: Option<Id>,
 }
 
 impl Change {

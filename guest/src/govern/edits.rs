@@ -4,7 +4,7 @@ use super::audit::{self, Change, Settings};
 use crate::Engine;
 use crate::api::{Fault, Result};
 use crate::index::{Corpus, Doc, Space, Vector};
-use crate::model::{Id, Memory, Place};
+use crate::model::{Id, Memory, Moment, Place};
 use crate::store::Transaction;
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
@@ -15,7 +15,7 @@ pub struct Edits {
     by: Option<String>,
     added: Vec<(Memory, Option<Vector>)>,
     changed: BTreeMap<Doc, Memory>,
-    trail: Vec<(Place, Change, Id, Option<Settings>)>,
+    trail: Vec<(Place, audit::Entry)>,
 }
 
 impl Edits {
@@ -29,7 +29,25 @@ impl Edits {
     }
 
     pub fn audit(&mut self, memory: &Memory, change: Change, was: Option<Settings>) {
-        self.trail.push((memory.place.clone(), change, memory.id, was));
+        self.trail.push((memory.place.clone(), audit::Entry { was, ..self.entry(memory, change) }));
+    }
+
+    pub fn audit_reconciled(&mut self, memory: &Memory, rival: Id) {
+        let entry = audit::Entry { rival: Some(rival), ..self.entry(memory, Change::Reconciled) };
+        self.trail.push((memory.place.clone(), entry));
+    }
+
+    /// It gets its time and its number when it is written.
+    fn entry(&self, memory: &Memory, change: Change) -> audit::Entry {
+        audit::Entry {
+            at: Moment(0),
+            number: 0,
+            change,
+            memory: memory.id,
+            by: self.by.clone(),
+            was: None,
+            rival: None,
+        }
     }
 
     /// A stored memory, to be written back.
@@ -76,9 +94,8 @@ impl Edits {
                 (head.space, head.embedded) = (space, slot + 1);
             }
         }
-        for (place, change, memory, was) in self.trail {
-            let entry = audit::Entry { at: engine.now, number: 0, change, memory, by: self.by.clone(), was };
-            audit::record(transaction, &place, entry)?;
+        for (place, entry) in self.trail {
+            audit::record(transaction, &place, audit::Entry { at: engine.now, ..entry })?;
         }
         Ok(())
     }

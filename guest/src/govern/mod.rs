@@ -11,6 +11,7 @@ pub mod judge;
 pub mod lifecycle;
 mod lifespan;
 mod relate;
+mod resolve;
 mod undo;
 mod update;
 
@@ -22,5 +23,6 @@ pub use forgotten::Forgotten;
 pub use lifespan::is_standing;
 
 pub use relate::{link, link_by_meaning};
+pub use resolve::resolve;
 pub use undo::undo;
 pub use update::{archive, promote, supersede, update, versions};

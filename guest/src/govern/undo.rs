@@ -2,7 +2,7 @@
 
 use super::audit::{self, Change};
 use super::update::adjust;
-use super::{Edits, Forgotten, supersede, versions};
+use super::{Edits, Forgotten, judge, supersede, versions};
 use crate::Engine;
 use crate::access::Access;
 use crate::api::{Fault, Result, UndoRequest, Undone};
@@ -38,6 +38,13 @@ pub fn undo(engine: &mut Engine, access: &Access, request: &UndoRequest) -> Resu
         transaction.save(&forgotten);
         edits.audit(newest, Change::Restored, None);
         Change::Restored
+    } else if let Some(rival) = latest.and_then(|entry| entry.rival) {
+        if let Some(rival) = corpus.find(rival) {
+            judge::mark_conflict(edits.change(&corpus, rival)?, &mut current);
+            *edits.change(&corpus, *doc)? = current.clone();
+        }
+        edits.audit(newest, Change::Conflict, None);
+        Change::Reverted
     } else if let Some(was) = latest.and_then(|entry| entry.was) {
         adjust(&corpus, &mut edits, *doc, was, Change::Reverted)?;
         Change::Reverted

@@ -74,7 +74,7 @@ fn shelve(engine: &mut Engine, access: &Access, request: &MemoryRequest, change:
 }
 
 impl Settings {
-    fn of(memory: &Memory) -> Self {
+    pub(super) fn of(memory: &Memory) -> Self {
         Self {
             importance: memory.importance,
             category: memory.category,
@@ -101,7 +101,7 @@ pub(super) fn adjust(corpus: &Corpus, edits: &mut Edits, doc: Doc, settings: Set
     Ok(())
 }
 
-fn changeable(corpus: &Corpus, id: &str) -> Result<(Doc, Memory)> {
+pub(super) fn changeable(corpus: &Corpus, id: &str) -> Result<(Doc, Memory)> {
     let doc = corpus.resolve(id)?;
     let memory = corpus.memory(doc)?;
     if memory.forgotten_at.is_some() {

@@ -1,5 +1,6 @@
 //! Builds the text that goes with a prompt. Everything in it is delimited, escaped and labelled.
 
+pub mod history;
 mod instructions;
 mod memories;
 mod notes;
@@ -8,8 +9,9 @@ use crate::access::Access;
 use crate::api::{Fault, Injection, MessageRequest, PromptRequest, RecallRequest, Recalled, Reference, Result};
 use crate::capture::{self, Setting, Turn};
 use crate::learn::{self, Offer};
-use crate::model::Memory;
+use crate::model::{Id, Memory};
 use crate::{Engine, recall, text};
+use history::{Entry, Given};
 
 const RECENT_TURNS: usize = 6;
 
@@ -30,17 +32,34 @@ pub fn on_prompt_build(engine: &mut Engine, access: &Access, request: &PromptReq
         recent_turns(engine, access, setting.as_ref(), request)?.into_iter().filter(|turn| turn.text != prompt);
     let recent: Vec<_> = recent.map(|turn| (turn.role(), turn.text)).collect();
     let (recalled, memory_lines) = memories::choose(engine, access, &prompt, &recent)?;
-    let mut blocks = vec![block("instructions", instructions::LABEL, &instructions::lines(engine, access)?)];
+    let (standing, instruction_lines): (Vec<Id>, Vec<String>) =
+        instructions::lines(engine, access)?.into_iter().unzip();
+    let notes = setting.clone().map(|setting| notes::blocks(engine, setting, &prompt, &recalled)).transpose()?;
+    let [handoff, reflection] = notes.unwrap_or_default();
+    let blocks = [
+        ("instructions", block("instructions", instructions::LABEL, &instruction_lines)),
+        ("handoff", handoff),
+        ("reflection", reflection),
+        ("memories", block("memories", memories::LABEL, &memory_lines)),
+    ];
+    let blocks: Vec<(&str, String)> = blocks.into_iter().filter_map(|(name, block)| Some((name, block?))).collect();
     if let Some(setting) = setting {
-        let offer =
-            Offer { prompt: text::shorten(&prompt, 200), memories: recalled.iter().map(|memory| memory.id).collect() };
-        let conversation = setting.id();
-        blocks.extend(notes::blocks(engine, setting, &prompt, &recalled)?);
-        engine.offers.open(conversation, offer);
+        let offered: Vec<Id> = recalled.iter().map(|memory| memory.id).collect();
+        let given = offered.iter().chain(standing.iter().filter(|id| !offered.contains(id)));
+        let entry = Entry {
+            id: engine.new_id(),
+            at: engine.now,
+            session: setting.session.clone(),
+            memories: given
+                .map(|id| Given { id: *id, instruction: !offered.contains(id), ..Given::default() })
+                .collect(),
+            blocks: blocks.iter().map(|(name, block)| ((*name).to_owned(), block.chars().count())).collect(),
+        };
+        history::note(engine, &setting, &prompt, entry)?;
+        engine.offers.open(setting.id(), Offer { prompt: text::shorten(&prompt, 200), memories: offered });
     }
-    blocks.push(block("memories", memories::LABEL, &memory_lines));
     let reference = |memory: Memory| Reference { id: memory.id.to_string(), external_id: memory.external_id };
-    let context = blocks.into_iter().flatten().collect::<Vec<_>>().join("\n");
+    let context = blocks.into_iter().map(|(_, block)| block).collect::<Vec<_>>().join("\n");
     Ok(Injection { context, memories: recalled.into_iter().map(reference).collect() })
 }
 

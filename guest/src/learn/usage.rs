@@ -9,6 +9,7 @@ use crate::api::{Feedback, Result};
 use crate::capture::{Conversation, Setting, Turn};
 use crate::govern::Edits;
 use crate::index::Corpus;
+use crate::inject::history;
 use crate::model::{Id, Moment};
 use crate::store::Transaction;
 use crate::text::{self, Pattern, pattern};
@@ -76,7 +77,7 @@ pub struct Served {
     pub judged: bool,
 }
 
-/// At a turn's end: counts a correction of the turn before, then this turn's use.
+/// At a turn's end: counts a correction of the turn before, then this turn's use, and records what it was given.
 pub fn settle(
     engine: &mut Engine,
     access: &Access,
@@ -87,7 +88,7 @@ pub fn settle(
 ) -> Result<()> {
     let offer = engine.offers.of(conversation.setting.id()).cloned().unwrap_or_default();
     if offer.memories.is_empty() && conversation.served.is_empty() {
-        return Ok(());
+        return history::save_turn(engine, transaction, &conversation.setting, &[]);
     }
     let places = access.readable(None)?;
     engine.load(&places)?;
@@ -116,7 +117,8 @@ pub fn settle(
             usage.used_at = if used { Some(engine.now) } else { usage.used_at };
         }
     }
-    edits.write(engine, transaction)
+    edits.write(engine, transaction)?;
+    history::save_turn(engine, transaction, &conversation.setting, &conversation.served)
 }
 
 /// As a message arrives: if it corrects the last reply, the memories behind that reply are marked at once,

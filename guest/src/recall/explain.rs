@@ -4,15 +4,17 @@ use super::pool::Tie;
 use super::search::Search;
 use super::step::Step;
 use super::trace::Trace;
-use super::{Prepared, dropped, plain_request, rounded, select};
-use crate::Engine;
+use super::{Prepared, by_keyword, dropped, plain_request, rounded, select};
 use crate::access::Access;
 use crate::api::*;
-use crate::index::Doc;
+use crate::index::{Corpus, Doc};
 use crate::model::Id;
+use crate::{Engine, text};
 
 /// How many of the best candidates past the results are accounted for.
 const RUNNERS_UP: usize = 5;
+/// How many of the best keyword matches are, for each way of never becoming a candidate.
+const NEAR_MISSES: usize = 3;
 
 pub fn explain(engine: &mut Engine, access: &Access, request: &ExplainRequest) -> Result<Explanation> {
     let ExplainRequest { query, limit, scope, category, type_, tags, as_of, memory_id } = request.clone();
@@ -34,26 +36,37 @@ pub fn explain(engine: &mut Engine, access: &Access, request: &ExplainRequest) -
     search.report(&mut trace);
 
     let results: Vec<Doc> = found.iter().map(|(doc, _)| *doc).collect();
-    let (mut missed, mut dropped) = (Vec::new(), Vec::new());
+    let (mut missed, mut elsewhere, mut dropped) = (Vec::new(), Vec::new(), Vec::new());
+    let searched = |doc: Doc| corpus.find(Id(everything.row(doc).id));
     if let Some(given) = memory_id {
         let doc = everything.resolve(&given)?;
-        match corpus.find(Id(everything.row(doc).id)) {
+        match searched(doc) {
             Some(doc) => missed.push(doc),
-            None => {
-                let memory = everything.memory(doc)?;
-                let detail = format!("it is in scope {}, which was not searched", memory.place.scope);
-                dropped.push(Dropped {
-                    id: memory.id.to_string(),
-                    summary: memory.summary(),
-                    reason: "scope".into(),
-                    detail,
-                });
-            }
+            None => elsewhere.push(doc),
         }
     }
+    let terms = text::terms(&question.query.question);
+    let matches = |corpus: &Corpus, admit: &dyn Fn(Doc) -> bool| by_keyword(corpus, &terms, NEAR_MISSES, admit);
+    let is_unsearched = |doc: Doc| !prepared.places.contains(&everything.partition(doc).place);
+    let unsearched = matches(&everything, &|doc| is_unsearched(doc) && everything.row(doc).is_current());
+    let unasked: Vec<Doc> = unsearched.into_iter().map(|(doc, _)| doc).filter(|doc| !elsewhere.contains(doc)).collect();
+    elsewhere.extend(unasked);
+    for memory in everything.memories(&elsewhere)? {
+        let detail = format!("it is in scope {}, which was not searched", memory.place.scope);
+        dropped.push(Dropped { id: memory.id.to_string(), summary: memory.summary(), reason: "scope".into(), detail });
+    }
     let ranked = search.scorer.rank(&search.pool, Tie::None, results.len() + RUNNERS_UP);
-    let others: Vec<Doc> = ranked.into_iter().map(|(doc, _)| doc).filter(|doc| !missed.contains(doc)).collect();
-    missed.extend(others);
+    // What was forgotten is accounted for only when it is asked for by id.
+    let is_kept = |doc: Doc| corpus.row(doc).state().is_some_and(|state| state != State::Forgotten);
+    let filtered = matches(&corpus, &|doc| is_kept(doc) && !search.filter.admits(doc));
+    let crowded_out = matches(&corpus, &|doc| {
+        search.filter.admits(doc) && !search.pool.contains_key(&doc) && search.keywords.score(doc) > 0.0
+    });
+    for (doc, _) in ranked.into_iter().chain(filtered).chain(crowded_out) {
+        if !missed.contains(&doc) {
+            missed.push(doc);
+        }
+    }
     missed.retain(|doc| !results.contains(doc));
     for (doc, memory) in missed.iter().zip(corpus.memories(&missed)?) {
         let (reason, detail) = dropped::why(&search, &results, *doc);

@@ -129,6 +129,7 @@ pub fn stats(engine: &mut Engine, access: &Access, request: &StatsRequest) -> Re
         total: states[State::Current as usize],
         states: figures(["current", "superseded", "forgotten", "archived", "expired"], states),
         tiers: figures([Tier::Core, Tier::Working, Tier::Peripheral].map(Tier::name), tiers),
+        temperatures: figures(["hot"], [states[State::Current as usize]]),
         categories: figures(Category::ALL.map(Category::name), categories),
         scopes: figures(corpus.partitions.iter().map(|partition| partition.place.scope.as_str()), scopes),
         activity: activity.into_iter().map(|(name, count)| (name, count as f64)).collect(),

@@ -1,7 +1,15 @@
 //! Read-only views of the store.
 
 mod browse;
+mod cards;
 mod doctor;
+mod graph;
+mod journal;
+mod overview;
 
 pub use browse::{audit, list, show, stats};
+pub use cards::{browse, cards};
 pub use doctor::doctor;
+pub use graph::graph;
+pub use journal::journal;
+pub use overview::{directory, overview};

@@ -62,6 +62,10 @@ pub fn handoffs(place: PlaceKey) -> String {
     format!("{HANDOFFS}{place}")
 }
 
+pub fn prompts(place: PlaceKey) -> String {
+    format!("prompts/{place}")
+}
+
 pub fn scenes(place: PlaceKey) -> String {
     format!("scenes/{place}")
 }

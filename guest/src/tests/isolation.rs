@@ -55,7 +55,7 @@ fn nobody_sees_or_changes_what_is_anothers() {
                 }
                 (false, 0) => format!("{:?}", rig.call(Engine::mymem_recall, &recall::plain_request("surprise trip"))),
                 (false, 1) => format!("{:?}", rig.prompt("Where were we with our surprise trip?")),
-                (false, 2) => format!("{:?}", rig.list()),
+                (false, 2) => format!("{:?}", (rig.list(), rig.every_view())),
                 (false, 3) => format!("{:?}", rig.call(Engine::mymem_scenes, &StatsRequest { scope: None })),
                 (false, 4) => format!("{:?}", rig.call(Engine::mymem_undo, &UndoRequest { memory_id: None })),
                 (false, 5) => format!("{:?}", rig.call(Engine::on_command, &MessageRequest { text: "list".into() })),

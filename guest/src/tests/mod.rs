@@ -3,10 +3,12 @@
 mod capture;
 mod command;
 mod govern;
+mod history;
 mod isolation;
 mod jobs;
 mod learn;
 mod reflect;
+mod views;
 mod year;
 
 use crate::api::Message;

@@ -1,0 +1,142 @@
+//! Pages through memories in brief, by filter and by words. A page costs one pass over the rows, however deep it is.
+
+use crate::access::Access;
+use crate::api::*;
+use crate::govern::judge::DOUBTED;
+use crate::govern::lifecycle::Tier;
+use crate::index::{Corpus, Doc, Row};
+use crate::model::{Id, Memory, Moment};
+use crate::text::{self, Kind, Term};
+use crate::{Engine, limits};
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+/// The most records that one call reads to learn what the index cannot tell.
+const MOST_READ: usize = 2000;
+
+/// Sorts the newest first. It is also the cursor, so a page stays put while memories come and go.
+type Position = Reverse<(i64, Doc)>;
+
+pub fn browse(engine: &mut Engine, access: &Access, request: &BrowseRequest) -> Result<Browsed> {
+    let limit = limits::count("limit", request.limit, 60, 500)?;
+    let query = request.query.as_deref().filter(|query| !query.trim().is_empty());
+    let query = query.map(|query| limits::text("query", query, limits::QUERY_CHARS)).transpose()?;
+    let before = request.before.as_deref().map(|before| access.zone.read("before", before)).transpose()?;
+    let after = request.after.as_deref().map(read_cursor).transpose()?;
+    let places = access.readable(request.scope.as_deref())?;
+    engine.load(&places)?;
+    let (corpus, now, state) = (engine.corpus(&places), engine.now, request.state.unwrap_or(State::Current));
+    let conflicted = (request.conflicted == Some(true)).then(|| in_conflict(&corpus, now)).transpose()?;
+    let admits = |doc: Doc, row: &Row| {
+        row.state_at(now) == Some(state)
+            && request.category.is_none_or(|wanted| wanted == row.category())
+            && before.is_none_or(|before| row.at < before.0)
+            && conflicted.as_ref().is_none_or(|conflicted| conflicted.contains(&doc))
+    };
+    let mut matching = match query {
+        Some(query) => search(&corpus, query, admits)?,
+        None => positions(&corpus, admits),
+    };
+    let total = matching.len() as u32;
+    matching.retain(|position| after.is_none_or(|after| *position > after));
+    let has_more = matching.len() > limit;
+    let page = newest(matching, limit);
+    let next = page.last().filter(|_| has_more).map(|doc| cursor(corpus.row(*doc).at, *doc));
+    Ok(Browsed { memories: cards(&corpus, &page, now)?, total, next })
+}
+
+pub fn cards(corpus: &Corpus, docs: &[Doc], now: Moment) -> Result<Vec<Card>> {
+    Ok(docs.iter().zip(corpus.memories(docs)?).map(|(doc, memory)| card(corpus, *doc, &memory, now)).collect())
+}
+
+pub(super) fn card(corpus: &Corpus, doc: Doc, memory: &Memory, now: Moment) -> Card {
+    Card {
+        id: memory.id.to_string(),
+        summary: memory.summary(),
+        category: memory.category,
+        scope: memory.place.scope.clone(),
+        state: memory.state_at(now),
+        tier: Tier::of(corpus.row(doc), now).name().into(),
+        at: memory.at.to_string(),
+        tags: memory.tags.clone(),
+        standing: memory.standing,
+        conflicted: rivals(corpus, memory, now).next().is_some(),
+    }
+}
+
+/// The memories in force that disagree with one in force.
+fn rivals<'a>(corpus: &'a Corpus, memory: &'a Memory, now: Moment) -> impl Iterator<Item = Doc> + 'a {
+    let in_force = move |id: &Id| corpus.find(*id).filter(|doc| corpus.row(*doc).state_at(now) == Some(State::Current));
+    memory.conflicts.iter().filter_map(in_force).filter(move |_| memory.state_at(now) == State::Current)
+}
+
+/// Both sides of each open conflict. One side is doubted, which the index can tell.
+pub(super) fn in_conflict(corpus: &Corpus, now: Moment) -> Result<BTreeSet<Doc>> {
+    let doubted = newest(positions(corpus, |_, row| row.confidence <= DOUBTED as f32 && row.is_current()), MOST_READ);
+    let mut sides = BTreeSet::new();
+    for (doc, memory) in doubted.iter().zip(corpus.memories(&doubted)?) {
+        sides.extend(rivals(corpus, &memory, now).flat_map(|rival| [*doc, rival]));
+    }
+    Ok(sides)
+}
+
+pub(super) fn positions(corpus: &Corpus, admits: impl Fn(Doc, &Row) -> bool) -> Vec<Position> {
+    corpus.rows().filter(|(doc, row)| admits(*doc, row)).map(|(doc, row)| Reverse((row.at, doc))).collect()
+}
+
+pub(super) fn newest(mut positions: Vec<Position>, count: usize) -> Vec<Doc> {
+    if positions.len() > count {
+        positions.select_nth_unstable(count);
+        positions.truncate(count);
+    }
+    positions.sort_unstable();
+    positions.into_iter().map(|Reverse((_, doc))| doc).collect()
+}
+
+fn search(corpus: &Corpus, query: &str, admits: impl Fn(Doc, &Row) -> bool) -> Result<Vec<Position>> {
+    let position = |doc: Doc| Reverse((corpus.row(doc).at, doc));
+    let mut found = holding_all(corpus, query);
+    found.extend(corpus.resolve(query).ok().filter(|doc| !found.contains(doc)));
+    found.retain(|doc| admits(*doc, corpus.row(*doc)));
+    if found.is_empty() {
+        // The index has whole words only, and someone who is typing has not finished theirs.
+        let (latest, letters) = (newest(positions(corpus, admits), MOST_READ), text::fold(query));
+        for (doc, memory) in latest.iter().zip(corpus.memories(&latest)?) {
+            let wording = text::fold(&memory.searchable());
+            found.extend(letters.split_whitespace().all(|part| wording.contains(part)).then_some(*doc));
+        }
+    }
+    Ok(found.into_iter().map(position).collect())
+}
+
+/// Function words count only in a query that has no others.
+fn holding_all(corpus: &Corpus, query: &str) -> Vec<Doc> {
+    let tokens = text::tokens(query);
+    let is_telling = |kind: Kind| !matches!(kind, Kind::Weak | Kind::Joint);
+    let has_telling = tokens.iter().any(|token| is_telling(token.kind));
+    let terms: BTreeSet<Term> =
+        tokens.iter().filter(|token| is_telling(token.kind) || !has_telling).map(|token| token.term).collect();
+    let mut found: Option<Vec<Doc>> = None;
+    for term in terms {
+        let mut holders = Vec::new();
+        corpus.postings(term, |doc, _| {
+            holders.extend(found.as_ref().is_none_or(|found| found.binary_search(&doc).is_ok()).then_some(doc));
+        });
+        holders.sort_unstable();
+        found = Some(holders);
+    }
+    found.unwrap_or_default()
+}
+
+fn cursor(at: i64, doc: Doc) -> String {
+    format!("{at}.{}.{}", doc.partition, doc.slot)
+}
+
+fn read_cursor(cursor: &str) -> Result<Position> {
+    let read = || {
+        let (at, doc) = cursor.split_once('.')?;
+        let (partition, slot) = doc.split_once('.')?;
+        Some(Reverse((at.parse().ok()?, Doc { partition: partition.parse().ok()?, slot: slot.parse().ok()? })))
+    };
+    read().ok_or_else(|| Fault::Invalid("after must be the `next` of an earlier page".into()))
+}
