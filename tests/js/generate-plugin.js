@@ -4,7 +4,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 
 const fromRoot = (path) => new URL(`../../${path}`, import.meta.url);
 const { id, tools } = JSON.parse(readFileSync(fromRoot("plugin-manifest.json"), "utf8"));
-const SECRETS = ["embedding.apiKey", "llm.apiKey", "retrieval.rerankApiKey"];
+const SECRETS = ["embedding.apiKey", "llm.apiKey", "retrieval.rerankApiKey", "storage.url"];
 
 const files = {
   "plugin/tools.json": tools.map(({ name, label, description, management, inputSchema }) => ({
