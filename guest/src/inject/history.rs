@@ -138,6 +138,7 @@ fn view(engine: &Engine, corpus: &Corpus, forgotten: &Forgotten, entry: Entry) -
     // A prompt that called up a memory, or told one, may say what has since been erased.
     let is_clear = |note: &&Note| given.len() == entry.memories.len() && !forgotten.covers(&note.words, Moment(0));
     let note = engine.prompts.0.iter().find(|note| note.entry.id == entry.id).filter(is_clear);
+    let note = note.filter(|note| note.entry.at.plus(NOTED_FOR) > engine.now);
     let memory =
         |(Given { instruction, used, irrelevant, .. }, memory)| GivenMemory { memory, instruction, used, irrelevant };
     Ok(PastPrompt {

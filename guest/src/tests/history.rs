@@ -1,9 +1,10 @@
 //! The record of what went with each prompt.
 
-use crate::Engine;
 use crate::api::*;
-use crate::model::Moment;
+use crate::model::{Audience, Moment, Place};
+use crate::store::keys;
 use crate::testing::*;
+use crate::{Engine, Host};
 
 const QUESTION: &str = "Remind me, when is my boiler serviced?";
 
@@ -33,7 +34,6 @@ fn a_prompt_writes_nothing_and_its_turn_stores_ids_but_no_words() {
     assert_eq!((seen.id, seen.words, seen.memories[0].used), (own.id, None, true));
     assert!(!rig.store_holds("Remind me"));
     rig.pass(Moment::DAY);
-    rig.maintain();
     assert_eq!(prompts(&mut rig)[0].words, None);
 }
 
@@ -84,4 +84,17 @@ fn not_relevant_counts_once_for_a_prompt_and_can_be_taken_back() {
         assert!(rig.show(&id).unwrap().memory.figures.contains(&("irrelevant".into(), count)));
         assert_eq!(prompts(&mut rig.second_process())[0].memories[0].irrelevant, irrelevant);
     }
+}
+
+#[test]
+fn a_record_of_format_1_is_read() {
+    let (mut rig, id) = furnished();
+    let record = format!(
+        r#"[{{"id":"00000000000000a1","at":"2031-03-01T08:00:00Z","session":"s0",
+            "memories":[{{"id":"{id}","used":true}}],"blocks":{{"memories":180}}}}]"#
+    );
+    let key = keys::prompts(Place::new("agent:main", Audience::Owner).key());
+    rig.host.commit(&[], &[Write { key, value: Some(Value::Text(record)) }], false).unwrap();
+    let read = prompts(&mut rig).remove(0);
+    assert_eq!((&*read.at, read.memories[0].used, read.blocks[0].1), ("2031-03-01T08:00:00Z", true, 180.0));
 }
