@@ -19,8 +19,16 @@ pub fn serve(service: &Arc<Service>, is_gateway: bool) -> Result<()> {
         crate::warn(failure);
     }
     // A wrong config is no reason to exit: each request names it, and mending it takes effect at once.
-    if let Err(failure) = service.settings() {
-        crate::warn(failure);
+    match service.settings() {
+        Ok(settings) if is_gateway => super::dashboard::start(service, &settings.document),
+        Ok(_) => {}
+        Err(failure) => {
+            crate::warn(failure);
+            // The page is where a person can read what is wrong.
+            if let Some(document) = service.sources.read().ok().filter(|_| is_gateway) {
+                super::dashboard::start(service, &document);
+            }
+        }
     }
     let worker = Arc::clone(service);
     std::thread::spawn(move || worker.run_background());

@@ -1,0 +1,156 @@
+// The results of the API, as far as the page reads them. wit/ documents each field.
+
+/** With no names, it arrives as an empty list. */
+export type Figures = Record<string, number>;
+export type Child = unknown;
+
+export interface Card {
+  id: string;
+  summary: string;
+  category: string;
+  scope: string;
+  state: string;
+  tier: string;
+  at: string;
+  tags: string[];
+  standing: boolean;
+  conflicted: boolean;
+}
+
+export interface Edge {
+  from: string;
+  to: string;
+  kind: string;
+  weight: number;
+}
+
+export interface Detail extends Omit<Card, "conflicted"> {
+  content: string;
+  importance: number;
+  confidence: number;
+  entities: string[];
+  validFrom: string;
+  validUntil: string | null;
+  supersededBy: string | null;
+  conflicts: string[];
+  members: string[];
+  source: { origin: string; agent: string; session: string | null; speaker: string | null; quote: string | null };
+  links: Edge[];
+  figures: Figures;
+}
+
+export interface Shown {
+  memory: Detail;
+  history: Detail[];
+  changes: { at: string; action: string; id: string; by: string | null }[];
+}
+
+export interface Check {
+  name: string;
+  status: string;
+  message: string;
+  fix: string | null;
+}
+
+export interface Directory {
+  agents: { agent: string; scopes: string[] }[];
+  places: { scope: string; audience: string }[];
+  start: { agent: string; audience: string };
+}
+
+export interface Statistics {
+  total: number;
+  states: Figures;
+  tiers: Figures;
+  temperatures: Figures;
+  categories: Figures;
+  activity: Figures;
+  lastCapture: string | null;
+}
+
+export interface Day {
+  date: string;
+  counts: Figures;
+}
+
+export interface Overview {
+  timeline: Day[];
+  jobs: { task: string; made: string; due: string; failures: number; cause: string | null }[];
+  counts: Figures;
+  paused: boolean;
+}
+
+export interface Hit extends Pick<Card, "id" | "summary" | "category" | "scope" | "at"> {
+  score: number;
+  signals: Figures;
+}
+
+export interface Explanation {
+  stages: { name: string; count: number; micros: number; detail: string }[];
+  memories: Hit[];
+  dropped: { id: string; summary: string; reason: string; detail: string }[];
+}
+
+export interface PastPrompt {
+  id: string;
+  at: string;
+  session: string | null;
+  words: string | null;
+  memories: { memory: Card; instruction: boolean; used: boolean; irrelevant: boolean }[];
+  blocks: Figures;
+}
+
+export interface Graph {
+  centre: string | null;
+  memories: Card[];
+  entities: { id: string; name: string; mentions: number }[];
+  edges: Edge[];
+  trimmed: boolean;
+}
+
+export interface Review {
+  ended: string;
+  session: string | null;
+  findings: { kind: string; text: string; quote: string }[];
+}
+
+export interface Handoff {
+  text: string;
+  hash: string;
+  checksum: string | null;
+  previous: string | null;
+  name: string;
+  time: string | null;
+  insights: string[];
+  state: string[];
+  openLoops: string[];
+  code: string[];
+}
+
+export interface Results {
+  directory: Directory;
+  overview: Overview;
+  browse: { memories: Card[]; total: number; next: string | null };
+  show: Shown;
+  graph: Graph;
+  prompts: { prompts: PastPrompt[] };
+  rate: object;
+  resolve: { id: string };
+  journal: { reflections: Review[]; handoffs: Handoff[] };
+  undo: { id: string; action: string };
+  "mmr.verify": { status: string; checks: Check[] };
+  mymem_stats: Statistics;
+  mymem_doctor: { status: string; checks: Check[] };
+  mymem_explain: Explanation;
+  mymem_store: { id: string; action: string };
+  mymem_update: { id: string; supersedes: string | null };
+  mymem_forget: { forgotten: string[] };
+  mymem_promote: { id: string };
+  mymem_archive: { id: string };
+}
+
+export interface Notice {
+  text: string;
+  isError?: boolean;
+  undo?: () => unknown;
+}
