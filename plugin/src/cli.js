@@ -4,6 +4,7 @@ import { constants } from "node:os";
 import { launch, launchFailure } from "./launch.js";
 
 const DESCRIPTION = "Search, edit and check MyMem's long-term memory";
+const STOP_SIGNALS = /** @type {const} */ (["SIGINT", "SIGTERM", "SIGHUP"]);
 
 /** @param {import("./types.js").Api} api */
 export function registerCli(api) {
@@ -34,6 +35,8 @@ function run(api, args) {
   const { binary, env } = launch(api);
   return new Promise((resolve) => {
     const child = spawn(binary, args, { env, stdio: "inherit" });
+    // A signal to this process alone would leave a long-running command, such as `dashboard`, behind.
+    for (const signal of STOP_SIGNALS) process.on(signal, () => child.kill(signal));
     child.on("error", (error) => {
       console.error(`mymem: ${launchFailure(binary, error)}`);
       resolve(1);

@@ -1,5 +1,8 @@
 // A new user: `mymem setup`, no config, and OpenClaw's own model.
 import assert from "node:assert/strict";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { after, before, describe, it } from "node:test";
 import { OpenClaw, injected } from "../support/openclaw.js";
 import { Services, textOf } from "../support/services.js";
@@ -13,6 +16,10 @@ const BOILER = {
 describe("a gateway set up by `mymem setup`", () => {
   let services, openclaw;
   const recall = async () => injected(await openclaw.say("When does the boiler get its service?"), "memories");
+
+  const token = () => readFileSync(join(openclaw.home, ".mymem/.dashboard-token"), "utf8").trim();
+  const dashboard = async (url, method) =>
+    (await fetch(`${url}api/${method}`, { method: "POST", headers: { authorization: `Bearer ${token()}` } })).json();
 
   before(async () => {
     services = await Services.start({ facts: [BOILER] });
@@ -39,6 +46,25 @@ describe("a gateway set up by `mymem setup`", () => {
     await openclaw.client.send("agent:main:main", "/new");
     assert.ok((await until("the memory", recall)).includes(BOILER.summary));
     assert.ok(services.turns.at(-1).tools.some((tool) => tool.function.name === "mymem_recall"));
+  });
+
+  it("shows on its dashboard what went with the last prompt, and logs no token", async () => {
+    const { prompts } = await dashboard(`http://127.0.0.1:${openclaw.dashboardPort}/`, "prompts");
+    assert.match(prompts[0].words, /When does the boiler get its service/);
+    assert.equal(prompts[0].memories[0].memory.summary, BOILER.summary);
+    assert.ok(!openclaw.log.includes(token()));
+  });
+
+  it("runs `openclaw mymem dashboard` until it is told to stop", async (test) => {
+    const command = openclaw.spawn("mymem", "dashboard", "--host", "127.0.0.1", "--port", "0");
+    test.after(() => command.kill());
+    let printed = "";
+    command.stdout.on("data", (chunk) => (printed += chunk));
+    const url = await until("the address", () => /http:\S+\//.exec(printed)?.[0]);
+    assert.equal((await dashboard(url, "browse")).memories[0].summary, BOILER.summary);
+    command.kill();
+    // Its output closes only once the binary, which shares it, has ended too.
+    await once(command, "close");
   });
 
   it("takes up an edit of its config without a restart", async () => {

@@ -46,6 +46,10 @@ export class OpenClaw {
       ...variables,
     };
     Object.assign(openclaw, { services, home, port, env, configPath: join(home, ".openclaw/openclaw.json") });
+    // The gateway's dashboard must not take the port of a real one.
+    openclaw.dashboardPort = await freePort();
+    mkdirSync(join(home, ".mymem"), { mode: 0o700 });
+    writeFileSync(join(home, ".mymem/config.json"), JSON.stringify({ dashboard: { port: openclaw.dashboardPort } }));
     // Compiles the component, which on a slow machine would take the first turn past its deadline.
     await openclaw.mymem("stats", "--home", join(home, "tmp/warm-up"));
     return openclaw;
@@ -161,6 +165,12 @@ export class OpenClaw {
   /** Runs `openclaw ...`. */
   cli(...args) {
     return this.#run(process.execPath, [OPENCLAW, ...args]);
+  }
+
+  /** Starts `openclaw ...`, and leaves it running. */
+  spawn(...args) {
+    const options = { env: this.env, cwd: this.home, stdio: ["ignore", "pipe", "inherit"] };
+    return spawn(process.execPath, [OPENCLAW, ...args], options);
   }
 
   /** Runs `mymem ...` beside the gateway. */
