@@ -4,6 +4,7 @@ import argparse
 import json
 import subprocess
 import tempfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -36,20 +37,32 @@ class Session:
     def __init__(self, process: "subprocess.Popen[str]") -> None:
         self.process = process
         self.calls = 0
+        self.replies: dict[int, Any] = {}
 
-    def call(self, method: str, **args: Any) -> Any:
+    def send(self, method: str, **args: Any) -> int:
         """Each call is in a conversation of its own, so that none is read as a follow-up."""
-        assert self.process.stdin and self.process.stdout
+        assert self.process.stdin
         self.calls += 1
         params = {"caller": {"agent": "main", "session": f"bench-{self.calls}"}, "args": args}
         request = {"jsonrpc": "2.0", "id": self.calls, "method": method, "params": params}
-        print(json.dumps(request), file=self.process.stdin, flush=True)
+        self.process.stdin.write(json.dumps(request) + "\n")
+        self.process.stdin.flush()
+        return self.calls
+
+    def has_reply(self, number: int) -> bool:
+        """Whether the reply to something sent has been read on the way to that of a later call."""
+        return number in self.replies
+
+    def call(self, method: str, **args: Any) -> Any:
+        assert self.process.stdout
+        number = self.send(method, **args)
         for line in self.process.stdout:
             reply = json.loads(line)
-            if reply.get("id") == self.calls:
-                if "error" in reply:
-                    raise SystemExit(f"{method} failed: {reply['error']}")
+            if "error" in reply:
+                raise SystemExit(f"a call failed: {reply['error']}")
+            if reply["id"] == number:
                 return reply["result"]
+            self.replies[reply["id"]] = reply["result"]
         raise SystemExit(f"mymem exited during {method}")
 
 
@@ -59,8 +72,11 @@ class Home:
         self.folder = folder
 
     def command(self, config: Config) -> list[str]:
-        path = self.folder / "config.json"
-        path.write_text(json.dumps(config), "utf-8")
+        # A running process follows its config file, so each config has its own.
+        text = json.dumps({"enableManagementTools": True, **config})
+        path = self.folder / f"config-{zlib.crc32(text.encode()):x}.json"
+        if not path.exists():
+            path.write_text(text, "utf-8")
         return [str(self.binary), "--home", str(self.folder / "home"), "--config", str(path)]
 
     @contextmanager

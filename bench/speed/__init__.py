@@ -1,0 +1,1 @@
+"""Speed, memory and disk, beside LanceDB and SQLite. docs/performance.md has the method."""
