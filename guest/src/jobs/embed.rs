@@ -41,7 +41,7 @@ pub(super) fn step(engine: &mut Engine, outlook: &mut Outlook) -> Result<Option<
         outlook.waiting(format!("{left} memories wait for the embedder, and are found by keyword meanwhile: {cause}"));
         return Ok(None);
     }
-    match lease::claim(engine, outlook, WORK)? {
+    match lease::claim(engine, outlook, WORK, None)? {
         Claim::Mine => embed_batch(engine, head, done(head), space.as_ref(), left).map(Some),
         Claim::JustTaken => Ok(Some("took the embedding queue".into())),
         Claim::Theirs => Ok(None),

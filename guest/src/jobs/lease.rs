@@ -2,7 +2,7 @@
 //!
 //! A lease is short and its holder renews it, so the work of a killed process is soon free again.
 
-use super::Outlook;
+use super::{Job, Outlook};
 use crate::Engine;
 use crate::api::Result;
 use crate::model::{Id, Moment};
@@ -24,7 +24,8 @@ pub enum Claim {
     Theirs,
 }
 
-pub(super) fn claim(engine: &Engine, outlook: &mut Outlook, work: Id) -> Result<Claim> {
+/// The claim loses if its job has been done since it was read.
+pub(super) fn claim(engine: &Engine, outlook: &mut Outlook, work: Id, job: Option<&Versioned<Job>>) -> Result<Claim> {
     let known = store::get::<Lease>(&*engine.host, &keys::lease(work))?;
     match &known.value {
         Some(lease) if lease.holder == engine.instance => return Ok(Claim::Mine),
@@ -37,6 +38,7 @@ pub(super) fn claim(engine: &Engine, outlook: &mut Outlook, work: Id) -> Result<
     }
     let mut transaction = Transaction::new(engine);
     transaction.expect(&known);
+    job.into_iter().for_each(|job| transaction.expect(job));
     extend(engine, &mut transaction, work);
     transaction.commit()?;
     Ok(Claim::JustTaken)

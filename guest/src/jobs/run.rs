@@ -50,7 +50,7 @@ pub(super) fn step(engine: &mut Engine, outlook: &mut Outlook) -> Result<Option<
             outage.inspect(|outage| outlook.waiting(format!("capture waits for the chat model: {}", outage.cause)));
             continue;
         }
-        match lease::claim(engine, outlook, first.setting.id())? {
+        match lease::claim(engine, outlook, first.setting.id(), queue.first())? {
             Claim::Mine => return run(engine, batch, true).map(Some),
             Claim::JustTaken => return Ok(Some("took a job".into())),
             Claim::Theirs => {}

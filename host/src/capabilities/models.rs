@@ -13,6 +13,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 const CACHED_VECTORS: usize = 128;
+/// Each takes a thread.
+const MOST_ASKED: usize = 64;
 const CACHED_SCORES: usize = 4096;
 /// A search can do without its vector, so even in the background it does not wait long for one.
 const SEARCH_PATIENCE: Duration = Duration::from_secs(4);
@@ -196,6 +198,9 @@ impl Exchange {
             Some(Ok(reply)) => Ok(reply),
             Some(Err(ModelError::Unavailable(cause))) => Err(Fault::Unavailable(cause)),
             Some(Err(ModelError::Rejected(cause))) => Err(Fault::Rejected(cause)),
+            None if self.asked.len() >= MOST_ASKED => {
+                Err(Fault::Rejected("too many questions for models at once".into()))
+            }
             None => {
                 self.asked.push(question);
                 Err(Fault::Pending)

@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-const HOST_KEYS: &[&str] = &["$schema", "enableManagementTools", "dashboard.enabled", "dashboard.host", "dashboard.port"];
+const HOST_KEYS: &[&str] =
+    &["$schema", "enableManagementTools", "dashboard.enabled", "dashboard.host", "dashboard.port"];
 /// A key that ends like this holds a secret, even if this version does not know it.
 const SECRET_ENDINGS: &[&str] = &["key", "keys", "token", "secret", "password", "headers"];
 
