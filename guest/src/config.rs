@@ -2,6 +2,7 @@
 
 use crate::access::check_scope;
 use crate::api::{Fault, Result};
+use crate::index::Budget;
 use crate::recall::Steps;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -18,6 +19,8 @@ pub const KEYS: &[&str] = &[
     "autoRecallMaxItems",
     "autoRecallPerItemMaxChars",
     "capture.rulesAfterMinutes",
+    "index.memoryMb",
+    "index.vectorCacheMb",
     "learningMemory.enabled",
     "lifecycle.capacity",
     "reflection.enabled",
@@ -39,6 +42,7 @@ pub struct Config {
     pub inject_item_chars: usize,
     /// How long a job waits for the chat model before rules take over.
     pub rules_after_minutes: u32,
+    pub budget: Budget,
     pub learning: bool,
     /// The most current memories in one place, imports aside, or 0 for no limit.
     pub capacity: usize,
@@ -67,6 +71,7 @@ impl Config {
             document.get("retrieval.disabledStages", "a list of stage names")?.unwrap_or_default();
         let learning = document.switch("learningMemory.enabled", true)?;
         disabled.extend((!learning).then(|| "utility".to_owned()));
+        let [most, cache] = [Budget::default().total, Budget::default().vector_cache].map(|bytes| (bytes >> 20) as u32);
         let config = Self {
             auto_capture: document.switch("autoCapture", true)?,
             auto_recall: document.switch("autoRecall", true)?,
@@ -76,6 +81,10 @@ impl Config {
             inject_chars: document.number("autoRecallMaxChars", 1200, 20..=100_000)? as usize,
             inject_item_chars: document.number("autoRecallPerItemMaxChars", 240, 20..=32_000)? as usize,
             rules_after_minutes: document.number("capture.rulesAfterMinutes", 30, 0..=10_080)?,
+            budget: Budget {
+                total: (document.number("index.memoryMb", most, 1..=most)? as usize) << 20,
+                vector_cache: (document.number("index.vectorCacheMb", cache, 0..=most)? as usize) << 20,
+            },
             learning,
             capacity: document.number("lifecycle.capacity", 20_000, 0..=10_000_000)? as usize,
             reflection: document.switch("reflection.enabled", true)?,

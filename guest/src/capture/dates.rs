@@ -16,7 +16,7 @@ const WEEKDAYS: [[&str; 2]; 7] =
 
 /// Writes the date after each relative one that has none yet.
 pub fn pin(statement: &str, today: Date) -> String {
-    let pinned = RELATIVE.replace_all(statement, |found: &regex_lite::Captures| {
+    let pinned = RELATIVE.replace_all(statement, |found: &regex::Captures| {
         let rest = statement[found.get(0).map_or(0, |whole| whole.end())..].trim_start();
         match resolve(&found[0].to_lowercase(), today).filter(|_| !rest.starts_with(['(', '（'])) {
             Some(date) if found[0].is_ascii() => format!("{} ({date})", &found[0]),

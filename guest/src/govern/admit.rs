@@ -110,7 +110,13 @@ pub fn store(engine: &mut Engine, access: &Access, request: &StoreRequest) -> Re
 pub fn admit(corpus: &Corpus, edits: &mut Edits, statement: Statement) -> Result<Admitted> {
     let Statement { mut memory, vector, advice } = statement;
     let claim = Claim::new(&memory.text);
-    let (neighbours, nearest) = neighbours(corpus, edits, &memory, claim.as_ref(), vector.as_ref(), advice)?;
+    let in_force = |doc: Doc| corpus.row(doc).state_at(memory.at) == Some(State::Current);
+    let near = vector.as_ref().map(|vector| corpus.nearest(vector, NEIGHBOURS, in_force)).transpose()?;
+    let closest = near.iter().flatten().next().filter(|(_, cosine)| *cosine >= CLOSE_COSINE);
+    let nearest = closest.map(|(doc, _)| Id(corpus.row(*doc).id));
+    let known =
+        advice.and_then(|(id, _)| corpus.find(id)).into_iter().chain(near.iter().flatten().map(|(doc, _)| *doc));
+    let neighbours = neighbours(corpus, edits, &memory, claim.as_ref(), known.collect(), in_force)?;
     let mut related: Vec<_> =
         neighbours.iter().map(|old| (relation(&memory, claim.as_ref(), old, advice), old)).collect();
     related.retain(|(relation, _)| *relation != Relation::Distinct);
@@ -150,7 +156,7 @@ pub fn admit(corpus: &Corpus, edits: &mut Edits, statement: Statement) -> Result
         _ => None,
     };
     let close_call = doubtful.map(|old| [old.clone(), memory.clone()]);
-    let candidates = relate::introduce(corpus, edits, &mut memory, vector.as_ref())?;
+    let candidates = relate::introduce(corpus, edits, &mut memory, near)?;
     let stored = Stored { id: memory.id.to_string(), action, candidates };
     let change = match action {
         Action::Superseded => Change::Superseded,
@@ -162,27 +168,21 @@ pub fn admit(corpus: &Corpus, edits: &mut Edits, statement: Statement) -> Result
     Ok(Admitted { stored, close_call })
 }
 
-/// The speaker's memories in force that a statement may bear on, and the nearest by vector if it is very near.
+/// The speaker's memories in force that a statement may bear on: some that are known, and those with its words.
 fn neighbours(
     corpus: &Corpus,
     edits: &Edits,
     memory: &Memory,
     claim: Option<&Claim>,
-    vector: Option<&Vector>,
-    advice: Option<(Id, Advice)>,
-) -> Result<(Vec<Memory>, Option<Id>)> {
-    let in_force = |doc: Doc| corpus.row(doc).state_at(memory.at) == Some(State::Current);
-    let mut docs: Vec<Doc> =
-        corpus.marked(Marker::Statement(&memory.text)).filter(|doc| in_force(*doc)).take(NEIGHBOURS).collect();
-    docs.extend(advice.and_then(|(id, _)| corpus.find(id)));
+    mut docs: Vec<Doc>,
+    in_force: impl Fn(Doc) -> bool + Copy,
+) -> Result<Vec<Memory>> {
+    docs.extend(corpus.marked(Marker::Statement(&memory.text)).filter(|doc| in_force(*doc)).take(NEIGHBOURS));
     for wording in claim.into_iter().flat_map(|claim| [memory.text.clone(), claim.earlier_wordings()]) {
         docs.extend(
             recall::by_keyword(corpus, &text::terms(&wording), NEIGHBOURS, in_force).into_iter().map(|(doc, _)| doc),
         );
     }
-    let near = vector.map(|vector| corpus.nearest(vector, NEIGHBOURS, in_force)).transpose()?.unwrap_or_default();
-    let nearest = near.first().filter(|(_, cosine)| *cosine >= CLOSE_COSINE).map(|(doc, _)| Id(corpus.row(*doc).id));
-    docs.extend(near.into_iter().map(|(doc, _)| doc));
     docs.sort_unstable();
     docs.dedup();
     let mut neighbours = edits.view(corpus, &docs)?;
@@ -191,7 +191,7 @@ fn neighbours(
             && old.source.speaker == memory.source.speaker
             && old.members.is_empty()
     });
-    Ok((neighbours, nearest))
+    Ok(neighbours)
 }
 
 /// Events and cases are only ever appended, and a passing state replaces nothing that lasts.

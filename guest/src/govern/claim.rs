@@ -88,7 +88,7 @@ impl Claim {
             return None;
         }
         let folded = text::canonical(statement).replace('’', "'");
-        let personal = SELF.replace_all(&folded, |found: &regex_lite::Captures| match &found[0] {
+        let personal = SELF.replace_all(&folded, |found: &regex::Captures| match &found[0] {
             "用户" => "我",
             "i'm" => "i am",
             "i've" => "i have",

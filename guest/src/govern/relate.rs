@@ -5,7 +5,7 @@
 use super::Edits;
 use crate::access::Access;
 use crate::api::{Candidate, Edge, Fault, LinkKind, LinkRequest, Result};
-use crate::index::{Corpus, Doc, Vector};
+use crate::index::{Corpus, Doc, Ranking, Vector};
 use crate::model::{Id, Link, Memory};
 
 use crate::text::{self, Pattern, pattern};
@@ -82,29 +82,29 @@ fn rounded(score: f32) -> f64 {
 }
 
 /// Links a new memory where that is certain, and lists what else it may relate to.
+/// `near` is the nearest by vector, if it has one.
 pub(super) fn introduce(
     corpus: &Corpus,
     edits: &mut Edits,
     memory: &mut Memory,
-    vector: Option<&Vector>,
+    near: Option<Ranking>,
 ) -> Result<Vec<Candidate>> {
     let replaced = memory.supersedes;
     let eligible = |doc: Doc| corpus.row(doc).is_current() && Some(Id(corpus.row(doc).id)) != replaced;
     let terms = text::terms(&memory.text);
     let by_words = recall::by_keyword(corpus, &terms, MOST_PER_KIND, eligible);
-    let near = match vector {
-        Some(vector) => corpus.nearest(vector, 2 * MOST_PER_KIND, eligible)?,
-        None => by_words.clone(),
-    };
+    let by_meaning = near.is_some();
+    let near =
+        near.unwrap_or_else(|| by_words.clone()).into_iter().filter(|(doc, _)| eligible(*doc)).take(2 * MOST_PER_KIND);
     let mut candidates = Vec::new();
-    for (rank, (doc, score)) in near.into_iter().enumerate().filter(|(_, (_, score))| *score >= OFFER_COSINE) {
-        if vector.is_some() && score >= LINK_COSINE && rank < MOST_PER_KIND {
+    for (rank, (doc, score)) in near.enumerate().filter(|(_, (_, score))| *score >= OFFER_COSINE) {
+        if by_meaning && score >= LINK_COSINE && rank < MOST_PER_KIND {
             let link = semantic(memory.id, Id(corpus.row(doc).id), score);
             if attach(edits.change(corpus, doc)?, link) {
                 attach(memory, link);
             }
         } else if candidates.len() < MOST_PER_KIND {
-            let reason = if vector.is_some() { "close in meaning" } else { "shares words" };
+            let reason = if by_meaning { "close in meaning" } else { "shares words" };
             candidates.push(candidate(&corpus.memory(doc)?, LinkKind::Semantic, score, reason));
         }
     }

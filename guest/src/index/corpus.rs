@@ -1,15 +1,14 @@
 //! The partitions that one call may read, seen as a single collection.
 
-use super::{Marker, Partition, Row, Space, Vector};
+use super::partition::Segment;
+use super::{Brief, Marker, Partition, Row, Space};
 use crate::Host;
 use crate::api::{Fault, Result};
 use crate::model::{Id, Link, Memory};
 use crate::store::{self, SEGMENT_SLOTS, keys};
 use crate::text::{self, Term};
+use std::ops::RangeInclusive;
 
-/// Sketches only order roughly, so this many times more of them are checked against whole vectors.
-const RESCORE_FACTOR: usize = 4;
-const RESCORE_AT_LEAST: usize = 200;
 const SHORTEST_PREFIX: usize = 4;
 
 /// One memory of a [`Corpus`].
@@ -18,6 +17,12 @@ pub struct Doc {
     /// An index into [`Corpus::partitions`].
     pub partition: u32,
     pub slot: u32,
+}
+
+impl Doc {
+    pub(super) fn plus(self, slots: usize) -> Self {
+        Self { slot: self.slot + slots as u32, ..self }
+    }
 }
 
 pub struct Corpus<'a> {
@@ -48,6 +53,35 @@ impl<'a> Corpus<'a> {
         &self.partition(doc).rows[doc.slot as usize]
     }
 
+    /// Has the processor fetch the rows around some memories all at once. Following a conversation from row to row
+    /// would otherwise wait for each in turn.
+    pub fn touch_around(&self, docs: &[Doc]) {
+        let touch = |doc: &Doc| {
+            let rows = self.partition(*doc).rows();
+            let at =
+                |offset: isize| rows.get((doc.slot as usize).wrapping_add_signed(offset)).map_or(0, |row| row.next);
+            let four = |from: isize| at(from) ^ at(from + 1) ^ at(from + 2) ^ at(from + 3);
+            four(-10) ^ four(-6) ^ four(-2) ^ four(2) ^ four(6)
+        };
+        std::hint::black_box(docs.iter().fold(0, |read, doc| read ^ touch(doc)));
+    }
+
+    #[inline]
+    pub fn brief(&self, doc: Doc) -> Brief {
+        self.partition(doc).briefs[doc.slot as usize]
+    }
+
+    pub(super) fn segment(&self, doc: Doc) -> &'a Segment {
+        &self.partition(doc).segments[(doc.slot / SEGMENT_SLOTS) as usize]
+    }
+
+    /// Each segment, with its first slot.
+    pub(super) fn segments(&self) -> impl Iterator<Item = (Doc, &'a Segment)> {
+        self.numbered().flat_map(|(partition, index)| {
+            (0..).step_by(SEGMENT_SLOTS as usize).map(move |slot| Doc { partition, slot }).zip(&index.segments)
+        })
+    }
+
     fn numbered(&self) -> impl Iterator<Item = (u32, &'a Partition)> {
         (0..).zip(self.partitions.iter().copied())
     }
@@ -60,6 +94,23 @@ impl<'a> Corpus<'a> {
         })
     }
 
+    /// Whether a memory's segment has any from a stretch of time, which can be told without reading its row.
+    #[inline]
+    pub fn may_be_within(&self, doc: Doc, times: &RangeInclusive<i64>) -> bool {
+        self.segment(doc).times.as_ref().is_some_and(|own| own.start() <= times.end() && times.start() <= own.end())
+    }
+
+    /// Every memory from a stretch of time.
+    pub fn within(&self, times: RangeInclusive<i64>) -> impl Iterator<Item = (Doc, &'a Row)> {
+        let firsts: Vec<Doc> =
+            self.segments().map(|(first, _)| first).filter(|doc| self.may_be_within(*doc, &times)).collect();
+        let rows = firsts.into_iter().flat_map(|first| {
+            let rows = self.partition(first).rows[first.slot as usize..].iter().take(SEGMENT_SLOTS as usize);
+            (first.slot..).map(move |slot| Doc { slot, ..first }).zip(rows)
+        });
+        rows.filter(move |(_, row)| times.contains(&row.at) && row.state().is_some())
+    }
+
     /// The last slots of each partition, newest first. Some may be erased.
     pub fn newest(&self, count: usize) -> impl Iterator<Item = Doc> {
         self.numbered().flat_map(move |(partition, index)| {
@@ -67,11 +118,21 @@ impl<'a> Corpus<'a> {
         })
     }
 
-    /// Visits each memory that holds a term, with how often it does.
+    /// Visits each memory that holds a term, in order, with how often it does.
+    #[inline]
     pub fn postings(&self, term: Term, mut visit: impl FnMut(Doc, u32)) {
         for (partition, index) in self.numbered() {
-            index.postings(term, |slot, count| visit(Doc { partition, slot }, count));
+            let lists: Vec<_> = index.lists(term, 0..index.segments.len()).collect();
+            std::hint::black_box(lists.iter().fold(0, |read, list| read ^ list.touch()));
+            for (first, list) in (0..).step_by(SEGMENT_SLOTS as usize).zip(lists) {
+                list.iter().for_each(|(slot, count)| visit(Doc { partition, slot: first + slot }, count));
+            }
         }
+    }
+
+    /// How often one memory holds a term.
+    pub fn count(&self, doc: Doc, term: Term) -> Option<u32> {
+        self.segment(doc).postings.get(term).count(doc.slot % SEGMENT_SLOTS)
     }
 
     /// How many memories hold a term.
@@ -137,78 +198,8 @@ impl<'a> Corpus<'a> {
         self.partitions.iter().flat_map(|partition| &partition.segments).map(|segment| segment.vectors.count()).sum()
     }
 
-    /// Whole vectors, in order, read from the store where only a sketch is resident.
-    pub fn vectors(&self, docs: &[Doc]) -> Result<Vec<Option<Vector>>> {
-        let (mut vectors, mut missing, mut keys) = (Vec::with_capacity(docs.len()), Vec::new(), Vec::new());
-        for doc in docs {
-            let (block, slot) = self.partition(*doc).vector_block(doc.slot);
-            if block.has(slot) && !block.is_whole() {
-                missing.push(vectors.len());
-                keys.push(keys::vector(self.partition(*doc).key, doc.slot));
-            }
-            vectors.push(block.whole(slot));
-        }
-        if let Some(space) = self.space.filter(|_| !keys.is_empty()) {
-            for (index, entry) in missing.into_iter().zip(self.host.get(&keys)?) {
-                vectors[index] = entry.and_then(|entry| space.decode(&entry));
-            }
-        }
-        Ok(vectors)
-    }
-
-    /// The admitted memories most like a vector, best first, with their cosines.
-    pub fn nearest(&self, query: &Vector, count: usize, admit: impl Fn(Doc) -> bool) -> Result<Vec<(Doc, f32)>> {
-        let mut exact = Best::new(count);
-        let mut rough = Best::new((count * RESCORE_FACTOR).max(RESCORE_AT_LEAST));
-        for (partition, index) in self.numbered() {
-            for (first, segment) in (0..).step_by(SEGMENT_SLOTS as usize).zip(&index.segments) {
-                let best = if segment.vectors.is_whole() { &mut exact } else { &mut rough };
-                segment.vectors.scan(query, |slot, score| {
-                    let doc = Doc { partition, slot: first + slot as u32 };
-                    if score > best.floor && admit(doc) {
-                        best.push(doc, score);
-                    }
-                });
-            }
-        }
-        let docs: Vec<Doc> = rough.finish().into_iter().map(|(doc, _)| doc).collect();
-        for (doc, vector) in docs.iter().zip(self.vectors(&docs)?) {
-            exact.push(*doc, vector.map_or(f32::NEG_INFINITY, |vector| vector.cosine(query)));
-        }
-        Ok(exact.finish())
-    }
-}
-
-/// Keeps the highest scores of a stream.
-struct Best {
-    count: usize,
-    /// A score at or below this cannot make the cut.
-    floor: f32,
-    kept: Vec<(Doc, f32)>,
-}
-
-impl Best {
-    fn new(count: usize) -> Self {
-        Self { count, floor: f32::NEG_INFINITY, kept: Vec::new() }
-    }
-
-    fn push(&mut self, doc: Doc, score: f32) {
-        if score > self.floor {
-            self.kept.push((doc, score));
-        }
-        if self.kept.len() > 2 * self.count {
-            self.cut();
-            self.floor = self.kept.last().map_or(self.floor, |last| last.1);
-        }
-    }
-
-    fn cut(&mut self) {
-        self.kept.sort_by(|left, right| right.1.total_cmp(&left.1).then(left.0.cmp(&right.0)));
-        self.kept.truncate(self.count);
-    }
-
-    fn finish(mut self) -> Vec<(Doc, f32)> {
-        self.cut();
-        self.kept
+    /// Why a search misses some of the memories, for each partition in which it does.
+    pub fn overflows(&self) -> impl Iterator<Item = String> {
+        self.partitions.iter().filter_map(|partition| partition.overflow())
     }
 }

@@ -1,6 +1,6 @@
 //! The loaded partitions, kept level with the store through its change feed.
 
-use super::{Corpus, Partition, Vector};
+use super::{Budget, Corpus, Partition, Vector};
 use crate::Host;
 use crate::api::{Entry, Fault, Position, Result, Value};
 use crate::model::{Id, Place, PlaceKey, hash};
@@ -32,11 +32,16 @@ impl Space {
 
 #[derive(Default)]
 pub struct Library {
+    pub budget: Budget,
+    /// Counts the calls.
+    pub(super) call: u64,
     /// None until the first call, and after a fault that may have left the indexes half changed.
     position: Option<Position>,
     stamped: bool,
+    /// Whether the indexes have taken anything in since they were fitted to the budget.
+    is_grown: bool,
     space: Option<Space>,
-    partitions: BTreeMap<PlaceKey, Partition>,
+    pub(super) partitions: BTreeMap<PlaceKey, Partition>,
 }
 
 impl Library {
@@ -57,6 +62,7 @@ impl Library {
     /// Applies what has been committed since the last call, by any process.
     pub fn catch_up(&mut self, host: &dyn Host) -> Result<()> {
         let mut work = 0;
+        self.call += 1;
         while work < SLICE {
             let page = host.changes(self.position, FEED_PAGE)?;
             if page.restart || page.keys.iter().any(|key| key == keys::FORMAT || key == keys::EMBEDDER) {
@@ -74,7 +80,7 @@ impl Library {
     }
 
     fn start_over(&mut self, host: &dyn Host) -> Result<()> {
-        *self = Self::default();
+        *self = Self { budget: self.budget, ..Self::default() };
         let present = host.changes(None, 0)?.next;
         self.stamped = store::check_format(host)?;
         self.space = store::get(host, keys::EMBEDDER)?.value;
@@ -105,15 +111,27 @@ impl Library {
                 partition.compact_vectors(partition.rows.len() as u32, space.dimensions);
             }
         }
+        self.is_grown = true;
         Ok(changed.len() as u32)
     }
 
     /// Reads the partitions that are not in memory yet, or a slice of them.
     pub fn load(&mut self, host: &dyn Host, places: &[Place]) -> Result<()> {
+        for place in places {
+            self.partitions.entry(place.key()).or_insert_with(|| Partition::new(place.clone())).used = self.call;
+        }
+        let outcome = self.read_slice(host, places);
+        if std::mem::take(&mut self.is_grown) {
+            self.fit(host);
+        }
+        outcome
+    }
+
+    fn read_slice(&mut self, host: &dyn Host, places: &[Place]) -> Result<()> {
         let mut work = 0;
         for place in places {
             let key = place.key();
-            let partition = self.partitions.entry(key).or_insert_with(|| Partition::new(place.clone()));
+            let partition = self.partitions.get_mut(&key).ok_or(Fault::Again)?;
             if partition.complete && partition.place == *place {
                 continue;
             }
@@ -121,7 +139,9 @@ impl Library {
             if head.place != *place || partition.place != *place {
                 return Err(Fault::Storage(format!("two scopes or audiences share the key {key}; rename the scope")));
             }
-            partition.rows.reserve((head.slots as usize).saturating_sub(partition.rows.len()));
+            // With room to spare, since growing would copy them all.
+            partition.rows.reserve((head.slots as usize * 9 / 8).saturating_sub(partition.rows.len()));
+            self.is_grown = true;
             while partition.segments.len() < head.segments() {
                 if work >= SLICE {
                     return Err(Fault::Again);

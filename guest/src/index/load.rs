@@ -1,8 +1,9 @@
 //! Reads a partition from the store, one segment at a time.
 
 use super::Space;
-use super::partition::{Partition, Segment, keeps_whole_vectors};
+use super::partition::{Partition, Segment, is_searched_exactly};
 use super::snapshot::Snapshot;
+use super::vector::padded;
 use super::vector_block::VectorBlock;
 use crate::Host;
 use crate::api::{Entry, Level, Result, Value};
@@ -28,8 +29,8 @@ impl Partition {
             Some(snapshot) => {
                 let sketched = space.is_some_and(|space| {
                     space.id() == snapshot.space
-                        && snapshot.vectors.count() > 0
-                        && !keeps_whole_vectors(head.slots, space.dimensions)
+                        && snapshot.sketch.is_sound(padded(space.dimensions))
+                        && !is_searched_exactly(head.slots, space.dimensions)
                 });
                 if sketched {
                     vectors_from += snapshot.rows.len() as u32;
@@ -71,10 +72,10 @@ impl Partition {
     fn adopt(&mut self, snapshot: Snapshot, sketched: bool) {
         let first = self.rows.len() as u32;
         self.rows.extend(snapshot.rows);
-
+        self.briefs.resize(self.rows.len(), Default::default());
         self.links.extend(snapshot.links);
-        let vectors = if sketched { snapshot.vectors } else { VectorBlock::default() };
-        self.segments.push(Segment { postings: snapshot.postings, vectors });
+        let vectors = if sketched { VectorBlock::from_sketch(snapshot.sketch) } else { VectorBlock::default() };
+        self.segments.push(Segment { postings: snapshot.postings, vectors, times: None });
         (first..self.rows.len() as u32).for_each(|slot| self.enlist(slot));
     }
 
@@ -85,15 +86,8 @@ impl Partition {
         slots: Range<u32>,
         space: Option<&Space>,
     ) -> Result<()> {
-        let (mut start, end) = (key_of(self.key, slots.start), key_of(self.key, slots.end));
-        loop {
-            let page = host.scan(&start, &end, PAGE)?;
-            page.iter().for_each(|entry| self.apply_record(host, &entry.key, Some(entry), space));
-            match page.last() {
-                Some(last) if page.len() == PAGE as usize => start = keys::just_after(&last.key),
-                _ => return Ok(()),
-            }
-        }
+        let (start, end) = (key_of(self.key, slots.start), key_of(self.key, slots.end));
+        each_in_range(host, start, &end, |entry| self.apply_record(host, &entry.key, Some(entry), space))
     }
 
     /// Takes in a memory or vector record, or its absence. One damaged memory does not hide the others.
@@ -111,6 +105,22 @@ impl Partition {
                 }
             }
             _ => {}
+        }
+    }
+}
+
+pub(super) fn each_in_range(
+    host: &dyn Host,
+    mut start: String,
+    end: &str,
+    mut visit: impl FnMut(&Entry),
+) -> Result<()> {
+    loop {
+        let page = host.scan(&start, end, PAGE)?;
+        page.iter().for_each(&mut visit);
+        match page.last() {
+            Some(last) if page.len() == PAGE as usize => start = keys::just_after(&last.key),
+            _ => return Ok(()),
         }
     }
 }

@@ -2,20 +2,28 @@
 //!
 //! A [`Library`] holds one [`Partition`] per place that has been used. A search reads some of them as a [`Corpus`].
 
+mod best;
+mod budget;
 mod corpus;
+mod frequencies;
+mod kernels;
 mod library;
 mod load;
+mod nearest;
 mod partition;
 mod postings;
 mod row;
+mod sketch;
 mod snapshot;
 mod vector;
 mod vector_block;
 
+pub use best::{Best, Ranking, best};
+pub use budget::Budget;
 pub use corpus::{Corpus, Doc};
 pub use library::{Library, Space};
 pub use partition::Partition;
-pub use row::{Marker, Row};
+pub use row::{Brief, Marker, Row};
 pub use vector::Vector;
 
 #[cfg(test)]

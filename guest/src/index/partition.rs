@@ -1,17 +1,20 @@
 //! The index of one place.
 
-use super::postings::Postings;
-use super::row::{self, Marker, Row};
+use super::frequencies::Frequencies;
+use super::postings::{List, Postings};
+use super::row::{self, Brief, Marker, Row};
 use super::vector::{Vector, padded};
-use super::vector_block::{Form, VectorBlock};
+use super::vector_block::{VectorBlock, Whole};
 use crate::model::{Id, Link, Memory, Place, PlaceKey};
 use crate::store::SEGMENT_SLOTS;
 use crate::text::Term;
+use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::{Range, RangeInclusive};
 
-/// A partition whose whole vectors would take more than this keeps sketches.
-const WHOLE_VECTOR_BYTES: usize = if cfg!(test) { 8 << 10 } else { 16 << 20 };
-/// A block is sketched once it has enough vectors for a steady centre.
+/// A partition whose whole vectors take no more than this is searched exactly, without sketches.
+const EXACT_BYTES: usize = if cfg!(test) { 8 << 10 } else { 2 << 20 };
+/// A block is sketched once it has enough vectors for a steady axis.
 const SKETCH_AFTER: usize = SEGMENT_SLOTS as usize / 8;
 /// How many segments back a conversation is continued.
 const CONVERSATION_REACH: usize = 8;
@@ -20,6 +23,8 @@ const CONVERSATION_REACH: usize = 8;
 pub struct Segment {
     pub postings: Postings,
     pub vectors: VectorBlock,
+    /// Every row's time is within this.
+    pub times: Option<RangeInclusive<i64>>,
 }
 
 #[derive(Debug)]
@@ -27,7 +32,9 @@ pub struct Partition {
     pub place: Place,
     pub key: PlaceKey,
     pub(super) rows: Vec<Row>,
+    pub(super) briefs: Vec<Brief>,
     pub(super) segments: Vec<Segment>,
+    pub(super) frequencies: Frequencies,
     pub(super) links: BTreeMap<u32, Vec<Link>>,
     /// Slots that are not erased, and the sum of their lengths.
     pub(super) live: u32,
@@ -36,6 +43,13 @@ pub struct Partition {
     pub(super) complete: bool,
     /// Segments whose snapshot could not be used, and should be saved again.
     pub stale: BTreeSet<usize>,
+    /// How many of the oldest segments have lost most of their index to the budget. They must not be saved.
+    pub shed: usize,
+    /// The number of the last call that loaded it.
+    pub(super) used: u64,
+    /// Whether it has been searched by vector, and whether it caches whole vectors beside their sketches.
+    pub(super) is_searched: Cell<bool>,
+    pub(super) is_warm: bool,
 }
 
 impl Partition {
@@ -44,12 +58,18 @@ impl Partition {
             key: place.key(),
             place,
             rows: Vec::new(),
+            briefs: Vec::new(),
             segments: Vec::new(),
+            frequencies: Frequencies::default(),
             links: BTreeMap::new(),
             live: 0,
             total_length: 0,
             complete: false,
             stale: BTreeSet::new(),
+            shed: 0,
+            used: 0,
+            is_searched: Cell::new(false),
+            is_warm: false,
         }
     }
 
@@ -58,31 +78,41 @@ impl Partition {
         &self.rows
     }
 
-    /// Visits each slot that holds a term, in rising order, with how often it does.
-    pub fn postings(&self, term: Term, mut visit: impl FnMut(u32, u32)) {
-        for (first, segment) in (0..).step_by(SEGMENT_SLOTS as usize).zip(&self.segments) {
-            segment.postings.get(term).for_each(|(slot, count)| visit(first + slot, count));
-        }
+    /// A term's postings in each of some segments.
+    pub(super) fn lists(&self, term: Term, segments: Range<usize>) -> impl Iterator<Item = List<'_>> {
+        let segments = &self.segments[segments];
+        std::hint::black_box(segments.iter().fold(0, |read, segment| read ^ segment.postings.touch(term)));
+        segments.iter().map(move |segment| segment.postings.get(term))
     }
 
     /// How many slots hold a term.
     pub fn frequency(&self, term: Term) -> usize {
-        self.segments.iter().map(|segment| segment.postings.count(term)).sum()
+        let (count, full) = (
+            |segments| self.lists(term, segments).map(List::len).sum::<usize>(),
+            self.segments.len().saturating_sub(1),
+        );
+        self.frequencies.get(term, full, |from| count(from..full)) + count(full..self.segments.len())
     }
 
     /// The slots that hold a term, newest first.
     pub fn latest(&self, term: Term) -> impl Iterator<Item = u32> {
-        self.latest_within(term, usize::MAX)
+        // The count is often at hand, and otherwise quicker to take than one segment after another is to search.
+        self.latest_within(term, usize::MAX).take(self.frequency(term))
     }
 
     fn latest_within(&self, term: Term, segments: usize) -> impl Iterator<Item = u32> {
         self.segments.iter().enumerate().rev().take(segments).flat_map(move |(index, segment)| {
-            segment.postings.get(term).rev().map(move |(slot, _)| index as u32 * SEGMENT_SLOTS + slot)
+            segment.postings.get(term).iter().rev().map(move |(slot, _)| index as u32 * SEGMENT_SLOTS + slot)
         })
     }
 
     pub fn slot_of(&self, id: Id) -> Option<u32> {
-        self.latest(Marker::Id(id).term()).find(|slot| self.rows[*slot as usize].id == id.0)
+        let indexed =
+            self.lists(Marker::Id(id).term(), 0..self.segments.len()).zip((0..).step_by(SEGMENT_SLOTS as usize));
+        let indexed = indexed.flat_map(|(list, first)| list.iter().map(move |(slot, _)| first + slot));
+        indexed
+            .chain(0..self.shed as u32 * SEGMENT_SLOTS)
+            .find(|slot| self.rows[*slot as usize].id == id.0 && id.0 != 0)
     }
 
     /// Takes in a committed memory record, or its deletion. Applying one twice changes nothing.
@@ -91,7 +121,10 @@ impl Partition {
         self.extend_to(slot + 1);
         match memory {
             Some(memory) if is_new => self.append(slot, memory),
-            Some(memory) if self.rows[slot as usize].state().is_some() => self.rows[slot as usize].refresh(memory),
+            Some(memory) if self.rows[slot as usize].state().is_some() => {
+                self.rows[slot as usize].refresh(memory);
+                self.summarize(slot);
+            }
             _ => return self.erase(slot),
         }
         match memory.map(|memory| &memory.links).filter(|links| !links.is_empty()) {
@@ -105,6 +138,7 @@ impl Partition {
         if slots as usize > self.rows.len() {
             self.rows.resize(slots as usize, Row::erased());
         }
+        self.briefs.resize(self.rows.len(), Brief::default());
         while self.segments.len() < slots.div_ceil(SEGMENT_SLOTS) as usize {
             if let Some(full) = self.segments.last_mut() {
                 full.postings.freeze();
@@ -143,6 +177,15 @@ impl Partition {
         self.rows[slot as usize] = row;
         self.live += 1;
         self.total_length += u64::from(row.length);
+        self.summarize(slot);
+    }
+
+    /// Brings what is derived from a row up to date.
+    fn summarize(&mut self, slot: u32) {
+        let (row, times) = (&self.rows[slot as usize], &mut self.segments[(slot / SEGMENT_SLOTS) as usize].times);
+        self.briefs[slot as usize] = Brief::of(row);
+        *times =
+            Some(times.as_ref().map_or(row.at..=row.at, |known| row.at.min(*known.start())..=row.at.max(*known.end())));
     }
 
     fn erase(&mut self, slot: u32) {
@@ -150,6 +193,7 @@ impl Partition {
         if row.state().is_none() {
             return;
         }
+        self.briefs[slot as usize] = Brief::default();
         self.live -= 1;
         self.total_length -= u64::from(row.length);
         if let Some(before) = self.rows.get_mut(row.previous as usize) {
@@ -159,35 +203,34 @@ impl Partition {
             after.previous = row.previous;
         }
         self.links.remove(&slot);
+        self.frequencies = Frequencies::default();
         let segment = &mut self.segments[(slot / SEGMENT_SLOTS) as usize];
-        segment.postings.remove(slot % SEGMENT_SLOTS);
+        segment.postings.retain(|other| other != slot % SEGMENT_SLOTS);
         segment.vectors.clear((slot % SEGMENT_SLOTS) as usize);
     }
 
     /// Takes in a committed vector record.
     pub(super) fn apply_vector(&mut self, slot: u32, vector: &Vector) {
-        if self.rows.get(slot as usize).is_some_and(|row| row.state().is_some()) {
-            self.segments[(slot / SEGMENT_SLOTS) as usize].vectors.set((slot % SEGMENT_SLOTS) as usize, vector);
+        let segment = (slot / SEGMENT_SLOTS) as usize;
+        if segment >= self.shed && self.rows.get(slot as usize).is_some_and(|row| row.state().is_some()) {
+            self.segments[segment].vectors.set((slot % SEGMENT_SLOTS) as usize, vector);
         }
     }
 
-    /// Keeps memory bounded: in a large partition, replaces whole vectors with sketches.
+    /// In a large partition, sketches the blocks that have only whole vectors.
     pub(super) fn compact_vectors(&mut self, slots: u32, dimensions: usize) {
-        if keeps_whole_vectors(slots, dimensions) {
+        if is_searched_exactly(slots, dimensions) {
             return;
         }
         for block in self.segments.iter_mut().map(|segment| &mut segment.vectors) {
-            if block.is_whole() && block.count() >= SKETCH_AFTER {
-                block.form = Form::Sketch(block.sketch());
+            if block.sketch.is_none() && block.count() >= SKETCH_AFTER {
+                block.sketch = block.whole.as_ref().and_then(Whole::sketch);
+                block.whole.take_if(|_| !self.is_warm);
             }
         }
     }
-
-    pub(super) fn vector_block(&self, slot: u32) -> (&VectorBlock, usize) {
-        (&self.segments[(slot / SEGMENT_SLOTS) as usize].vectors, (slot % SEGMENT_SLOTS) as usize)
-    }
 }
 
-pub fn keeps_whole_vectors(slots: u32, dimensions: usize) -> bool {
-    (slots as usize).saturating_mul(padded(dimensions)) <= WHOLE_VECTOR_BYTES
+pub fn is_searched_exactly(slots: u32, dimensions: usize) -> bool {
+    (slots as usize).saturating_mul(padded(dimensions)) <= EXACT_BYTES
 }

@@ -44,6 +44,7 @@ impl Row {
     pub const IMPORTED: u16 = 4;
     pub const DERIVED: u16 = 8;
     pub const WRONG: u16 = 16;
+    pub const CONFLICTED: u16 = 32;
 
     pub fn erased() -> Self {
         Self { previous: Self::NO_SLOT, next: Self::NO_SLOT, ..Self::zeroed() }
@@ -79,6 +80,7 @@ impl Row {
             (Self::IMPORTED, memory.source.origin == Origin::Import),
             (Self::DERIVED, memory.source.origin == Origin::Derived),
             (Self::WRONG, memory.usage.is_wrong()),
+            (Self::CONFLICTED, !memory.conflicts.is_empty()),
         ];
         self.traits = traits.iter().filter(|(_, holds)| *holds).map(|(bit, _)| bit).sum();
         self.category = memory.category as u8;
@@ -113,6 +115,26 @@ impl Row {
     pub fn was_true_at(&self, moment: Moment) -> bool {
         matches!(self.state(), Some(State::Current | State::Superseded | State::Archived))
             && (self.valid_from..self.valid_until).contains(&moment.0)
+    }
+}
+
+/// The little of a [`Row`] that a search reads for every match, small enough to stay in the processor's cache.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Brief(u16);
+
+impl Brief {
+    pub fn of(row: &Row) -> Self {
+        let is_lasting = row.is_current() && row.valid_until == i64::MAX;
+        Self((row.length.min(u32::from(u16::MAX >> 1)) as u16) << 1 | u16::from(is_lasting))
+    }
+
+    pub fn length(self) -> f32 {
+        (self.0 >> 1).into()
+    }
+
+    /// Whether it is current, with no end in sight.
+    pub fn is_lasting(self) -> bool {
+        self.0 & 1 != 0
     }
 }
 

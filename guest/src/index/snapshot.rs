@@ -1,26 +1,28 @@
 //! A segment's index as bytes, so that a start need not read its memories again.
 //!
-//! The layout is a version, then length-prefixed arrays, then a CRC32, all little-endian.
+//! The layout is a version, then length-prefixed arrays, then an XXH3 checksum, all little-endian.
 //! A snapshot is derived: one that is damaged or of another version is ignored and rebuilt.
 
 use super::partition::{Partition, Segment};
 use super::postings::Postings;
 use super::row::Row;
-use super::vector_block::{Form, Sketch, VectorBlock};
+use super::sketch::Sketch;
+use super::vector_block::Whole;
 use crate::model::{Id, Link};
 use crate::store::{self, SEGMENT_SLOTS};
 use bytemuck::Pod;
+use xxhash_rust::xxh3::xxh3_64;
 
-/// Raise it whenever this layout, [`Row`], or the way that text becomes terms changes.
+/// Raise it whenever this layout, [`Row`], a [`Sketch`]'s meaning, or the way that text becomes terms changes.
 const VERSION: u32 = 1;
 
 pub struct Snapshot {
     pub rows: Vec<Row>,
     pub links: Vec<(u32, Vec<Link>)>,
     pub postings: Postings,
-    /// The vector space of `vectors`.
+    /// The vector space of `sketch`, whose arrays are empty if no memory had a vector.
     pub space: Id,
-    pub vectors: VectorBlock,
+    pub sketch: Sketch,
 }
 
 impl Partition {
@@ -28,10 +30,11 @@ impl Partition {
     pub fn snapshot(&mut self, segment: usize, slots: u32, space: Id) -> (Vec<u8>, u32) {
         self.extend_to(slots);
         self.segments[segment].postings.freeze();
-        let Segment { postings, vectors } = &self.segments[segment];
+        let Segment { postings, vectors, .. } = &self.segments[segment];
         let first = segment as u32 * SEGMENT_SLOTS;
         let end = (first + SEGMENT_SLOTS).min(self.rows.len() as u32);
-        let sketch = vectors.sketch();
+        let sketch =
+            vectors.sketch.clone().or_else(|| vectors.whole.as_ref().and_then(Whole::sketch)).unwrap_or_default();
         let mut bytes = VERSION.to_le_bytes().to_vec();
         write(&mut bytes, &self.rows[first as usize..end as usize]);
         write(&mut bytes, store::encode(&self.links.range(first..end).collect::<Vec<_>>()).as_bytes());
@@ -39,10 +42,11 @@ impl Partition {
         write(&mut bytes, &postings.ends);
         write(&mut bytes, &postings.entries);
         write(&mut bytes, &[space.0]);
-        write(&mut bytes, &vectors.scales);
-        write(&mut bytes, &sketch.centre);
-        write(&mut bytes, &sketch.codes);
-        bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+        write(&mut bytes, &sketch.axis);
+
+        write(&mut bytes, &sketch.heads);
+        write(&mut bytes, &sketch.tails);
+        bytes.extend(xxh3_64(&bytes).to_le_bytes());
         (bytes, end - first)
     }
 }
@@ -51,17 +55,16 @@ impl Snapshot {
     pub fn decode(bytes: &[u8]) -> Option<Self> {
         let (body, checksum) = bytes.split_last_chunk()?;
         let rest = &mut body.strip_prefix(&VERSION.to_le_bytes())?;
-        if crc32fast::hash(body) != u32::from_le_bytes(*checksum) {
+        if xxh3_64(body) != u64::from_le_bytes(*checksum) {
             return None;
         }
-        let rows = read(rest)?;
+        let rows: Vec<Row> = read(rest)?;
         let links = serde_json::from_slice(&read::<u8>(rest)?).ok()?;
-        let postings = Postings { terms: read(rest)?, ends: read(rest)?, entries: read(rest)?, ..Postings::default() };
+        let postings = Postings::from_parts(read(rest)?, read(rest)?, read(rest)?, rows.len())?;
         let space = Id(*read(rest)?.first()?);
-        let scales = read(rest)?;
-        let sketch = Sketch { centre: read(rest)?, codes: read(rest)? };
-        let vectors = VectorBlock { width: sketch.centre.len(), scales, form: Form::Sketch(sketch) };
-        Some(Self { rows, links, postings, space, vectors })
+        let sketch = Sketch { axis: read(rest)?, heads: read(rest)?, tails: read(rest)? };
+        let fits = (rows.len()..sketch.slots()).all(|slot| !sketch.has(slot)) && rows.len() <= SEGMENT_SLOTS as usize;
+        fits.then_some(Self { rows, links, postings, space, sketch })
     }
 }
 

@@ -95,7 +95,7 @@ fn a_large_partition_loads_in_slices() {
 #[test]
 fn sketches_find_nearly_what_an_exact_search_does() {
     with_corpus(&mut filled(900).second_process(), |corpus| {
-        assert!(corpus.partitions[0].segments.iter().all(|segment| !segment.vectors.is_whole()));
+        assert!(corpus.partitions[0].segments.iter().all(|segment| segment.vectors.whole.is_none()));
         let docs: Vec<_> = corpus.rows().map(|(doc, _)| doc).collect();
         let vectors: Vec<_> = corpus.vectors(&docs).unwrap().into_iter().flatten().collect();
         let agreeing = |query: &Vector| {
@@ -117,4 +117,54 @@ fn a_damaged_snapshot_is_ignored_and_saved_again() {
     assert_eq!(with_corpus(&mut fresh, contents), with_corpus(&mut rig, contents));
     fresh.maintain();
     assert_eq!(rig.host.world.records.borrow()[&key].0, sound);
+}
+
+#[test]
+fn cached_vectors_change_no_answer_and_give_way_to_the_budget() {
+    let mut rig = filled(300);
+    let is_cached =
+        |corpus: &Corpus| corpus.partitions[0].segments.iter().all(|segment| segment.vectors.whole.is_some());
+    let answer = rig.recall("fern by the tide pump");
+    assert!(!with_corpus(&mut rig, is_cached));
+    rig.maintain();
+    assert!(with_corpus(&mut rig, is_cached));
+    assert_eq!(rig.recall("fern by the tide pump"), answer);
+
+    rig.engine.library.budget.vector_cache = 1000;
+    rig.store("The shed is teal");
+    rig.maintain();
+    assert!(!with_corpus(&mut rig, is_cached));
+}
+
+#[test]
+fn a_store_past_the_budget_says_so_and_loses_nothing() {
+    let mut writer = Rig::new();
+    let (own, mut random) = (writer.store("The gate code is on the fridge").id, fastrand::Rng::with_seed(3));
+    writer.import((0..300).map(|serial| json!({"text": sentence(&mut random, serial)}))).unwrap();
+    writer.maintain();
+    let oldest = writer.list().into_iter().find(|memory| memory.content.ends_with("item0")).unwrap();
+
+    let mut small = writer.second_process();
+    small.engine.library.budget.total = 36 << 10;
+    let recalled = small.call(Engine::mymem_recall, &crate::recall::plain_request("item299")).unwrap();
+    assert!(recalled.notes[0].contains("index.memoryMb") && recalled.memories[0].summary.ends_with("item299"));
+    assert!(!small.recall("item0").contains(&oldest.content));
+    assert_eq!(small.recall("gate code")[0], "The gate code is on the fridge");
+    assert_eq!(small.list().len(), 301);
+    assert!(small.show(&oldest.id).is_ok());
+
+    // That discards the snapshot of a segment which this process cannot save whole.
+    small.forget(&own, true).unwrap();
+    small.maintain();
+    assert_eq!(writer.second_process().recall("item0")[0], oldest.content);
+}
+
+#[test]
+fn an_idle_partition_makes_room_for_the_one_in_use() {
+    let mut rig = filled(200);
+    rig.engine.library.budget.total = 1000;
+    rig.caller = crate::testing::guest("1002");
+    rig.store("Gus plays the oboe");
+    assert!(rig.engine.library.partition(Place::new("agent:main", Audience::Owner).key()).is_none());
+    assert_eq!(rig.recall("oboe"), ["Gus plays the oboe"]);
 }

@@ -1,9 +1,8 @@
-//! A unit vector at 8 bits a dimension, and the dot product that scans use.
+//! A unit vector at 8 bits a dimension.
 
+use super::kernels::{LANES, ROUNDER, dot};
 use crate::model::Id;
 
-/// The kernel takes this many dimensions a turn. Vectors are padded with zeros to a multiple of it.
-const LANES: usize = 64;
 const HEADER_BYTES: usize = 12;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -16,13 +15,42 @@ pub struct Vector {
 impl Vector {
     /// None for a vector that has no direction: empty, all zeros, or not finite.
     pub fn quantize(raw: &[f32]) -> Option<Self> {
-        let peak = raw.iter().fold(0f32, |peak, value| peak.max(value.abs()));
-        if peak < f32::MIN_POSITIVE || raw.iter().any(|value| !value.is_finite()) {
+        let (blocks, rest) = raw.as_chunks::<LANES>();
+        let mut last = [0.0; LANES];
+        last[..rest.len()].copy_from_slice(rest);
+        let blocks = || blocks.iter().chain((!rest.is_empty()).then_some(&last));
+        // As bits, magnitudes keep their order, and whatever is not finite comes last.
+        let magnitude = |block: &[f32; LANES]| block.iter().fold(0, |peak, value| value.abs().to_bits().max(peak));
+        let peak = f32::from_bits(blocks().map(magnitude).max()?);
+        if !peak.is_normal() {
             return None;
         }
-        let mut values: Vec<i8> = raw.iter().map(|value| (value / peak * 127.0).round() as i8).collect();
-        values.resize(padded(raw.len()), 0);
+        let round = |block: &[f32; LANES]| block.map(|value| (value / peak * 127.0 + ROUNDER).to_bits() as i8);
+        let values = blocks().map(round).collect::<Vec<_>>().into_flattened();
         Some(Self { scale: 1.0 / (dot(&values, &values) as f32).sqrt(), values })
+    }
+
+    /// A weighted sum of unit vectors.
+    pub fn total<'a>(vectors: impl IntoIterator<Item = (&'a Self, f32)>) -> Vec<f32> {
+        let mut total = Vec::new();
+        for (vector, weight) in vectors {
+            total.resize(vector.values.len(), 0.0);
+            vector.add_to(&mut total, weight);
+        }
+        total
+    }
+
+    /// The direction of [`Vector::total`].
+    pub fn sum<'a>(vectors: impl IntoIterator<Item = (&'a Self, f32)>) -> Option<Self> {
+        Self::quantize(&Self::total(vectors))
+    }
+
+    pub(super) fn add_to(&self, total: &mut [f32], weight: f32) {
+        let factor = weight * self.scale;
+        for (total, values) in total.as_chunks_mut::<16>().0.iter_mut().zip(self.values.as_chunks::<16>().0) {
+            let values = values.map(f32::from);
+            *total = std::array::from_fn(|lane| total[lane] + values[lane] * factor);
+        }
     }
 
     pub fn cosine(&self, other: &Self) -> f32 {
@@ -45,30 +73,6 @@ impl Vector {
 
 pub fn padded(dimensions: usize) -> usize {
     dimensions.next_multiple_of(LANES)
-}
-
-/// The host checks its deadline on every turn of a loop, so each turn takes a whole block.
-#[cfg(target_arch = "wasm32")]
-pub fn dot(left: &[i8], right: &[i8]) -> i32 {
-    use core::arch::wasm32::*;
-    let widen = |eight: &[i8; 8]| i16x8_extend_low_i8x16(i64x2_splat(i64::from_le_bytes(bytemuck::cast(*eight))));
-    let mut sums = [i32x4_splat(0); 2];
-    for (left, right) in left.as_chunks::<LANES>().0.iter().zip(right.as_chunks::<LANES>().0) {
-        let (left, right) = (left.as_chunks::<8>().0, right.as_chunks::<8>().0);
-        for lane in 0..LANES / 8 {
-            sums[lane % 2] = i32x4_add(sums[lane % 2], i32x4_dot_i16x8(widen(&left[lane]), widen(&right[lane])));
-        }
-    }
-    let sum = i32x4_add(sums[0], sums[1]);
-    i32x4_extract_lane::<0>(sum)
-        + i32x4_extract_lane::<1>(sum)
-        + i32x4_extract_lane::<2>(sum)
-        + i32x4_extract_lane::<3>(sum)
-}
-
-#[cfg(not(target_arch = "wasm32"))]
-pub fn dot(left: &[i8], right: &[i8]) -> i32 {
-    left.iter().zip(right).map(|(left, right)| i32::from(*left) * i32::from(*right)).sum()
 }
 
 #[cfg(test)]

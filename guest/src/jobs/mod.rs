@@ -60,7 +60,7 @@ type Step = fn(&mut Engine, &mut Outlook) -> Result<Option<String>>;
 pub fn work(engine: &mut Engine, request: &WorkRequest) -> Result<Progress> {
     let progress = Progress { did: None, held: false, wait_ms: None, waiting: Vec::new() };
     let mut outlook = Outlook { now: engine.now, flush_since: request.flush_since.map(Moment), progress };
-    let steps: [Step; 4] = [run::step, embed::step, curate::step, save::step];
+    let steps: [Step; 5] = [run::step, embed::step, curate::step, save::step, warm];
     for step in steps {
         outlook.progress.did = step(engine, &mut outlook)?;
         if outlook.progress.did.is_some() {
@@ -68,6 +68,10 @@ pub fn work(engine: &mut Engine, request: &WorkRequest) -> Result<Progress> {
         }
     }
     Ok(outlook.progress)
+}
+
+fn warm(engine: &mut Engine, _: &mut Outlook) -> Result<Option<String>> {
+    Ok(engine.library.warm(&*engine.host)?.then(|| "cached vectors".into()))
 }
 
 /// How long to wait after a number of failures in a row: 2 seconds, doubling up to a minute.

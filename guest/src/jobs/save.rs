@@ -14,18 +14,23 @@ const CHUNK_BYTES: usize = 512 << 10;
 pub(super) fn step(engine: &mut Engine, _: &mut Outlook) -> Result<Option<String>> {
     for head in store::all::<Head>(&*engine.host, keys::HEADS)? {
         let (head, key) = (&head.value, head.value.place.key());
-        let stale = engine.library.partition(key).and_then(|partition| partition.stale.first().copied());
+        let first = engine.library.partition(key).map_or(0, |partition| partition.shed);
+        let stale = engine.library.partition(key).and_then(|partition| partition.stale.range(first..).next().copied());
         let is_full = |segment: usize| (segment as u32 + 1) * SEGMENT_SLOTS <= head.slots;
-        let unsaved = (0..head.segments())
+        let unsaved = (first..head.segments())
             .find(|segment| head.unsaved_in(*segment) >= if is_full(*segment) { 1 } else { WORTH_SAVING });
         if let Some(segment) = stale.or(unsaved) {
             return save(engine, head, segment, false).map(Some);
         }
         if head.patches >= WORTH_SAVING {
-            let patched = engine.host.scan(&keys::patch(key, 0), &keys::patch(key, u32::MAX), SEGMENT_SLOTS + 1)?;
+            let patched = engine.host.scan(
+                &keys::patch(key, first as u32 * SEGMENT_SLOTS),
+                &keys::patch(key, u32::MAX),
+                SEGMENT_SLOTS + 1,
+            )?;
             let slots = patched.iter().filter_map(|patch| keys::parse_slot(&patch.key));
             let segments: Vec<usize> = slots.map(|(.., slot)| (slot / SEGMENT_SLOTS) as usize).collect();
-            let segment = segments.first().copied().unwrap_or(0);
+            let segment = segments.first().copied().unwrap_or(first);
             return save(engine, head, segment, segments.first() == segments.last()).map(Some);
         }
     }
@@ -35,6 +40,9 @@ pub(super) fn step(engine: &mut Engine, _: &mut Outlook) -> Result<Option<String
 fn save(engine: &mut Engine, head: &Head, segment: usize, takes_last_patches: bool) -> Result<String> {
     let key = head.place.key();
     engine.load(std::slice::from_ref(&head.place))?;
+    if engine.library.partition(key).is_some_and(|partition| segment < partition.shed) {
+        return Ok("loaded an index".into());
+    }
     let space = engine.library.space().map_or(Id(0), Space::id);
     let mut transaction = Transaction::new(engine);
     transaction.delete_snapshot(key, segment)?;

@@ -28,9 +28,11 @@ pub fn after<'a>(corpus: &'a Corpus, doc: Doc) -> impl Iterator<Item = Doc> + 'a
     chain(corpus, doc, |row| row.next)
 }
 
+#[inline(always)]
 fn chain<'a>(corpus: &'a Corpus, mut doc: Doc, step: impl Fn(&Row) -> u32 + 'a) -> impl Iterator<Item = Doc> + 'a {
+    let rows = corpus.partition(doc).rows();
     std::iter::from_fn(move || {
-        doc.slot = Some(step(corpus.row(doc))).filter(|slot| *slot != Row::NO_SLOT)?;
+        doc.slot = Some(step(&rows[doc.slot as usize])).filter(|slot| *slot != Row::NO_SLOT)?;
         Some(doc)
     })
 }
@@ -64,16 +66,21 @@ pub fn describe(
     let (mut held, mut window, mut exchange, mut counts) = (own, 0.0, 0.0, [0u8; MOST_TERMS]);
     bits(own).for_each(|bit| counts[bit] += 1);
     let (mut earlier, mut later) = (before(corpus, doc), after(corpus, doc));
-    for distance in 1..=PASSAGE {
-        for near in [earlier.next(), later.next()].into_iter().flatten() {
+    let (mut in_window, mut in_exchange) = (1.0, 1.0);
+    for distance in 1..PASSAGE + 1 {
+        (in_window, in_exchange) = (if distance <= WINDOW { in_window * 0.8 } else { 0.0 }, in_exchange * 0.9);
+        let mut take = |near: Doc| {
             let theirs = keywords.matches[near].held;
             bits(theirs).for_each(|bit| counts[bit] += 1);
             if distance <= EXCHANGE && theirs & !held != 0 {
                 let gain = keywords.worth(theirs & !held) / keywords.top * nearness(row, corpus.row(near));
-                window += if distance <= WINDOW { gain * 0.8f32.powi(distance as i32) } else { 0.0 };
-                exchange += gain * 0.9f32.powi(distance as i32);
+                window += gain * in_window;
+                exchange += gain * in_exchange;
             }
             held |= theirs;
+        };
+        if earlier.next().map(&mut take).is_none() & later.next().map(&mut take).is_none() {
+            break;
         }
     }
     let saturated =

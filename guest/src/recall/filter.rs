@@ -5,7 +5,7 @@ use crate::index::{Corpus, Doc, Marker};
 use crate::model::Moment;
 use std::collections::BTreeSet;
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Conditions {
     pub category: Option<Category>,
     pub channel: Option<Channel>,
@@ -18,16 +18,19 @@ pub struct Filter<'a> {
     conditions: &'a Conditions,
     tagged: Vec<BTreeSet<Doc>>,
     now: Moment,
+    /// It has no conditions.
+    is_open: bool,
 }
 
 impl<'a> Filter<'a> {
     pub fn new(corpus: &'a Corpus, conditions: &'a Conditions, now: Moment) -> Self {
         let tagged = conditions.tags.iter().map(|tag| corpus.marked(Marker::Tag(tag)).collect()).collect();
-        Self { corpus, conditions, tagged, now }
+        Self { corpus, conditions, tagged, now, is_open: *conditions == Conditions::default() }
     }
 
+    #[inline]
     pub fn admits(&self, doc: Doc) -> bool {
-        self.refusal(doc).is_none()
+        (self.is_open && self.corpus.brief(doc).is_lasting()) || self.refusal(doc).is_none()
     }
 
     /// The reason, and the reason in words, that a memory is left out.

@@ -118,7 +118,7 @@ fn consecutive<'a>(corpus: &'a Corpus, from: Doc) -> impl Iterator<Item = Edge> 
 /// The nearest memories in time within 24 hours, from any conversation.
 fn same_day(corpus: &Corpus, from: Doc) -> impl Iterator<Item = Edge> {
     let row = corpus.row(from);
-    let near = corpus.rows().filter(|(doc, other)| *doc != from && other.at.abs_diff(row.at) <= Moment::DAY as u64);
+    let near = corpus.within(row.at - Moment::DAY..=row.at + Moment::DAY).filter(|(doc, _)| *doc != from);
     let near = best(near.map(|(doc, other)| (doc, nearness(row, other))).collect(), EDGES_PER_DAY);
     near.into_iter().map(|(to, nearness)| Edge {
         to,

@@ -3,15 +3,16 @@
 //! "How old is the colleague who moved to Leeds?" finds "Imran moved to Leeds". What is left of the question,
 //! and the rare word that the hit adds, then find "Imran is 41".
 
-use super::keyword::{Bm25, Keywords};
-use super::pool::{Candidate, Ranking, Tie, best};
+use super::bm25::{Bm25, affordable, by_frequency};
+use super::keyword::Keywords;
+use super::pool::{Pool, Ranking, Tie, best};
 use super::query::Query;
 use super::search::Anchor;
-use super::table::Table;
+
 use super::vector::Likeness;
 use super::weights::Signal;
 use crate::index::{Corpus, Doc};
-use crate::text::{self, Kind};
+use crate::text::{self, Kind, Token};
 
 const READ_CHARS: usize = 300;
 const TERMS_PER_ANCHOR: usize = 24;
@@ -39,11 +40,13 @@ struct Start {
 }
 
 impl Start {
-    /// How much a memory shares with this one, and how much of the rest of the query it holds.
-    fn measure(&self, keywords: &Keywords, doc: Doc) -> (f32, f32) {
-        let shared =
-            self.sharing.binary_search_by_key(&doc, |(doc, _)| *doc).map_or(0.0, |index| self.sharing[index].1);
-        (shared, (keywords.worth(keywords.matches[doc].held & self.lacks) / self.most_left).min(1.0))
+    fn shared(&self, doc: Doc) -> f32 {
+        self.sharing.binary_search_by_key(&doc, |(doc, _)| *doc).map_or(0.0, |index| self.sharing[index].1)
+    }
+
+    /// How much of the rest of the query a set of its terms is.
+    fn remainder(&self, keywords: &Keywords, held: u64) -> f32 {
+        if held & self.lacks == 0 { 0.0 } else { (keywords.worth(held & self.lacks) / self.most_left).min(1.0) }
     }
 }
 
@@ -58,15 +61,16 @@ impl Hop {
         admit: impl Fn(Doc) -> bool,
     ) -> Self {
         let total: f32 = anchors.iter().map(|anchor| anchor.strength).sum();
-        let (mut starts, mut found, mut sums) = (Vec::new(), Vec::new(), Table::<f32>::new(corpus));
+        let (mut starts, mut found) = (Vec::new(), Vec::new());
         for anchor in anchors {
             let lacks = !keywords.matches[anchor.doc].held;
             let left = leaders.iter().map(|(doc, _)| keywords.worth(keywords.matches[*doc].held & lacks));
-            let sharing = sharing(corpus, query, anchor, &mut sums, &admit);
+            let sharing = sharing(corpus, query, anchor, &admit);
             let most_left = left.fold(f32::MIN_POSITIVE, f32::max);
             let start = Start { doc: anchor.doc, share: anchor.strength / total, sharing, lacks, most_left };
-            let promise =
-                |(doc, shared): &(Doc, f32)| (*doc, start.share * shared * (1.0 + start.measure(keywords, *doc).1));
+            let promise = |(doc, shared): &(Doc, f32)| {
+                (*doc, start.share * shared * (1.0 + start.remainder(keywords, keywords.matches[*doc].held)))
+            };
             found.extend(best(start.sharing.iter().map(promise).collect(), NEW_PER_ANCHOR));
             starts.push(start);
         }
@@ -74,56 +78,35 @@ impl Hop {
     }
 
     /// Needs [`Signal::Dialogue`].
-    pub fn describe(&self, keywords: &Keywords, likeness: Option<&Likeness>, doc: Doc, candidate: &mut Candidate) {
-        let trust = 1.0 - DIALOGUE_DISCOUNT * candidate[Signal::Dialogue];
-        for start in &self.starts {
-            if start.doc == doc {
-                candidate[Signal::Anchor] = start.share;
-                continue;
+    pub fn describe(&self, keywords: &Keywords, likeness: Option<&Likeness>, pool: &mut Pool) {
+        let shares: Ranking = self.starts.iter().map(|start| (start.doc, start.share)).collect();
+        let alike = likeness.map(|likeness| likeness.to_all(&shares));
+        for (doc, candidate) in pool {
+            let (trust, held) = (1.0 - DIALOGUE_DISCOUNT * candidate[Signal::Dialogue], keywords.matches[*doc].held);
+            for start in &self.starts {
+                if start.doc == *doc {
+                    candidate[Signal::Anchor] = start.share;
+                    continue;
+                }
+                let (shared, remainder) = (start.shared(*doc), start.remainder(keywords, held));
+                candidate[Signal::Shared] += start.share * trust * shared;
+                candidate[Signal::Remainder] += start.share * trust * remainder;
+                candidate[Signal::Bridge] += start.share * trust * shared * remainder;
             }
-            let (shared, remainder) = start.measure(keywords, doc);
-            candidate[Signal::Shared] += start.share * trust * shared;
-            candidate[Signal::Remainder] += start.share * trust * remainder;
-            candidate[Signal::Bridge] += start.share * trust * shared * remainder;
-            candidate[Signal::Alike] += start.share * likeness.map_or(0.0, |likeness| likeness.between(start.doc, doc));
+            candidate[Signal::Alike] = alike.as_ref().map_or(0.0, |alike| alike(*doc));
+            candidate.tie_if(candidate[Signal::Shared] > 0.3, Tie::Loose);
         }
-        candidate.tie_if(candidate[Signal::Shared] > 0.3, Tie::Loose);
     }
 }
 
-/// Leaves `sums` all zeros, as it finds it.
-fn sharing(
-    corpus: &Corpus,
-    query: &Query,
-    anchor: &Anchor,
-    sums: &mut Table<f32>,
-    admit: impl Fn(Doc) -> bool,
-) -> Ranking {
+fn sharing(corpus: &Corpus, query: &Query, anchor: &Anchor, admit: impl Fn(Doc) -> bool) -> Ranking {
     let tokens = text::tokens(&text::shorten(&anchor.memory.text, READ_CHARS));
-    let mut terms: Vec<_> = tokens
-        .iter()
-        .filter(|token| matches!(token.kind, Kind::Word | Kind::Pair) && !query.holds(token.term))
-        .map(|token| (corpus.frequency(token.term), token.term))
-        .filter(|(frequency, _)| *frequency > 1)
-        .collect();
-    terms.sort_unstable();
-    terms.dedup();
-    let (bm25, mut docs) = (Bm25::new(corpus), Vec::new());
-    let mut budget = (POSTINGS * anchor.strength.max(0.2)) as usize;
-    for (frequency, term) in terms.into_iter().take(TERMS_PER_ANCHOR) {
-        let Some(left) = budget.checked_sub(frequency) else { break };
-        budget = left;
-        let rarity = bm25.rarity(frequency);
-        bm25.postings(term, |doc, factor| {
-            if doc != anchor.doc && admit(doc) {
-                if sums[doc] == 0.0 {
-                    docs.push(doc);
-                }
-                sums[doc] += rarity * factor;
-            }
-        });
-    }
-    docs.sort_unstable();
-    let top = docs.iter().map(|doc| sums[*doc]).fold(0.0, f32::max);
-    docs.into_iter().map(|doc| (doc, std::mem::take(&mut sums[doc]) / top)).collect()
+    let is_telling = |token: &&Token| matches!(token.kind, Kind::Word | Kind::Pair) && !query.holds(token.term);
+    let mut terms = by_frequency(corpus, tokens.iter().filter(is_telling).map(|token| token.term));
+    terms.retain(|(frequency, _)| *frequency > 1);
+    terms.truncate(affordable(&terms, (POSTINGS * anchor.strength.max(0.2)) as usize).min(TERMS_PER_ANCHOR));
+    let mut sums = Bm25::new(corpus).sums(&terms);
+    sums.retain(|(doc, _)| *doc != anchor.doc && admit(*doc));
+    let top = sums.iter().map(|(_, sum)| *sum).fold(0.0, f32::max);
+    sums.into_iter().map(|(doc, sum)| (doc, sum / top)).collect()
 }

@@ -1,41 +1,16 @@
-//! BM25 over the inverted index, and the relatives of query words.
+//! Matches a query's terms, and their relatives, against every memory.
 
-use super::pool::{Candidate, Ranking, Tie, best};
+use super::bm25::Bm25;
+use super::pool::{Candidate, Ranking, Tie};
 use super::query::{MOST_TERMS, Origin, Query, Wanted};
 use super::table::Table;
 use super::weights::Signal;
-use crate::index::{Corpus, Doc};
-use crate::text::Term;
+use crate::index::{Best, Corpus, Doc};
 
-const SATURATION: f32 = 1.0;
-/// Low, because memories are short and a longer one mostly says more.
-const LENGTH_NORMALIZATION: f32 = 0.4;
-
-pub struct Bm25<'a> {
-    corpus: &'a Corpus<'a>,
-    memories: f32,
-    mean_length: f32,
-}
-
-impl<'a> Bm25<'a> {
-    pub fn new(corpus: &'a Corpus) -> Self {
-        Self { corpus, memories: corpus.len() as f32, mean_length: corpus.mean_length().max(1.0) }
-    }
-
-    /// The inverse document frequency of a term that so many memories hold.
-    pub fn rarity(&self, frequency: usize) -> f32 {
-        ((self.memories + 1.0) / (frequency as f32 + 0.5)).ln().max(0.01)
-    }
-
-    /// Visits each memory that holds a term, with a factor that is 1 for one use in a text of mean length.
-    pub fn postings(&self, term: Term, mut visit: impl FnMut(Doc, f32)) {
-        self.corpus.postings(term, |doc, count| {
-            let (count, length) = (count as f32, self.corpus.row(doc).length as f32 / self.mean_length);
-            let norm = SATURATION * (1.0 - LENGTH_NORMALIZATION + LENGTH_NORMALIZATION * length);
-            visit(doc, count * (SATURATION + 1.0) / (count + norm));
-        });
-    }
-}
+/// A term is common if more than this many memories hold it, and more than one in this many.
+const LONG_LIST: usize = 2048;
+const COMMON_SHARE: usize = 50;
+const PLENTY: usize = 512;
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Match {
@@ -55,9 +30,8 @@ pub struct Searched {
 pub struct Keywords {
     /// The query's worthiest terms among those that the corpus holds.
     pub terms: Vec<Searched>,
+    /// Of every admitted memory that has one.
     pub matches: Table<Match>,
-    /// Every admitted memory with a match.
-    pub matched: Vec<Doc>,
     /// The best score, and the worth of all terms. Neither is zero.
     pub top: f32,
     total: f32,
@@ -84,23 +58,20 @@ impl Keywords {
         let asked = asked.fold(0u64, |set, (bit, _)| set | 1 << bit);
         let length = wanted.iter().filter(|wanted| wanted.origin == Origin::Question).count();
         let whole = (length > 0 && asked.count_ones() as usize == length).then_some(asked);
-        let (mut matches, mut matched, mut top) = (Table::<Match>::new(corpus), Vec::new(), f32::MIN_POSITIVE);
+        let (mut matches, mut top) = (Table::<Match>::new(corpus), f32::MIN_POSITIVE);
+        matches.reserve(terms.iter().map(|term| term.frequency).sum::<usize>().min(corpus.len()));
         for (bit, term) in terms.iter().enumerate() {
+            let leads = term.wanted.origin != Origin::Borrowed && may_lead(corpus, term.frequency, &matches);
             bm25.postings(term.wanted.token.term, |doc, factor| {
-                let found = &mut matches[doc];
-                if found.held == 0 {
-                    if term.wanted.origin == Origin::Borrowed || !admit(doc) {
-                        return;
-                    }
-                    matched.push(doc);
+                if let Some(found) = matches.entry(doc, || leads && admit(doc)) {
+                    found.held |= 1 << bit;
+                    found.score += term.worth * factor;
+                    top = if found.score > top { found.score } else { top };
                 }
-                found.held |= 1 << bit;
-                found.score += term.worth * factor;
-                top = top.max(found.score);
             });
         }
         let total = terms.iter().map(|term| term.worth).sum::<f32>().max(f32::MIN_POSITIVE);
-        Self { terms, matches, matched, top, total, whole }
+        Self { terms, matches, top, total, whole }
     }
 
     /// Credits memories that lack a query word but hold a relative of it. Gives how many there are.
@@ -114,12 +85,11 @@ impl Keywords {
                 continue;
             }
             let worth = wanted.weight * bm25.rarity(frequency);
+            let (own, leads) = (own.map_or(0, |bit| 1 << bit), may_lead(corpus, frequency, &self.matches));
             bm25.postings(family, |doc, factor| {
-                let found = &mut self.matches[doc];
-                if own.is_none_or(|bit| found.held & (1 << bit) == 0) && admit(doc) {
-                    if found.held == 0 && found.relatives == 0.0 {
-                        self.matched.push(doc);
-                    }
+                if let Some(found) =
+                    self.matches.entry(doc, || leads && admit(doc)).filter(|found| found.held & own == 0)
+                {
                     count += usize::from(found.relatives == 0.0);
                     found.relatives += worth * factor;
                 }
@@ -142,15 +112,17 @@ impl Keywords {
         bits(held).map(|bit| self.terms[bit].worth).sum()
     }
 
-    /// The best matches, after adding a bonus to each.
-    pub fn best(&self, count: usize, bonus: impl Fn(Doc) -> f32) -> Ranking {
-        best(
-            self.matched
-                .iter()
-                .map(|doc| (*doc, self.score(*doc) + 0.5 * self.relatives(*doc) + bonus(*doc)))
-                .collect(),
-            count,
-        )
+    /// The best matches, after adding to each a bonus of at most `most`.
+    pub fn best(&self, count: usize, most: f32, bonus: impl Fn(Doc) -> f32) -> Ranking {
+        let mut best = Best::new(count);
+        for (doc, found) in self.matches.iter() {
+            let relatives = if found.relatives < self.top { found.relatives } else { self.top };
+            let score = (found.score + 0.5 * relatives) / self.top;
+            if score + most >= best.floor {
+                best.push(*doc, score + bonus(*doc));
+            }
+        }
+        best.finish()
     }
 
     pub fn describe(&self, doc: Doc, candidate: &mut Candidate) {
@@ -163,6 +135,11 @@ impl Keywords {
     }
 }
 
+/// Whether a term may bring in memories. A common one only adds to those that rarer terms found, if they found plenty.
+fn may_lead(corpus: &Corpus, frequency: usize, matches: &Table<Match>) -> bool {
+    frequency <= LONG_LIST.max(corpus.len() / COMMON_SHARE) || matches.len() < PLENTY
+}
+
 /// The positions of the bits that are set.
 pub fn bits(mut set: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
@@ -170,20 +147,4 @@ pub fn bits(mut set: u64) -> impl Iterator<Item = usize> {
         set &= set.wrapping_sub(1);
         bit
     })
-}
-
-/// The admitted memories that share most with some terms, best first, scored from 0 to about 1.
-pub fn by_keyword(corpus: &Corpus, terms: &[Term], count: usize, admit: impl Fn(Doc) -> bool) -> Ranking {
-    let (bm25, mut scores, mut matched, mut total) = (Bm25::new(corpus), Table::<f32>::new(corpus), Vec::new(), 0.0);
-    for term in terms.iter().collect::<std::collections::BTreeSet<_>>() {
-        let rarity = bm25.rarity(corpus.frequency(*term).max(1));
-        total += rarity;
-        bm25.postings(*term, |doc, factor| {
-            if scores[doc] == 0.0 {
-                matched.push(doc);
-            }
-            scores[doc] += rarity * factor;
-        });
-    }
-    best(matched.into_iter().filter(|doc| admit(*doc)).map(|doc| (doc, scores[doc] / total)).collect(), count)
 }

@@ -3,6 +3,7 @@
 //! A score is a weighted sum of signals. `weights.rs` lists them, `search.rs` and `select.rs` run the stages that
 //! give them, and `docs/recall.md` has the method and the figures.
 
+mod bm25;
 mod context;
 mod dropped;
 mod explain;
@@ -32,8 +33,8 @@ mod trace;
 mod vector;
 mod weights;
 
+pub use bm25::by_keyword;
 pub use explain::explain;
-pub use keyword::by_keyword;
 pub use request::Strangers;
 pub use step::Steps;
 

@@ -6,19 +6,7 @@ use crate::index::Doc;
 use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};
 
-/// Memories with scores.
-pub type Ranking = Vec<(Doc, f32)>;
-
-/// Keeps the best, in order. Of equal scores, the later memory comes first.
-pub fn best(mut ranking: Ranking, count: usize) -> Ranking {
-    let order = |left: &(Doc, f32), right: &(Doc, f32)| right.1.total_cmp(&left.1).then(right.0.cmp(&left.0));
-    if ranking.len() > count {
-        ranking.select_nth_unstable_by(count, order);
-        ranking.truncate(count);
-    }
-    ranking.sort_unstable_by(order);
-    ranking
-}
+pub use crate::index::{Ranking, best};
 
 #[derive(Debug, Clone)]
 pub struct Candidate {

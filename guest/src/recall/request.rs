@@ -53,12 +53,12 @@ impl Prepared {
     fn load(engine: &mut Engine, access: &Access, query: Query, scope: Option<&str>, limit: usize) -> Result<Self> {
         let (places, steps) = (access.readable(scope)?, engine.config.steps);
         engine.load(&places)?;
-        let (mut vector, mut notes) = (None, Vec::new());
+        let (mut vector, mut notes) = (None, engine.corpus(&places).overflows().collect::<Vec<_>>());
         let says_something = !query.terms.is_empty() || query.text.contains(char::is_alphanumeric);
         if steps.runs(Step::Vector) && says_something && !engine.corpus(&places).is_empty() {
             match engine.embed(&query.embedded_texts(), Purpose::Query)? {
                 Embedded::Ready(vectors) => {
-                    vector = Vector::quantize(&vector::sum(vectors.iter().flatten().zip([1.0, WHOLE_TEXT])));
+                    vector = Vector::sum(vectors.iter().flatten().zip([1.0, WHOLE_TEXT]));
                     notes.extend(
                         vector.is_none().then(|| "searched by keyword only: the embedder refused the query".into()),
                     );

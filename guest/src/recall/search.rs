@@ -20,6 +20,9 @@ use crate::model::{Memory, Moment, Zone};
 use crate::text::Wording;
 
 const KEYWORD_LEADERS: usize = 90;
+/// What a match gains in the choice of those, by its speaker and by its time.
+const NAMED_BONUS: f32 = 0.3;
+const DATED_BONUS: f32 = 0.6;
 const PERIOD_MEMBERS: usize = 40;
 pub const POOL: usize = 120;
 /// The neighbours of this many of the best join the pool.
@@ -69,10 +72,14 @@ impl<'a> Search<'a> {
     pub fn run(corpus: &'a Corpus, question: &'a Question, trace: &mut Trace) -> Result<Self> {
         let mut search = Self::start(corpus, question, trace)?;
         let Self { filter, keywords, names, period, .. } = &search;
-        let leaders = keywords.best(KEYWORD_LEADERS, |doc| {
-            let row = corpus.row(doc);
-            let is_named = question.steps.runs(Step::Speaker) && names.place(row).is_some();
-            0.3 * f32::from(is_named) + 0.6 * period.as_ref().map_or(0.0, |period| period.nearness(row.at))
+        let favours_speakers = question.steps.runs(Step::Speaker) && !names.speakers.is_empty();
+        let dated = period.as_ref().map(|period| (period, period.reach()));
+        let most = NAMED_BONUS * f32::from(favours_speakers) + DATED_BONUS * f32::from(dated.is_some());
+        let leaders = keywords.best(KEYWORD_LEADERS, most, |doc| {
+            let is_named = favours_speakers && names.place(corpus.row(doc)).is_some();
+            let dated = dated.as_ref().filter(|(_, reach)| corpus.may_be_within(doc, reach));
+            NAMED_BONUS * f32::from(is_named)
+                + DATED_BONUS * dated.map_or(0.0, |(period, _)| period.nearness(corpus.row(doc).at))
         });
         trace.charge(Step::Bm25);
         let dated = period
@@ -103,7 +110,7 @@ impl<'a> Search<'a> {
         }
         let mut keywords = Keywords::search(corpus, if steps.runs(Step::Bm25) { &query.terms } else { &[] }, admit);
         if steps.runs(Step::Bm25) {
-            trace.report(Step::Bm25, keywords.matched.len(), || {
+            trace.report(Step::Bm25, keywords.matches.len(), || {
                 format!("the store holds {} of the query's {} terms", keywords.terms.len(), query.terms.len())
             });
         }
@@ -191,9 +198,7 @@ impl<'a> Search<'a> {
         let new: Vec<Doc> = self.pool.keys().copied().filter(|doc| known.binary_search(doc).is_err()).collect();
         self.describe(&new, trace)?;
         if let Some(hop) = hop {
-            for (doc, candidate) in &mut self.pool {
-                hop.describe(&self.keywords, self.likeness.as_ref(), *doc, candidate);
-            }
+            hop.describe(&self.keywords, self.likeness.as_ref(), &mut self.pool);
             trace.report(Step::Hop, hop.found.len(), || "share rare terms with the best hits".into());
         }
         Ok(())
@@ -208,6 +213,7 @@ impl<'a> Search<'a> {
         let Self { corpus, question, keywords, likeness, pool, intent, names, period, .. } = self;
         let (likeness, mean_length) = (likeness.as_ref(), corpus.mean_length());
         let mut candidates: Vec<_> = pool.iter_mut().filter(|(doc, _)| docs.binary_search(doc).is_ok()).collect();
+        corpus.touch_around(docs);
         for (doc, candidate) in &mut candidates {
             candidate[Signal::Dialogue] = context::dialogue(corpus, **doc);
         }

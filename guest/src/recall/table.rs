@@ -1,13 +1,46 @@
-//! One value for each memory of a corpus, for sums over postings.
+//! A value for some of the memories of a corpus, for sums over postings.
 
 use crate::index::{Corpus, Doc};
-use std::ops::{Index, IndexMut};
+use std::ops::Index;
 
-pub struct Table<T>(Vec<Vec<T>>);
+/// Only a number is kept for every memory, so that a search of a large store touches little memory.
+pub struct Table<T> {
+    /// By partition and slot, where its entry is.
+    places: Vec<Vec<u32>>,
+    /// The first stands for every memory that has none.
+    entries: Vec<(Doc, T)>,
+}
 
-impl<T: Clone + Default> Table<T> {
+impl<T: Default> Table<T> {
     pub fn new(corpus: &Corpus) -> Self {
-        Self(corpus.partitions.iter().map(|partition| vec![T::default(); partition.rows().len()]).collect())
+        let places = corpus.partitions.iter().map(|partition| vec![0; partition.rows().len()]).collect();
+        Self { places, entries: vec![(Doc { partition: 0, slot: 0 }, T::default())] }
+    }
+
+    pub fn reserve(&mut self, entries: usize) {
+        self.entries.reserve(entries);
+    }
+
+    /// A memory's value. One that has none gets the default, if it may.
+    #[inline(always)]
+    pub fn entry(&mut self, doc: Doc, may_have_one: impl FnOnce() -> bool) -> Option<&mut T> {
+        let place = &mut self.places[doc.partition as usize][doc.slot as usize];
+        if *place == 0 {
+            if !may_have_one() {
+                return None;
+            }
+            *place = self.entries.len() as u32;
+            self.entries.push((doc, T::default()));
+        }
+        Some(&mut self.entries[*place as usize].1)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &(Doc, T)> {
+        self.entries[1..].iter()
+    }
+
+    pub fn len(&self) -> usize {
+        self.entries.len() - 1
     }
 }
 
@@ -15,12 +48,6 @@ impl<T> Index<Doc> for Table<T> {
     type Output = T;
 
     fn index(&self, doc: Doc) -> &T {
-        &self.0[doc.partition as usize][doc.slot as usize]
-    }
-}
-
-impl<T> IndexMut<Doc> for Table<T> {
-    fn index_mut(&mut self, doc: Doc) -> &mut T {
-        &mut self.0[doc.partition as usize][doc.slot as usize]
+        &self.entries[self.places[doc.partition as usize][doc.slot as usize] as usize].1
     }
 }

@@ -1,16 +1,18 @@
 //! Favours memories from the period that a query names. It excludes none: people misremember dates.
 
-use super::pool::{Candidate, Ranking, Tie, best};
+use super::pool::{Candidate, Ranking, Tie};
 use super::weights::Signal;
-use crate::index::{Corpus, Doc};
+use crate::index::{Best, Corpus, Doc};
 use crate::model::{Moment, Zone};
 use crate::text;
 use jiff::civil::Time;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 /// Things are told for some days after they happen, and less often ahead.
 const DAYS_AFTER: f32 = 5.0;
 const DAYS_BEFORE: f32 = 1.7;
+/// From this distance, a time is not near at all.
+const FARTHEST: f32 = 5.0;
 /// "Today" is mostly the time of a request, and not of what it needs.
 const TODAY: f32 = 0.3;
 
@@ -46,13 +48,25 @@ impl Period {
     /// From 0 to 1.
     pub fn nearness(&self, at: i64) -> f32 {
         let distance = self.distance(at);
-        if distance < 5.0 { self.strength * (-distance).exp() } else { 0.0 }
+        if distance < FARTHEST { self.strength * (-distance).exp() } else { 0.0 }
     }
 
     /// Memories from the period, the longest first, for a question that names little else.
     pub fn members(&self, corpus: &Corpus, count: usize, admit: impl Fn(Doc) -> bool) -> Ranking {
-        let within = corpus.rows().filter(|(doc, row)| self.distance(row.at) == 0.0 && admit(*doc));
-        best(within.map(|(doc, row)| (doc, row.length as f32)).collect(), count)
+        let mut longest = Best::new(count);
+        for (doc, row) in self.spans.iter().flat_map(|span| corpus.within(span.start..=span.end - 1)) {
+            if row.length as f32 >= longest.floor && admit(doc) {
+                longest.push(doc, row.length as f32);
+            }
+        }
+        longest.finish()
+    }
+
+    /// No time outside this has any nearness.
+    pub fn reach(&self) -> RangeInclusive<i64> {
+        let margin = (FARTHEST * DAYS_AFTER.max(DAYS_BEFORE)) as i64 * Moment::DAY;
+        self.spans.first().map_or(0, |first| first.start - margin)
+            ..=self.spans.last().map_or(0, |last| last.end + margin)
     }
 
     pub fn describe(&self, at: i64, candidate: &mut Candidate) {

@@ -13,10 +13,11 @@ const NEAREST: usize = 50;
 const SHRINKAGE: f32 = 1.0;
 /// Fewer vectors than this have no spread to speak of.
 pub const FEWEST: usize = 8;
+const MOST_BEYOND: f32 = 6.0;
 /// A memory is firmly tied to a query by this share of the best lift.
 const FIRM_SHARE: f32 = 0.7;
 
-/// A point inside the unit ball.
+/// A point, such as the mean of some vectors.
 struct Centre {
     direction: Option<Vector>,
     length: f32,
@@ -32,12 +33,19 @@ struct Offset {
 impl Centre {
     fn of(vectors: &[&Vector]) -> Self {
         let share = 1.0 / (vectors.len() as f32 + SHRINKAGE);
-        let mean = sum(vectors.iter().map(|vector| (*vector, share)));
-        Self { length: mean.iter().map(|value| value * value).sum::<f32>().sqrt(), direction: Vector::quantize(&mean) }
+        Self::at(&Vector::total(vectors.iter().map(|vector| (*vector, share))))
+    }
+
+    fn at(point: &[f32]) -> Self {
+        Self { length: point.iter().map(|value| value * value).sum::<f32>().sqrt(), direction: Vector::quantize(point) }
+    }
+
+    fn along(&self, vector: &Vector) -> f32 {
+        self.direction.as_ref().map_or(0.0, |direction| direction.cosine(vector) * self.length)
     }
 
     fn offset(&self, vector: &Vector) -> Offset {
-        let along = self.direction.as_ref().map_or(0.0, |direction| direction.cosine(vector) * self.length);
+        let along = self.along(vector);
         Offset { along, distance: (1.0 - 2.0 * along + self.length * self.length).max(1e-4).sqrt() }
     }
 
@@ -45,17 +53,6 @@ impl Centre {
     fn cosine(&self, plain: f32, left: Offset, right: Offset) -> f32 {
         (plain - left.along - right.along + self.length * self.length) / (left.distance * right.distance)
     }
-}
-
-/// A weighted sum of unit vectors.
-pub fn sum<'a>(vectors: impl IntoIterator<Item = (&'a Vector, f32)>) -> Vec<f32> {
-    let mut total = Vec::new();
-    for (vector, weight) in vectors {
-        total.resize(vector.values.len(), 0.0);
-        let factor = weight * vector.scale;
-        total.iter_mut().zip(&vector.values).for_each(|(total, value)| *total += f32::from(*value) * factor);
-    }
-    total
 }
 
 struct Spread {
@@ -71,9 +68,14 @@ impl Spread {
         Self { mean, deviation: (squares / count).sqrt().max(1e-3) }
     }
 
-    /// Standard deviations above the mean, over 4, and at most 2.
+    /// Standard deviations above the mean, over 4.
+    fn distance(&self, value: f32) -> f32 {
+        (value - self.mean) / self.deviation / 4.0
+    }
+
+    /// That, from 0 to 2.
     fn excess(&self, value: f32) -> f32 {
-        ((value - self.mean) / self.deviation / 4.0).clamp(0.0, 2.0)
+        self.distance(value).clamp(0.0, 2.0)
     }
 }
 
@@ -121,7 +123,7 @@ impl Likeness {
             .collect();
         plain.sort_by(f32::total_cmp);
         let away = centre.direction.iter().map(|direction| (direction, -0.7 * centre.length));
-        let aimed = Vector::quantize(&sum(away.chain([(query, 1.0)])));
+        let aimed = Vector::sum(away.chain([(query, 1.0)]));
         let docs: Vec<Doc> =
             corpus.nearest(aimed.as_ref().unwrap_or(query), NEAREST, admit)?.into_iter().map(|(doc, _)| doc).collect();
         let floor = (plain.len() >= FEWEST).then(|| plain[plain.len() / 4]);
@@ -173,12 +175,20 @@ impl Likeness {
         self.seen.get(&doc).map_or(0.0, |seen| (self.centred.excess(seen.centred) / top).min(1.0))
     }
 
-    /// The centred cosine of two memories.
-    pub fn between(&self, left: Doc, right: Doc) -> f32 {
-        let both = self.seen.get(&left).zip(self.seen.get(&right));
-        both.map_or(0.0, |(left, right)| {
-            self.centre.cosine(left.vector.cosine(&right.vector), left.offset, right.offset)
-        })
+    /// Gives a memory's weighted sum of centred cosines with some others. It takes one product, with their sum.
+    pub fn to_all<'a>(&'a self, others: &'a Ranking) -> impl Fn(Doc) -> f32 + 'a {
+        let known = others
+            .iter()
+            .filter_map(|(doc, weight)| self.seen.get(doc).map(|seen| (seen, weight / seen.offset.distance)));
+        let sum = Centre::at(&Vector::total(known.clone().map(|(seen, weight)| (&seen.vector, weight))));
+        let total: f32 = known.clone().map(|(_, weight)| weight).sum();
+        let constant: f32 = known.map(|(seen, weight)| weight * (self.centre.length.powi(2) - seen.offset.along)).sum();
+        move |doc| {
+            let own: f32 = others.iter().filter(|(other, _)| *other == doc).map(|(_, weight)| weight).sum();
+            let cosines =
+                |seen: &Seen| (sum.along(&seen.vector) + constant - total * seen.offset.along) / seen.offset.distance;
+            self.seen.get(&doc).map_or(0.0, |seen| cosines(seen) - own)
+        }
     }
 
     /// Needs the keyword signals, which stand in for a memory that still waits for its vector.
@@ -189,9 +199,12 @@ impl Likeness {
             }
             return;
         };
+
         candidate[Signal::Centred] = self.centred.excess(seen.centred);
         candidate[Signal::Nearest] = self.closeness(doc).powi(2);
         candidate[Signal::Plain] = self.plain.excess(seen.plain);
+        candidate[Signal::Beyond] =
+            (self.plain.distance(seen.plain) - candidate[Signal::Plain]).clamp(0.0, MOST_BEYOND);
         let local = self.local.cosine(seen.plain, self.offsets[1], self.local.offset(&seen.vector));
         candidate[Signal::Local] = (2.0 * local).clamp(-0.3, 1.0);
         let is_close = seen.plain > 0.1 && (seen.plain >= self.top || seen.plain > self.plain.mean);

@@ -31,6 +31,8 @@ signals! {
     Vector.Nearest = positive(0.05, 0.84);
     /// As `Centred`, for the plain cosine.
     Vector.Plain = positive(0.05, 0.69);
+    /// What `Plain` loses to its bound. In a large store, this orders the matches that all reach it.
+    Vector.Beyond = set(0.10, 0.10);
     /// Its cosine about the centre of the nearest memories, which stresses what tells them apart.
     Vector.Local = positive(0.05, 1.79);
     /// `Plain`, in dialogue.

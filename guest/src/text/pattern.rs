@@ -1,11 +1,30 @@
 //! Regular expressions that are compiled on first use.
 
-pub type Pattern = std::sync::LazyLock<regex_lite::Regex>;
+pub type Pattern = std::sync::LazyLock<regex::Regex>;
 
-/// A [`Pattern`] from the given pieces. `\b`, `\w` and `(?i)` know only ASCII.
+/// A [`Pattern`] from the given pieces. `\b`, `\d`, `\s` and `\w` know only ASCII, so an English word ends where a
+/// Chinese one begins.
 macro_rules! pattern {
     ($($piece:literal),+ $(,)?) => {
-        std::sync::LazyLock::new(|| regex_lite::Regex::new(concat!($($piece),+)).expect("a tested pattern compiles"))
+        std::sync::LazyLock::new(|| $crate::text::compile(concat!($($piece),+)))
     };
 }
 pub(crate) use pattern;
+
+pub fn compile(pattern: &str) -> regex::Regex {
+    let (mut ascii, mut characters) = (String::new(), pattern.chars());
+    while let Some(character) = characters.next() {
+        match (character == '\\').then(|| characters.next()).flatten() {
+            None => ascii.push(character),
+            Some('b') => ascii.push_str(r"(?-u:\b)"),
+            Some('d') => ascii.push_str("[0-9]"),
+            Some('D') => ascii.push_str("[^0-9]"),
+            Some('s') => ascii.push_str("[[:space:]]"),
+            Some('S') => ascii.push_str("[^[:space:]]"),
+            Some('w') => ascii.push_str("[[:word:]]"),
+            Some('W') => ascii.push_str("[^[:word:]]"),
+            Some(escaped) => ascii.extend(['\\', escaped]),
+        }
+    }
+    regex::Regex::new(&ascii).expect("a tested pattern compiles")
+}

@@ -1,0 +1,142 @@
+//! Keeps the indexes within the memory that they may use.
+//!
+//! What gives way, in order: cached vectors, partitions that the current call does not use, and then the search
+//! index of the oldest imported memories. Rows always stay, so every memory can still be listed and shown.
+
+use super::load::each_in_range;
+use super::partition::Segment;
+use super::vector::padded;
+use super::vector_block::Whole;
+use super::{Library, Partition, Row};
+use crate::Host;
+use crate::api::{Level, Result};
+use crate::store::{SEGMENT_SLOTS, keys};
+
+/// In bytes.
+#[derive(Debug, Clone, Copy)]
+pub struct Budget {
+    pub total: usize,
+    /// For whole vectors beside their sketches, which only saves reading them from the store.
+    pub vector_cache: usize,
+}
+
+impl Default for Budget {
+    /// It leaves a quarter of the component's 2 GiB for the work of a call.
+    fn default() -> Self {
+        Self { total: 1536 << 20, vector_cache: 128 << 20 }
+    }
+}
+
+impl Library {
+    pub(super) fn fit(&mut self, host: &dyn Host) {
+        let mut keys: Vec<_> = self.partitions.values().map(|partition| (partition.used, partition.key)).collect();
+        keys.sort_unstable();
+        for (_, key) in &keys {
+            if self.cached_bytes() > self.cache_room() {
+                self.partitions.get_mut(key).into_iter().for_each(Partition::cool);
+            }
+        }
+        let mut excess = self.bytes().saturating_sub(self.budget.total);
+        for (_, key) in keys.iter().filter(|(used, _)| *used < self.call) {
+            if excess > 0 {
+                excess = excess.saturating_sub(self.partitions.remove(key).map_or(0, |partition| partition.bytes()));
+            }
+        }
+        while excess > 0 {
+            let sheddable =
+                self.partitions.values_mut().filter(|partition| partition.shed + 1 < partition.segments.len());
+            let Some(largest) = sheddable.max_by_key(|partition| partition.segments.len() - partition.shed) else {
+                break;
+            };
+            excess = excess.saturating_sub(largest.shed_oldest());
+            if largest.shed == 1 {
+                host.log(Level::Warn, &largest.overflow().unwrap_or_default());
+            }
+        }
+    }
+
+    fn bytes(&self) -> usize {
+        self.partitions.values().map(Partition::bytes).sum()
+    }
+
+    fn cached_bytes(&self) -> usize {
+        let warm = self.partitions.values().filter(|partition| partition.is_warm);
+        warm.map(|partition| self.whole_bytes(partition)).sum()
+    }
+
+    fn cache_room(&self) -> usize {
+        self.budget.vector_cache.min(self.budget.total.saturating_sub(self.bytes()))
+    }
+
+    fn whole_bytes(&self, partition: &Partition) -> usize {
+        partition.rows.len().saturating_mul(self.space().map_or(0, |space| padded(space.dimensions)))
+    }
+
+    /// Caches the whole vectors of one segment of a partition that is being searched, if all of that one's fit.
+    /// Says whether there was one.
+    pub fn warm(&mut self, host: &dyn Host) -> Result<bool> {
+        let room = self.cache_room().saturating_sub(self.cached_bytes());
+        let wanted = self.partitions.values().find_map(|partition| {
+            let fits = partition.is_warm || self.whole_bytes(partition) <= room;
+            let is_cold = |segment: &Segment| segment.vectors.sketch.is_some() && segment.vectors.whole.is_none();
+            let segment = partition.segments.iter().position(is_cold);
+            segment.filter(|_| partition.is_searched.get() && fits).map(|segment| (partition.key, segment))
+        });
+        let Some(((key, segment), space)) = wanted.zip(self.space().cloned()) else { return Ok(false) };
+        let Some(partition) = self.partitions.get_mut(&key) else { return Ok(false) };
+        let (first, mut whole) = (segment as u32 * SEGMENT_SLOTS, Whole::default());
+        let block = &mut partition.segments[segment].vectors;
+        each_in_range(host, keys::vector(key, first), &keys::vector(key, first + SEGMENT_SLOTS), |entry| {
+            let slot = keys::parse_slot(&entry.key).map(|(.., slot)| (slot % SEGMENT_SLOTS) as usize);
+            // One that the feed has yet to bring must wait for it.
+            if let Some((slot, vector)) = slot.filter(|slot| block.has(*slot)).zip(space.decode(entry)) {
+                whole.set(slot, &vector);
+            }
+        })?;
+        (block.whole, partition.is_warm) = (Some(whole), true);
+        Ok(true)
+    }
+}
+
+impl Partition {
+    fn bytes(&self) -> usize {
+        size_of_val(&*self.rows) + self.segments.iter().map(Segment::bytes).sum::<usize>()
+    }
+
+    fn cool(&mut self) {
+        self.is_warm = false;
+        for block in self.segments.iter_mut().map(|segment| &mut segment.vectors) {
+            block.whole.take_if(|_| block.sketch.is_some());
+        }
+    }
+
+    /// Gives the bytes that this frees. Instructions, and whatever forgetting must be able to follow, stay indexed.
+    fn shed_oldest(&mut self) -> usize {
+        let (segment, rows) = (&mut self.segments[self.shed], &self.rows[self.shed * SEGMENT_SLOTS as usize..]);
+        let before = segment.bytes();
+        let stays = |row: &Row| !row.has(Row::IMPORTED) || row.has(Row::STANDING | Row::PINNED);
+        segment.postings.retain(|slot| stays(&rows[slot as usize]));
+        segment.vectors = Default::default();
+        self.frequencies = Default::default();
+        self.shed += 1;
+        before.saturating_sub(segment.bytes())
+    }
+
+    /// Why a search misses some of its memories, if it does.
+    pub fn overflow(&self) -> Option<String> {
+        (self.shed > 0).then(|| {
+            format!(
+                "scope {} has outgrown the memory that its index may use (index.memoryMb), so its oldest imported \
+                 memories are not searched. They can still be listed, shown and exported. To search them all, move \
+                 some to another home with export and import",
+                self.place.scope
+            )
+        })
+    }
+}
+
+impl Segment {
+    fn bytes(&self) -> usize {
+        self.postings.bytes() + self.vectors.bytes()
+    }
+}

@@ -1,0 +1,98 @@
+//! BM25, and the search for memories that resemble a text.
+
+use super::pool::{Ranking, best};
+use crate::index::{Best, Corpus, Doc};
+use crate::text::Term;
+
+const SATURATION: f32 = 1.0;
+/// Low, because memories are short and a longer one mostly says more.
+const LENGTH_NORMALIZATION: f32 = 0.4;
+/// What [`by_keyword`] reads to find its candidates, so that a write costs the same in a store of any size.
+const POSTINGS: usize = if cfg!(test) { 256 } else { 2048 };
+/// How many candidates it has for each result.
+const CANDIDATES: usize = 4;
+
+pub struct Bm25<'a> {
+    corpus: &'a Corpus<'a>,
+    memories: f32,
+    /// What each term of a text adds to its norm.
+    per_term: f32,
+}
+
+impl<'a> Bm25<'a> {
+    pub fn new(corpus: &'a Corpus) -> Self {
+        let per_term = SATURATION * LENGTH_NORMALIZATION / corpus.mean_length().max(1.0);
+        Self { corpus, memories: corpus.len() as f32, per_term }
+    }
+
+    /// The inverse document frequency of a term that so many memories hold.
+    pub fn rarity(&self, frequency: usize) -> f32 {
+        ((self.memories + 1.0) / (frequency as f32 + 0.5)).ln().max(0.01)
+    }
+
+    /// 1 for one use in a text of mean length.
+    #[inline(always)]
+    fn factor(&self, doc: Doc, count: u32) -> f32 {
+        let (count, norm) = (
+            count as i32 as f32,
+            SATURATION * (1.0 - LENGTH_NORMALIZATION) + self.per_term * self.corpus.brief(doc).length(),
+        );
+        count * (SATURATION + 1.0) / (count + norm)
+    }
+
+    /// Visits each memory that holds a term, with its factor.
+    #[inline]
+    pub fn postings(&self, term: Term, mut visit: impl FnMut(Doc, f32)) {
+        self.corpus.postings(term, |doc, count| visit(doc, self.factor(doc, count)));
+    }
+
+    /// The score of each memory that holds any of a few rare terms, in the order of [`Doc`].
+    pub fn sums(&self, terms: &[(usize, Term)]) -> Ranking {
+        let mut parts = Ranking::new();
+        for (frequency, term) in terms {
+            let rarity = self.rarity(*frequency);
+            self.postings(*term, |doc, factor| parts.push((doc, rarity * factor)));
+        }
+        parts.sort_by_key(|(doc, _)| u64::from(doc.partition) << 32 | u64::from(doc.slot));
+        let runs = parts.chunk_by(|left, right| left.0 == right.0);
+        runs.map(|run| (run[0].0, run.iter().map(|(_, part)| part).sum())).collect()
+    }
+}
+
+/// The distinct terms with how many memories hold each, rarest first.
+pub fn by_frequency(corpus: &Corpus, terms: impl Iterator<Item = Term>) -> Vec<(usize, Term)> {
+    let mut terms: Vec<Term> = terms.collect();
+    terms.sort_unstable();
+    terms.dedup();
+    let mut counted: Vec<_> = terms.into_iter().map(|term| (corpus.frequency(term), term)).collect();
+    counted.sort_unstable();
+    counted
+}
+
+/// How many of the first terms have no more postings than a budget.
+pub fn affordable(terms: &[(usize, Term)], budget: usize) -> usize {
+    terms.iter().scan(budget, |left, (frequency, _)| left.checked_sub(*frequency).map(|rest| *left = rest)).count()
+}
+
+/// The admitted memories that share most with some terms, best first, scored from 0 to about 1.
+/// The rarest terms choose the candidates, and the others are looked up for those alone.
+pub fn by_keyword(corpus: &Corpus, terms: &[Term], count: usize, admit: impl Fn(Doc) -> bool) -> Ranking {
+    let (bm25, mut terms) = (Bm25::new(corpus), by_frequency(corpus, terms.iter().copied()));
+    let total: f32 = terms.iter().map(|(frequency, _)| bm25.rarity((*frequency).max(1))).sum();
+    terms.retain(|(frequency, _)| *frequency > 0);
+    let (rare, common) = terms.split_at(affordable(&terms, POSTINGS).max(1).min(terms.len()));
+    let mut candidates = Best::new(CANDIDATES * count);
+    for (doc, sum) in bm25.sums(rare) {
+        if sum >= candidates.floor && admit(doc) {
+            candidates.push(doc, sum);
+        }
+    }
+    let mut candidates = candidates.finish();
+    for (frequency, term) in common {
+        let rarity = bm25.rarity(*frequency);
+        for (doc, sum) in &mut candidates {
+            *sum += corpus.count(*doc, *term).map_or(0.0, |count| rarity * bm25.factor(*doc, count));
+        }
+    }
+    best(candidates.into_iter().map(|(doc, sum)| (doc, sum / total)).collect(), count)
+}
