@@ -8,6 +8,7 @@ import { Icon } from "./icons.js";
 /** @import { Card, Child } from "../types.js" */
 
 export const CATEGORIES = ["profile", "preferences", "entities", "events", "cases", "patterns"];
+const TYPING_MS = 180;
 
 /** @param {{ title: string, note?: string, tools?: Child, kind?: string, children: Child }} props */
 export function Panel({ title, note, tools, kind = "", children }) {
@@ -72,6 +73,42 @@ export function Select({ label, value, options, onChange }) {
     <select aria-label=${label} value=${value} onChange=${change}>
       ${all.map(([known, text]) => html`<option key=${known} value=${known}>${text}</option>`)}
     </select>
+  </label>`;
+}
+
+/**
+ * A search box that takes up `value` whenever that changes, and otherwise keeps what is typed.
+ * @param {{ label: string, value: string, onType?: (text: string) => void }} props `onType` is called at each pause.
+ */
+export function Search({ label, value, onType }) {
+  const input = useRef(/** @type {HTMLInputElement | null} */ (null));
+  const timer = useRef(0);
+  useLayoutEffect(() => {
+    if (input.current && input.current.value !== value && !timer.current) input.current.value = value;
+  }, [value]);
+  useLayoutEffect(() => () => clearTimeout(timer.current), []);
+  const onInput = (/** @type {InputEvent} */ event) => {
+    clearTimeout(timer.current);
+    // Pinyin is not a query until its characters are chosen.
+    if (!onType || event.isComposing) return;
+    timer.current = setTimeout(() => {
+      timer.current = 0;
+      onType(input.current?.value ?? "");
+    }, TYPING_MS);
+  };
+  return html`<label class="search">
+    <${Icon} name="recall" />
+    <input
+      ref=${input}
+      name="q"
+      type="search"
+      autocomplete="off"
+      aria-label=${label}
+      placeholder=${label}
+      onInput=${onInput}
+      oncompositionend=${onInput}
+    />
+    <kbd aria-hidden="true">/</kbd>
   </label>`;
 }
 

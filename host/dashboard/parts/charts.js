@@ -75,19 +75,25 @@ export function Timeline({ days }) {
   const total = bars.reduce((count, bar) => count + sum(bar.counts), 0);
   const dates = [days[0], days[days.length >> 1], days[days.length - 1]].map(({ date }) => day(date));
   const label = t("{memories} from {first} to {last}", { memories: memories(total), first: dates[0], last: dates[2] });
-  return html`<div class="timeline" role="img" aria-label=${label}>
+  return html`<div class="timeline" role="group" aria-label=${label}>
     <div class="scale">
       ${[top, top / 2, 0].map((mark) => html`<span>${number(mark, { notation: "compact" })}</span>`)}
     </div>
     <div class="bars">
       ${bars.map(({ first, last, counts }, index) => {
         const present = CATEGORIES.filter((name) => counts[name]);
-        return html`<a tabindex="-1" href=${link({ until: last }, "memories")} data-late=${2 * index > bars.length}>
+        const when = first === last ? day(last) : `${day(first)} – ${day(last)}`;
+        return html`<a
+          tabindex="-1"
+          aria-label="${when}: ${memories(sum(counts))}"
+          href=${link({ until: last }, "memories")}
+          data-late=${2 * index > bars.length}
+        >
           <span class="stack" style=${{ height: `${(100 * sum(counts)) / top}%` }}>
             ${present.map((name) => html`<i data-tone=${name} style=${{ flexGrow: counts[name] }}></i>`)}
           </span>
           <span class="tip">
-            <b>${first === last ? day(last) : `${day(first)} – ${day(last)}`}</b>
+            <b>${when}</b>
             ${present.map((name) => html`<span class="swatch" data-tone=${name}>${term(name)} ${number(counts[name])}</span>`)}
           </span>
         </a>`;

@@ -176,8 +176,8 @@ export const CHINESE = {
   "The closest misses, and what kept each one out.": "最接近的落选记忆，以及落选的原因。",
   "No other memory came close.": "没有其他接近的记忆。",
   "Injected into recent prompts": "最近实际注入的内容",
-  "A prompt's words are never stored. Only the gateway's own dashboard shows them, for a day.":
-    "提问的原文从不保存，只在网关自带的面板中显示一天。",
+  "This list stores no words of a prompt. Only the gateway's own dashboard shows them, for a day.":
+    "此列表不保存提问的原文，原文只在网关自带的面板中显示一天。",
   "No prompt yet": "还没有提问",
   "Chat with your assistant, and the memories that it was given appear here. Incognito and paused chats leave nothing.":
     "和助手聊天后，提供给它的记忆会出现在这里。无痕和已暂停的对话不留记录。",

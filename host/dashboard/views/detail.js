@@ -44,10 +44,10 @@ export function Drawer() {
     onMouseDown=${onPress}
   >
     <div class="sheet">
-      <header>
+      <div class="title">
         <h2>${title}</h2>
         <button class="plain" onClick=${close} aria-label=${t("Close")}><${Icon} name="close" /></button>
-      </header>
+      </div>
       ${id ? html`<${Memory} key=${id} id=${id} />` : html`<${Editor} onSave=${add} onCancel=${close} />`}
     </div>
     <${Toast} />

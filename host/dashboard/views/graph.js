@@ -2,8 +2,7 @@
 import { useMemo, useState } from "preact/hooks";
 import { useCall } from "../api.js";
 import { html } from "../html.js";
-import { Badge, Empty, Panel, Pending, Swatch, Time, submitted } from "../parts/basics.js";
-import { Icon } from "../parts/icons.js";
+import { Badge, Empty, Panel, Pending, Search, Swatch, Time, submitted } from "../parts/basics.js";
 import { Network } from "../parts/network.js";
 import { go, link, route, shift, viewpoint } from "../state.js";
 import { memories, t, term } from "../text/index.js";
@@ -21,21 +20,9 @@ export function GraphView() {
     const next = KINDS.filter((known) => kinds.includes(known) !== (known === kind));
     shift(link({ kinds: next.length < KINDS.length ? next.join(",") : null }));
   };
-  const label = t("Centre on a name");
   return html`
-    <form class="toolbar" onSubmit=${submitted(({ name }) => go(link({ entity: name.trim(), memory: null })))}>
-      <label class="search">
-        <${Icon} name="recall" />
-        <input
-          key=${entity}
-          name="name"
-          type="search"
-          autocomplete="off"
-          defaultValue=${entity}
-          aria-label=${label}
-          placeholder=${label}
-        />
-      </label>
+    <form class="toolbar" onSubmit=${submitted(({ q }) => go(link({ entity: q.trim(), memory: null })))}>
+      <${Search} label=${t("Centre on a name")} value=${entity ?? ""} />
       ${(memory ?? entity) && html`<a class="button" href=${link({ memory: null, entity: null })}>${t("Newest memories")}</a>`}
     </form>
     <div class="chips" role="group" aria-label=${t("Kinds of link")}>

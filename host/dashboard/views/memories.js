@@ -1,8 +1,8 @@
 // The waterfall of memories, with its search and filters.
-import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { call, describe } from "../api.js";
 import { html } from "../html.js";
-import { Badge, CATEGORIES, Empty, Pending, Select, Swatch, Time } from "../parts/basics.js";
+import { Badge, CATEGORIES, Empty, Pending, Search, Select, Swatch, Time } from "../parts/basics.js";
 import { Icon } from "../parts/icons.js";
 import { Waterfall } from "../parts/waterfall.js";
 import { link, route, shift, state, viewpoint } from "../state.js";
@@ -12,7 +12,6 @@ import { memories, t, term } from "../text/index.js";
 
 const PAGE = 60;
 const LONGEST_PAGE = 500;
-const TYPING_MS = 180;
 const STATES = ["current", "conflict", "archived", "expired", "superseded", "forgotten"];
 
 export function Memories() {
@@ -29,7 +28,7 @@ export function Memories() {
     shift(link({ until: event.currentTarget.value }));
   return html`
     <div class="toolbar">
-      <${Search} query=${q} />
+      <${Search} label=${t("Search memories")} value=${q} onType=${(/** @type {string} */ q) => shift(link({ q }))} />
       <${Select}
         label=${t("State")}
         value=${shelf}
@@ -68,38 +67,6 @@ function MemoryCard({ id, summary, category, scope, tier, at, tags, standing, co
       ${scope !== `agent:${viewpoint().agent}` && html`<${Badge} tone="profile">${scope}<//>`}
     </div>
   </a>`;
-}
-
-/** @param {{ query: string }} props */
-function Search({ query }) {
-  const input = useRef(/** @type {HTMLInputElement | null} */ (null));
-  const timer = useRef(0);
-  useLayoutEffect(() => {
-    if (input.current && input.current.value !== query && !timer.current) input.current.value = query;
-  }, [query]);
-  useLayoutEffect(() => () => clearTimeout(timer.current), []);
-  const onInput = (/** @type {InputEvent} */ event) => {
-    clearTimeout(timer.current);
-    // Pinyin is not a query until its characters are chosen.
-    if (event.isComposing) return;
-    timer.current = setTimeout(() => {
-      timer.current = 0;
-      shift(link({ q: input.current?.value }));
-    }, TYPING_MS);
-  };
-  const label = t("Search memories");
-  return html`<label class="search">
-    <${Icon} name="recall" />
-    <input
-      ref=${input}
-      type="search"
-      aria-label=${label}
-      placeholder=${label}
-      onInput=${onInput}
-      oncompositionend=${onInput}
-    />
-    <kbd aria-hidden="true">/</kbd>
-  </label>`;
 }
 
 /** @param {{ query: string, isFiltered: boolean, shelf: string }} props */

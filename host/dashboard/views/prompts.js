@@ -11,7 +11,7 @@ export function Prompts() {
   const { data, error } = useCall("prompts", {}, { poll: true });
   const hasGaps = data?.prompts.some(({ words }) => words === null);
   const note =
-    hasGaps && t("A prompt's words are never stored. Only the gateway's own dashboard shows them, for a day.");
+    hasGaps && t("This list stores no words of a prompt. Only the gateway's own dashboard shows them, for a day.");
   return html`<${Panel} title=${t("Injected into recent prompts")} note=${note}>
     ${!data && html`<${Pending} error=${error} />`}
     ${

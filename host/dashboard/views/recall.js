@@ -1,7 +1,18 @@
 // A search with its account: the stages on one side, and what they kept and dropped on the other.
 import { useCall } from "../api.js";
 import { html } from "../html.js";
-import { Badge, CATEGORIES, MemoryLink, Panel, Pending, Select, Swatch, Time, submitted } from "../parts/basics.js";
+import {
+  Badge,
+  CATEGORIES,
+  MemoryLink,
+  Panel,
+  Pending,
+  Search,
+  Select,
+  Swatch,
+  Time,
+  submitted,
+} from "../parts/basics.js";
 import { Icon } from "../parts/icons.js";
 import { go, link, refresh, route, viewpoint } from "../state.js";
 import { number, remark, signalName, t, term } from "../text/index.js";
@@ -20,23 +31,9 @@ export function Recall() {
   const { data, error, isStale } = useCall("mymem_explain", q.trim() ? args : undefined);
   /** @param {Record<string, string>} change */
   const ask = (change) => (link(change) === location.hash ? refresh() : go(link(change)));
-  const label = t("Ask what you would ask your assistant");
   return html`
     <form class="toolbar" onSubmit=${submitted(ask)}>
-      <label class="search">
-        <${Icon} name="recall" />
-        <input
-          key=${q}
-          name="q"
-          type="search"
-          required
-          autocomplete="off"
-          defaultValue=${q}
-          aria-label=${label}
-          placeholder=${label}
-          ref=${keepFocus}
-        />
-      </label>
+      <${Search} label=${t("Ask what you would ask your assistant")} value=${q} />
       <${Select}
         label=${t("Category")}
         value=${category}
@@ -70,14 +67,6 @@ export function Recall() {
     }
     <${Prompts} />
   `;
-}
-
-/**
- * Each query gets a new box, which takes over the focus that the old one lost.
- * @param {HTMLElement | null} box
- */
-function keepFocus(box) {
-  if (document.activeElement === document.body) box?.focus({ preventScroll: true });
 }
 
 /** @param {number} micros */

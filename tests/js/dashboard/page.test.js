@@ -82,7 +82,7 @@ describe("the page", needsBrowser("the dashboard's browser tests"), () => {
     await page.getByText("What each check found").click();
     await sees("integrity check", region("Health"));
     await button("Year").click();
-    await page.getByRole("img", { name: `${total} memories from` }).waitFor();
+    await page.getByRole("group", { name: `${total} memories from` }).waitFor();
   });
 
   it("filters by category, words, scope, agent and audience", async () => {
