@@ -64,6 +64,7 @@ impl Engine {
     /// Takes a config. A wrong one leaves the previous one in force.
     pub fn open(&mut self, config: &str) -> Result<Opened> {
         self.config = Config::parse(config)?;
+        self.library.budget = self.config.budget;
         self.embedder = EmbedderState::default();
         let config_keys = config::KEYS.iter().map(ToString::to_string).collect();
         Ok(Opened { config_keys, deadline_ms: self.config.deadline_ms })

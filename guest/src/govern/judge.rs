@@ -11,7 +11,7 @@ use crate::store::Transaction;
 
 pub const PROMPT: &str = include_str!("judge.prompt.txt");
 /// What the older side of a conflict keeps of its confidence, which ranking reads.
-pub const DOUBTED: f64 = 0.4;
+pub(super) const DOUBTED: f64 = 0.4;
 const MOST_CONFLICTS: usize = 8;
 
 /// Both stay, and the older one is ranked down.

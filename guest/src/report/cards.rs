@@ -2,7 +2,6 @@
 
 use crate::access::Access;
 use crate::api::*;
-use crate::govern::judge::DOUBTED;
 use crate::govern::lifecycle::Tier;
 use crate::index::{Corpus, Doc, Row};
 use crate::model::{Id, Memory, Moment};
@@ -70,11 +69,11 @@ fn rivals<'a>(corpus: &'a Corpus, memory: &'a Memory, now: Moment) -> impl Itera
     memory.conflicts.iter().filter_map(in_force).filter(move |_| memory.state_at(now) == State::Current)
 }
 
-/// Both sides of each open conflict. One side is doubted, which the index can tell.
+/// Both sides of each open conflict.
 pub(super) fn in_conflict(corpus: &Corpus, now: Moment) -> Result<BTreeSet<Doc>> {
-    let doubted = newest(positions(corpus, |_, row| row.confidence <= DOUBTED as f32 && row.is_current()), MOST_READ);
+    let marked = newest(positions(corpus, |_, row| row.has(Row::CONFLICTED) && row.is_current()), MOST_READ);
     let mut sides = BTreeSet::new();
-    for (doc, memory) in doubted.iter().zip(corpus.memories(&doubted)?) {
+    for (doc, memory) in marked.iter().zip(corpus.memories(&marked)?) {
         sides.extend(rivals(corpus, &memory, now).flat_map(|rival| [*doc, rival]));
     }
     Ok(sides)

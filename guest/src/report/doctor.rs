@@ -19,6 +19,9 @@ pub fn doctor(engine: &mut Engine, access: &Access, request: &DoctorRequest) -> 
     let chat = chat(engine, access, models.chat, live);
     let mut checks = vec![embedder?, reranker?, chat?, search(engine, access, &places, request.query.as_deref())?];
     checks.extend([capture(engine, access)?, jobs(engine, access)?]);
+    let outgrown =
+        |message| trouble("index", Health::Warn, message, "Raise index.memoryMb in the config, or split the scope");
+    checks.extend(engine.corpus(&places).overflows().map(outgrown));
     if access.is_owner() {
         checks.push(senders(engine)?);
     }

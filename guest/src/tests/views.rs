@@ -199,3 +199,13 @@ fn explain_names_matches_that_never_became_candidates() {
     }
     assert!(dropped.iter().all(|dropped| dropped.id != gone));
 }
+
+#[test]
+fn a_conflict_stays_listed_when_its_older_side_is_said_again() {
+    let mut rig = Rig::new();
+    for day in ["Monday", "Thursday", "Monday"] {
+        rig.pass(Moment::HOUR);
+        rig.store(&format!("Bins go out on {day}"));
+    }
+    assert!(rig.overview(1).counts.contains(&("conflicts".into(), 2.0)));
+}

@@ -105,6 +105,7 @@ export const SIGNALS = {
   centred: "中心化",
   nearest: "最近邻",
   plain: "余弦",
+  beyond: "超出上限",
   local: "局部",
   spoken: "对话中",
   score: "得分",

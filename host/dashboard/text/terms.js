@@ -61,6 +61,7 @@ export const TERMS = {
   rerank: ["Rerank", "重排"],
   chat: ["Chat model", "对话模型"],
   search: ["Search", "检索"],
+  index: ["Index", "索引"],
   jobs: ["Jobs", "任务"],
   senders: ["Senders", "发送者"],
 
