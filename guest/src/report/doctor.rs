@@ -19,8 +19,9 @@ pub fn doctor(engine: &mut Engine, access: &Access, request: &DoctorRequest) -> 
     let chat = chat(engine, access, models.chat, live);
     let mut checks = vec![embedder?, reranker?, chat?, search(engine, access, &places, request.query.as_deref())?];
     checks.extend([capture(engine, access)?, jobs(engine, access)?]);
-    let outgrown =
-        |message| trouble("index", Health::Warn, message, "Raise index.memoryMb in the config, or split the scope");
+    let outgrown = |message| {
+        trouble("index", Health::Warn, message, "Move some to another home, or raise index.memoryMb if it is set")
+    };
     checks.extend(engine.corpus(&places).overflows().map(outgrown));
     if access.is_owner() {
         checks.push(senders(engine)?);
