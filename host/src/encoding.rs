@@ -49,6 +49,11 @@ pub fn repair_surrogates(json: &str) -> Cow<'_, str> {
     repaired
 }
 
+/// The SHA-256 of some bytes, as `sha256sum` prints it.
+pub fn sha256(bytes: &[u8]) -> String {
+    ring::digest::digest(&ring::digest::SHA256, bytes).as_ref().iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,5 +1,6 @@
 //! Why a request failed, in a form that each front door can report its own way.
 
+use crate::capabilities::Fault;
 use std::fmt;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -26,6 +27,16 @@ pub type Result<T> = std::result::Result<T, Failure>;
 impl Kind {
     pub fn because(self, message: impl fmt::Display) -> Failure {
         Failure { kind: self, message: message.to_string() }
+    }
+}
+
+/// For the host's own use of a store.
+impl From<Fault> for Failure {
+    fn from(fault: Fault) -> Self {
+        match fault {
+            Fault::Storage(cause) => Kind::Storage.because(cause),
+            other => Kind::Failed.because(other),
+        }
     }
 }
 

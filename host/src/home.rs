@@ -24,6 +24,16 @@ impl Home {
         self.0.join("memory.db")
     }
 
+    /// Where a restore keeps what it replaced.
+    pub fn backups(&self) -> PathBuf {
+        self.0.join("backups")
+    }
+
+    /// Prompts of coding agents that have no reply yet.
+    pub fn prompts(&self) -> PathBuf {
+        self.0.join("prompts")
+    }
+
     pub fn config(&self) -> PathBuf {
         self.0.join("config.json")
     }

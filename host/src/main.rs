@@ -2,6 +2,7 @@
 //!
 //! It holds no memory policy. `docs/architecture.md` maps the folders.
 
+mod agents;
 mod capabilities;
 mod config;
 mod doors;
@@ -12,6 +13,7 @@ mod manifest;
 mod openclaw;
 mod sandbox;
 mod service;
+mod settings_file;
 
 fn main() -> std::process::ExitCode {
     doors::cli::main()

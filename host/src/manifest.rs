@@ -18,6 +18,8 @@ pub struct Manifest {
     pub limits: Limits,
     /// What a model may call.
     pub tools: Vec<Method>,
+    /// What a model may also call when its runtime has no hooks. Each stands in for the hook with the same export.
+    pub client_tools: Vec<Method>,
     /// What an agent's runtime may call.
     pub hooks: Vec<Method>,
     /// What only a person calls.
@@ -44,7 +46,12 @@ pub struct Limits {
 pub struct Method {
     pub name: String,
     pub export: String,
-
+    #[serde(default)]
+    pub label: String,
+    #[serde(default)]
+    pub description: String,
+    #[serde(default)]
+    pub effect: Effect,
     /// Offered to a model only with `enableManagementTools`.
     #[serde(default)]
     pub management: bool,
@@ -53,6 +60,16 @@ pub struct Method {
     pub interactive: bool,
     #[serde(default)]
     pub input_schema: Value,
+}
+
+/// What a tool does to the memories.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Effect {
+    Reads,
+    Adds,
+    #[default]
+    Destroys,
 }
 
 impl Manifest {

@@ -1,7 +1,11 @@
 //! Black-box tests: they run the built binary, with real SQLite files and scripted model servers on loopback.
 #![allow(clippy::unwrap_used)]
 
+mod agents;
+mod backup;
+mod claude_code;
 mod cli;
+mod database;
 mod faults;
 mod formats;
 mod handoffs;
@@ -11,5 +15,8 @@ mod models;
 mod openclaw;
 mod recall;
 mod rpc;
+mod sandbox;
 mod scale;
+mod served;
 mod server;
+mod teams;

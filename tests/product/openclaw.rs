@@ -5,21 +5,25 @@ use std::fs;
 use std::path::PathBuf;
 use std::process::{Command, Output};
 
-/// A user's home folder, with an OpenClaw config in it.
-struct User(tempfile::TempDir);
+/// A user's home folder.
+pub struct User(tempfile::TempDir);
 
 impl User {
-    fn with_config(text: &str) -> Self {
-        let user = Self(tempfile::tempdir().unwrap());
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn with_config(text: &str) -> Self {
+        let user = Self::new();
         user.write(".openclaw/openclaw.json", text);
         user
     }
 
-    fn path(&self, name: &str) -> PathBuf {
+    pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
 
-    fn write(&self, name: &str, text: &str) {
+    pub fn write(&self, name: &str, text: &str) {
         fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         fs::write(self.path(name), text).unwrap();
     }
@@ -28,17 +32,17 @@ impl User {
         fs::read_to_string(self.path(".openclaw/openclaw.json")).unwrap()
     }
 
-    fn settings(&self) -> Value {
+    pub fn settings(&self) -> Value {
         serde_json::from_str(&self.config()).unwrap()
     }
 
-    fn run(&self, command: &str) -> Output {
+    pub fn run(&self, command: &str) -> Output {
         let mut process = Command::new(env!("CARGO_BIN_EXE_mymem"));
         process.env_clear().env("HOME", self.0.path()).env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
-        process.args([command, "--json"]).output().unwrap()
+        process.args(command.split(' ')).arg("--json").output().unwrap()
     }
 
-    fn json(&self, command: &str) -> Value {
+    pub fn json(&self, command: &str) -> Value {
         let output = self.run(command);
         serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"))
     }
@@ -78,7 +82,7 @@ fn setup_keeps_comments_backs_up_and_is_safe_to_repeat() {
 
 #[test]
 fn setup_without_openclaw_still_proves_the_memory() {
-    let user = User(tempfile::tempdir().unwrap());
+    let user = User::new();
     let report = user.json("setup");
     assert_eq!((&report["status"], &report["openclaw"]), (&json!("ok"), &Value::Null));
     assert!(!user.path(".openclaw").exists());

@@ -89,6 +89,7 @@ fn an_announced_chat_model_serves_capture() {
 fn the_gateway_mirrors_its_config_without_secrets_beneath_the_homes_own() {
     let home = Home::with_config(&json!({"scopes": {"default": "project:own"}}));
     let plugin = json!({
+        "dashboard": {"enabled": false},
         "scopes": {"default": "project:plugin", "agentAccess": {"shop": ["custom:shop"]}},
         "llm": {"baseURL": "http://127.0.0.1:9/v1", "apiKey": "very-secret-key", "model": "m"},
     });

@@ -1,20 +1,32 @@
 //! What the host lends the component. Each capability is one imported interface of `wit/capabilities.wit`.
 
 pub mod models;
-pub mod sqlite;
+pub mod store;
 
 use crate::manifest::Manifest;
 use bindings::mymem::memory as wit;
 use models::Exchange;
 use std::time::{Instant, SystemTime};
+use store::RecordStore;
 use wasmtime::StoreLimits;
 use wasmtime::component::{HasSelf, Linker};
 
 pub use wit::faults::Fault;
-pub use wit::store::Host as RecordStore;
 
 mod bindings {
-    wasmtime::component::bindgen!({ path: "../wit", world: "capabilities" });
+    wasmtime::component::bindgen!({ path: "../wit", world: "capabilities", additional_derives: [PartialEq] });
+}
+
+/// What a capability lets a component do, for the doctor.
+pub fn describe(capability: &str) -> &'static str {
+    match capability {
+        "store" => "read and write MyMem's records",
+        "models" => "send text to the configured models",
+        "clock" => "read the time",
+        "random" => "get a seed",
+        "log" => "write a diagnostic line",
+        _ => "unknown",
+    }
 }
 
 /// What stays the same while one call is repeated.

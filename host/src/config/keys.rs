@@ -2,8 +2,19 @@
 
 use serde_json::{Value, json};
 
-const HOST_KEYS: &[&str] =
-    &["$schema", "enableManagementTools", "dashboard.enabled", "dashboard.host", "dashboard.port"];
+const HOST_KEYS: &[&str] = &[
+    "$schema",
+    "enableManagementTools",
+    "dashboard.allowedHosts",
+    "dashboard.enabled",
+    "dashboard.host",
+    "dashboard.port",
+    "serve.tokens",
+    "storage.timeoutMs",
+    "storage.url",
+];
+/// Sections and keys that are secret whatever they hold.
+const SECRET_KEYS: [(&str, &str); 2] = [("serve", "tokens"), ("storage", "url")];
 /// A key that ends like this holds a secret, even if this version does not know it.
 const SECRET_ENDINGS: &[&str] = &["key", "keys", "token", "secret", "password", "headers"];
 
@@ -32,17 +43,23 @@ fn collect(section: &Value, prefix: &str, known: &[&str], warnings: &mut Vec<Str
 
 /// The document with `{"withheld": true}` in place of each secret, and of each URL that carries one.
 pub fn without_secrets(document: &Value) -> Value {
+    withhold("", document)
+}
+
+fn withhold(name: &str, section: &Value) -> Value {
     let is_secret = |key: &str, value: &Value| {
         let carries_one = |text: &str| text.contains("://") && text.contains(['@', '?']);
-        let is_named_so = SECRET_ENDINGS.iter().any(|ending| key.to_lowercase().ends_with(ending));
-        (is_named_so && !value.is_null()) || value.as_str().is_some_and(carries_one)
+        let is_named_so = SECRET_KEYS.contains(&(name, key))
+            || SECRET_ENDINGS.iter().any(|ending| key.to_lowercase().ends_with(ending));
+        let is_blank = value.is_null() || value.as_str().is_some_and(|text| text.trim().is_empty());
+        (is_named_so && !is_blank) || value.as_str().is_some_and(carries_one)
     };
-    let Value::Object(section) = document else { return document.clone() };
+    let Value::Object(section) = section else { return section.clone() };
     let entry = |(key, value): (&String, &Value)| match key.as_str() {
         // Its keys are agent ids and scope names, which may end in anything.
         "scopes" => (key.clone(), value.clone()),
         _ if is_secret(key, value) => (key.clone(), json!({"withheld": true})),
-        _ => (key.clone(), without_secrets(value)),
+        _ => (key.clone(), withhold(key, value)),
     };
     Value::Object(section.iter().map(entry).collect())
 }
@@ -59,8 +76,8 @@ mod tests {
     }
 
     #[test]
-    fn every_secret_of_the_model_clients_is_withheld() {
-        for key in mymem_models::SECRET_KEYS {
+    fn every_secret_is_withheld() {
+        for key in mymem_models::SECRET_KEYS.iter().chain(&["storage.url", "serve.tokens.ana.sha256"]) {
             let document = key.rsplit('.').fold(json!("s3cret"), |value, name| json!({name: value}));
             assert!(!without_secrets(&document).to_string().contains("s3cret"), "{key}");
         }

@@ -1,6 +1,8 @@
 //! The one configuration: the plugin's, beneath `config.json`.
 
 mod keys;
+mod secret;
+mod tokens;
 
 use crate::failure::{Kind, Result};
 use crate::home::{self, Home};
@@ -10,6 +12,8 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 pub use keys::{unknown_keys, without_secrets};
+pub use secret::secret;
+pub use tokens::{Token, tokens};
 
 /// How the shim hands the plugin's config, secrets included, to a process that it starts.
 const PLUGIN_VARIABLE: &str = "MYMEM_PLUGIN_CONFIG";

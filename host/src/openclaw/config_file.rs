@@ -1,15 +1,13 @@
 //! OpenClaw's config file: JSON5, edited in place so that comments and layout survive.
 
 use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use jsonc_parser::ParseOptions;
-use jsonc_parser::cst::{CstInputValue, CstRootNode};
 use serde_json::{Map, Value};
 
-const BYTE_ORDER_MARK: char = '\u{feff}';
+use crate::settings_file::{self, parse_json5};
+
 const MAX_INCLUDE_DEPTH: usize = 10;
 
 /// The file as it was read.
@@ -24,6 +22,7 @@ pub struct ConfigFile {
 #[derive(Debug, PartialEq)]
 pub enum Change {
     Set(&'static str, Value),
+    Unset(&'static str),
     Add(&'static str, String),
     Remove(&'static str, String),
 }
@@ -53,15 +52,15 @@ impl ConfigFile {
             let list: Vec<_> = changes.iter().map(Change::to_string).collect();
             format!("{} was left as it is; make these changes yourself: {}", self.path.display(), list.join("; "))
         })?;
-        self.save(&text).with_context(|| format!("cannot write {}", self.path.display()))
+        settings_file::save(&self.path, &text).with_context(|| format!("cannot write {}", self.path.display()))
     }
 
     fn edited(&self, changes: &[Change]) -> Result<String> {
-        let root = parse(&self.text)?;
+        let root = parse_json5(&self.text)?;
         let own = root.to_serde_value().unwrap_or_default();
         ensure!(own["plugins"] == self.settings["plugins"], "its plugins section comes from an $include file");
         for change in changes {
-            let (Change::Set(key, _) | Change::Add(key, _) | Change::Remove(key, _)) = change;
+            let (Change::Set(key, _) | Change::Unset(key) | Change::Add(key, _) | Change::Remove(key, _)) = change;
             let (parents, name) = key.rsplit_once('.').context("a key needs a section")?;
             let mut object = root.object_value_or_set();
             for parent in parents.split('.') {
@@ -70,13 +69,13 @@ impl ConfigFile {
             let list = || object.array_value_or_create(name).with_context(|| format!("{key} is not a list"));
             match change {
                 Change::Set(_, value) => {
-                    let value =
-                        value.as_bool().map_or_else(|| value.as_str().unwrap_or_default().into(), CstInputValue::Bool);
+                    let value = settings_file::to_input(value);
                     match object.get(name) {
                         Some(property) => property.set_value(value),
                         None => drop(object.append(name, value)),
                     }
                 }
+                Change::Unset(_) => object.get(name).into_iter().for_each(|property| property.remove()),
                 Change::Add(_, item) => drop(list()?.append(item.as_str().into())),
                 Change::Remove(_, item) => {
                     let matching = list()?
@@ -87,24 +86,7 @@ impl ConfigFile {
                 }
             }
         }
-        let mark = self.text.starts_with(BYTE_ORDER_MARK).then_some(BYTE_ORDER_MARK);
-        Ok(mark.into_iter().chain(root.to_string().chars()).collect())
-    }
-
-    fn save(&self, text: &str) -> Result<PathBuf> {
-        // A config that is a link into a dotfiles folder stays one.
-        let target = fs::canonicalize(&self.path)?;
-        let permissions = fs::metadata(&target)?.permissions();
-        ensure!(!permissions.readonly(), "it is read-only");
-        let mut replacement = tempfile::NamedTempFile::new_in(target.parent().context("it has no folder")?)?;
-        replacement.write_all(text.as_bytes())?;
-        replacement.as_file().set_permissions(permissions)?;
-        replacement.as_file().sync_all()?;
-        let backups = (1..).map(|number| self.path.with_added_extension(format!("before-mymem-{number}")));
-        let backup = backups.into_iter().find(|path| !path.exists()).context("no name is free for a backup")?;
-        fs::copy(&target, &backup)?;
-        replacement.persist(target)?;
-        Ok(backup)
+        Ok(settings_file::marked_like(&self.text, &root.to_string()))
     }
 }
 
@@ -112,6 +94,7 @@ impl std::fmt::Display for Change {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Set(key, value) => write!(formatter, "set {key} to {value}"),
+            Self::Unset(key) => write!(formatter, "remove {key}"),
             Self::Add(key, item) => write!(formatter, "add \"{item}\" to {key}"),
             Self::Remove(key, item) => write!(formatter, "remove \"{item}\" from {key}"),
         }
@@ -138,25 +121,9 @@ fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 
-fn parse(text: &str) -> Result<CstRootNode> {
-    let json5 = ParseOptions {
-        allow_comments: true,
-        allow_loose_object_property_names: true,
-        allow_trailing_commas: true,
-        allow_missing_commas: false,
-        allow_single_quoted_strings: true,
-        allow_hexadecimal_numbers: true,
-        allow_unary_plus_numbers: true,
-        allow_bare_decimal_point_numbers: true,
-        allow_non_finite_numbers: true,
-        allow_extended_string_escapes: true,
-    };
-    Ok(CstRootNode::parse(text.trim_start_matches(BYTE_ORDER_MARK), &json5)?)
-}
-
 fn read_json5(path: &Path) -> Result<(String, Value)> {
     let text = fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
-    let root = parse(&text).with_context(|| format!("{} is not JSON5", path.display()))?;
+    let root = parse_json5(&text).with_context(|| format!("{} is not JSON5", path.display()))?;
     Ok((text, root.to_serde_value().unwrap_or(Map::new().into())))
 }
 

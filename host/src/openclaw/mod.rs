@@ -7,4 +7,4 @@ mod shim;
 mod tool_policy;
 
 pub use checks::checks;
-pub use register::{Registration, register};
+pub use register::{Registration, register, unregister};

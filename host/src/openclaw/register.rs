@@ -3,15 +3,18 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::checks::{AGENT_OVERRIDE, CONVERSATION_ACCESS, ENABLED, MEMORY_CORE, SLOT, needs_agent_override};
 use super::config_file::{Change, ConfigFile, at, expand_home, list};
 use super::shim::{self, Installed};
+use crate::settings_file;
 
 const LOAD_PATHS: &str = "plugins.load.paths";
+const OWN_ENTRY: &str = "plugins.entries.mymem";
+const CORE_ENTRY: &str = "plugins.entries.memory-core";
 
-/// What [`register`] did.
+/// What [`register`] or [`unregister`] did.
 #[derive(serde::Serialize)]
 pub struct Registration {
     pub config: PathBuf,
@@ -61,4 +64,40 @@ pub fn register(home: &Path) -> Result<Option<Registration>> {
     let installation = installed.then(|| format!("install the plugin in {}", plugin.display()));
     let changes = installation.into_iter().chain(changes.iter().map(Change::to_string)).collect();
     Ok(Some(Registration { config: path, plugin, changes, backup }))
+}
+
+/// Stops OpenClaw loading MyMem, and gives the memory slot back to what had it. The plugin's own config stays.
+pub fn unregister(home: &Path) -> Result<Option<Registration>> {
+    let Some(path) = ConfigFile::find() else { return Ok(None) };
+    let file = ConfigFile::read(&path)?;
+    let (settings, plugin) = (&file.settings, std::path::absolute(home.join("plugin"))?);
+    let is_own = |folder: &Path| folder == plugin || matches!(shim::inspect(folder), Some(Installed::Current(_)));
+    let own_paths = list(settings, LOAD_PATHS).into_iter().filter(|load_path| is_own(&expand_home(load_path)));
+    let mut changes: Vec<_> = own_paths.map(|load_path| Change::Remove(LOAD_PATHS, load_path.to_owned())).collect();
+    // An empty list would allow every plugin.
+    let allowed = list(settings, "plugins.allow");
+    if allowed.contains(&"mymem") && allowed.iter().any(|name| *name != "mymem") {
+        changes.push(Change::Remove("plugins.allow", "mymem".into()));
+    }
+    if at(settings, SLOT) == "mymem" {
+        let before = before_setup(&path);
+        changes.push(at(&before, SLOT).as_str().map_or(Change::Unset(SLOT), |owner| Change::Set(SLOT, json!(owner))));
+        if at(settings, MEMORY_CORE) == false && at(&before, MEMORY_CORE).is_null() {
+            let is_all = *at(settings, CORE_ENTRY) == json!({"enabled": false});
+            changes.push(Change::Unset(if is_all { CORE_ENTRY } else { MEMORY_CORE }));
+        }
+    }
+    match at(settings, OWN_ENTRY) {
+        entry if !entry.is_null() && entry["config"].is_null() => changes.push(Change::Unset(OWN_ENTRY)),
+        entry if entry["enabled"] == true => changes.push(Change::Unset(ENABLED)),
+        _ => {}
+    }
+    let backup = if changes.is_empty() { None } else { Some(file.apply(&changes)?) };
+    Ok(Some(Registration { config: path, plugin, changes: changes.iter().map(Change::to_string).collect(), backup }))
+}
+
+/// The settings of the latest backup in which MyMem did not have the slot.
+fn before_setup(path: &Path) -> Value {
+    let backups = settings_file::backups(path).map_while(|backup| ConfigFile::read(&backup).ok());
+    backups.map(|file| file.settings).filter(|settings| at(settings, SLOT) != "mymem").last().unwrap_or_default()
 }

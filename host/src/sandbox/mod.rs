@@ -1,23 +1,27 @@
 //! Runs the component under the manifest's capabilities and limits.
 
+mod build;
 mod cache;
 mod values;
 
+pub use build::Build;
 pub use values::Strictness;
 
-use crate::capabilities::{Call, Capabilities, RecordStore};
+use crate::capabilities::store::Location;
+use crate::capabilities::{Call, Capabilities};
 use crate::failure::{Failure, Kind, Result};
 use crate::manifest::Manifest;
 use serde_json::Value;
 use std::time::Duration;
-use wasmtime::component::{Component, Func, Instance, InstancePre, Linker, Val};
+use wasmtime::component::{Func, Instance, InstancePre, Linker, Val};
 use wasmtime::{Config, Engine, Store, StoreLimitsBuilder, Trap};
-
-const COMPONENT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/mymem.wasm"));
-pub const COMPONENT_HASH: &str = env!("MYMEM_COMPONENT_HASH");
 
 /// How often a running call's deadline is looked at.
 const TICK: Duration = Duration::from_millis(250);
+
+/// Core instances and tables. The toolchain makes a few of each.
+const MOST_PARTS: usize = 32;
+const MOST_TABLE_ELEMENTS: usize = 100_000;
 
 /// How an export returned, short of failing.
 pub enum Outcome {
@@ -28,12 +32,13 @@ pub enum Outcome {
     Again,
 }
 
-type StoreOpener = Box<dyn Fn() -> Box<dyn RecordStore + Send> + Send>;
-
 pub struct Sandbox {
     manifest: &'static Manifest,
     template: InstancePre<Capabilities>,
-    open_store: StoreOpener,
+    pub build: Build,
+    /// The capabilities that it imports.
+    pub held: Vec<&'static str>,
+    location: Location,
     /// What each new instance is opened with.
     config: String,
     /// None before the first call, and after a trap.
@@ -41,11 +46,11 @@ pub struct Sandbox {
 }
 
 impl Sandbox {
-    pub fn new(manifest: &'static Manifest, open_store: StoreOpener) -> Result<Self> {
-        let broken =
-            |error: wasmtime::Error| Kind::Failed.because(format!("cannot load the memory component: {error:#}"));
+    pub fn new(manifest: &'static Manifest, build: Build, location: Location) -> Result<Self> {
+        let broken = |error: wasmtime::Error| Kind::Failed.because(format!("cannot load {build}: {error:#}"));
         let engine = Engine::new(Config::new().epoch_interruption(true)).map_err(broken)?;
-        let component: Component = cache::load(&engine, COMPONENT, COMPONENT_HASH).map_err(broken)?;
+        let component = build.compile(&engine).map_err(broken)?;
+        let held = build::capabilities(&component, manifest).map_err(broken)?;
         let mut linker = Linker::new(&engine);
         Capabilities::link(&mut linker, manifest).map_err(broken)?;
         let template = linker.instantiate_pre(&component).map_err(broken)?;
@@ -55,7 +60,7 @@ impl Sandbox {
                 std::thread::sleep(TICK);
             }
         });
-        Ok(Self { manifest, template, open_store, config: "{}".into(), running: None })
+        Ok(Self { manifest, template, build, held, location, config: "{}".into(), running: None })
     }
 
     /// Hands the component a config. If it refuses, the one before stays in force.
@@ -96,7 +101,7 @@ impl Sandbox {
         };
         let parameters = types.params().zip(arguments).map(read).collect::<Result<Vec<_>>>()?;
 
-        store.set_epoch_deadline(self.manifest.limits.call_ms.div_ceil(TICK.as_millis() as u64) + 1);
+        store.set_epoch_deadline(ticks(self.manifest));
         std::mem::swap(&mut store.data_mut().call, call);
         let mut results = [Val::Bool(false)];
         let returned = function.call(&mut *store, &parameters, &mut results);
@@ -110,6 +115,14 @@ impl Sandbox {
         outcome(result)
     }
 
+    /// Uses this store from the next call on.
+    pub fn move_to(&mut self, location: &Location) {
+        if self.location != *location {
+            self.location = location.clone();
+            self.stop();
+        }
+    }
+
     /// Drops the instance, which closes its store.
     pub fn stop(&mut self) {
         self.running = None;
@@ -117,11 +130,19 @@ impl Sandbox {
 
     fn start(&mut self) -> Result<()> {
         let limits = &self.manifest.limits;
-        let memory = StoreLimitsBuilder::new().memory_size(limits.memory_bytes).trap_on_grow_failure(true).build();
-        let mut store = Store::new(self.template.engine(), Capabilities::new((self.open_store)(), memory));
+        // The size limit is for each memory, so there may be only one, and tables must not stand in for more.
+        let memory = StoreLimitsBuilder::new()
+            .memory_size(limits.memory_bytes)
+            .memories(1)
+            .instances(MOST_PARTS)
+            .tables(MOST_PARTS)
+            .table_elements(MOST_TABLE_ELEMENTS)
+            .trap_on_grow_failure(true)
+            .build();
+        let mut store = Store::new(self.template.engine(), Capabilities::new(self.location.open(), memory));
         store.limiter(|capabilities| &mut capabilities.limits);
         store.set_hostcall_fuel(limits.reply_bytes);
-        store.set_epoch_deadline(limits.call_ms);
+        store.set_epoch_deadline(ticks(self.manifest));
         let instance = self.template.instantiate(&mut store).map_err(|trap| self.explain("start", &trap, None))?;
         self.running = Some((store, instance));
         Ok(())
@@ -134,10 +155,20 @@ impl Sandbox {
             _ if root.contains("growing memory") || root.contains("memory minimum size") => {
                 format!("it needs more than its limit of {} MiB of memory", limits.memory_bytes >> 20)
             }
+            _ if root.contains("growing table") || root.contains("table minimum size") => {
+                format!("it needs more than its limit of {MOST_TABLE_ELEMENTS} table elements")
+            }
+            _ if root.contains("too much data") => {
+                format!("it handed out more than its limit of {} MiB at once", limits.reply_bytes >> 20)
+            }
             _ => panic.unwrap_or(root),
         };
         Kind::Failed.because(format!("the memory component was stopped in {export}: {cause}. Nothing stored was lost"))
     }
+}
+
+fn ticks(manifest: &Manifest) -> u64 {
+    manifest.limits.call_ms.div_ceil(TICK.as_millis() as u64) + 1
 }
 
 fn find(store: &mut Store<Capabilities>, instance: &Instance, interface: &str, export: &str) -> Result<Func> {

@@ -1,16 +1,19 @@
 //! The manifest is enforced, and agrees with the component.
 
 use super::*;
-use crate::capabilities::sqlite::Sqlite;
 use crate::manifest::MANIFEST;
 use heck::ToLowerCamelCase;
 use serde_json::json;
 use wasmtime::component::Type;
 
 fn sandbox(folder: &tempfile::TempDir, change: impl FnOnce(&mut Manifest)) -> Result<Sandbox> {
+    sandbox_of(Build::Embedded, folder, change)
+}
+
+fn sandbox_of(build: Build, folder: &tempfile::TempDir, change: impl FnOnce(&mut Manifest)) -> Result<Sandbox> {
     let (mut manifest, path) = (MANIFEST.clone(), folder.path().join("memory.db"));
     change(&mut manifest);
-    Sandbox::new(Box::leak(Box::new(manifest)), Box::new(move || Box::new(Sqlite::new(path.clone()))))
+    Sandbox::new(Box::leak(Box::new(manifest)), build, Location::Sqlite(path))
 }
 
 fn call(sandbox: &mut Sandbox, export: &str, request: Value) -> Result<Value> {
@@ -57,6 +60,25 @@ fn the_component_does_not_load_when_a_capability_is_withheld() {
         let failure = sandbox(&folder, |manifest| manifest.capabilities.retain(|name| name != withheld)).err().unwrap();
         assert!(failure.message.contains(&format!("mymem:memory/{withheld}")), "{failure}");
     }
+}
+
+/// `tests/product/sandbox.rs` has the other misbehaving components. These two would take it a minute.
+#[test]
+fn an_endless_loop_is_stopped_in_a_call_and_while_starting() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut sound = sandbox(&folder, |_| {}).unwrap();
+    call(&mut sound, "mymem-store", json!({"text": "Paint is teal"})).unwrap();
+    let source = include_str!("../../../tests/product/misbehaving.wat");
+    for (place, source) in [
+        ("mymem-stats", source.replace(";; MISDEED", "(loop $again (br $again))")),
+        ("start", source.replace(";; FIELDS", "(func $spin (loop $again (br $again))) (start $spin)")),
+    ] {
+        let build = Build::File("loop.wasm".into(), wat::parse_str(source).unwrap());
+        let mut looping = sandbox_of(build, &folder, |manifest| manifest.limits.call_ms = 500).unwrap();
+        let failure = call(&mut looping, "mymem-stats", json!({})).unwrap_err();
+        assert!(failure.message.contains(&format!("stopped in {place}: it ran past its limit of 500 ms")), "{failure}");
+    }
+    assert_eq!(call(&mut sound, "mymem-stats", json!({})).unwrap()["total"], 1);
 }
 
 #[test]

@@ -74,10 +74,18 @@ impl Service {
     }
 
     /// Does all the work that can be done now, trying each waiting job once, and lists what must wait longer.
-    pub fn maintain(&self, mut report: impl FnMut(&str)) -> Result<Value> {
-        let since = capabilities::now();
+    pub fn maintain(&self, report: impl FnMut(&str)) -> Result<Value> {
+        self.drain(Some(capabilities::now()), report)
+    }
+
+    /// As [`Service::maintain`], but turns that wait for others, to share a model call, go on waiting.
+    pub fn work_due(&self) -> Result<Value> {
+        self.drain(None, |_| {})
+    }
+
+    fn drain(&self, flush_since: Option<i64>, mut report: impl FnMut(&str)) -> Result<Value> {
         loop {
-            match self.step(Some(since))? {
+            match self.step(flush_since)? {
                 Progress { did: Some(did), .. } => report(&did),
                 Progress { held: true, .. } => std::thread::sleep(HELD_POLL),
                 Progress { waiting, .. } if waiting.is_empty() => return Ok(json!({})),

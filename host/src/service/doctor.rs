@@ -1,11 +1,9 @@
 //! Adds what only the host can test to the component's own checks. It answers even when nothing else does.
 
 use super::{Request, Service};
-use crate::capabilities::Fault;
-use crate::capabilities::sqlite::Sqlite;
+use crate::capabilities;
 use crate::failure::{Failure, Kind, Result};
 use crate::manifest::MANIFEST;
-use crate::sandbox::COMPONENT_HASH;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -36,21 +34,24 @@ impl Check {
     }
 }
 
-pub fn diagnose(service: &Service, request: Request) -> Result<Value> {
-    let is_from_owner = request.is_from_owner();
+pub fn diagnose(service: &Service, request: Request, is_local: bool) -> Result<Value> {
+    // Paths, settings and other people's ids are no business of a guest's, or of a token's.
+    let sees_all = is_local && request.is_from_owner();
     let mut checks = Vec::new();
     match service.begin(request).and_then(super::Running::finish) {
         Ok(diagnosis) => {
-            // Paths and settings are no business of a guest's.
-            if is_from_owner {
-                checks.extend([config(service), component(), database(service)]);
+            if sees_all {
+                checks.extend([config(service)].into_iter().chain(component(service)).chain([database(service)]));
             }
             checks.extend(Vec::<Check>::deserialize(&diagnosis["checks"]).unwrap_or_default());
+            checks.retain(|check| sees_all || check.name != "senders");
         }
         Err(failure) if failure.kind == Kind::Invalid => return Err(failure),
-        Err(failure) => checks.push(broken(failure)),
+        Err(failure) => {
+            checks.extend([broken(failure)].into_iter().chain(component(service).into_iter().filter(|_| sees_all)))
+        }
     }
-    if is_from_owner {
+    if sees_all {
         checks.extend(crate::openclaw::checks());
     }
     Ok(json!({"status": checks.iter().map(|check| check.status).max(), "checks": checks}))
@@ -59,7 +60,7 @@ pub fn diagnose(service: &Service, request: Request) -> Result<Value> {
 fn broken(failure: Failure) -> Check {
     let (name, fix) = match failure.kind {
         Kind::Config => ("config", "Correct that key or file; docs/configuration.md lists the keys"),
-        Kind::Storage => ("store", "Mend what the message names, or choose another folder with --home or MYMEM_HOME"),
+        Kind::Storage => ("store", "Mend what the message names. --home, MYMEM_HOME and storage.url choose the store"),
         _ => ("component", "Reinstall MyMem, and report this message if it stays"),
     };
     Check::trouble(name, Status::Fail, failure.message, fix)
@@ -82,14 +83,36 @@ fn config(service: &Service) -> Check {
     }
 }
 
-fn component() -> Check {
-    Check::ok("component", format!("{COMPONENT_HASH} runs sandboxed, with {}", MANIFEST.capabilities.join(", ")))
+/// Nothing when no component has loaded, which another check then says.
+fn component(service: &Service) -> Vec<Check> {
+    let checks = service.with_sandbox(|sandbox| {
+        let limits = &MANIFEST.limits;
+        let held: Vec<_> =
+            sandbox.held.iter().map(|name| format!("{name} ({})", capabilities::describe(name))).collect();
+        let confines = format!(
+            "{} has SHA-256 {}. It may use {} MiB, run {} s at a time and hand out {} MiB at once",
+            sandbox.build,
+            sandbox.build.sha256(),
+            limits.memory_bytes >> 20,
+            limits.call_ms / 1000,
+            limits.reply_bytes >> 20
+        );
+        let held = if held.is_empty() { "none".into() } else { held.join(", ") };
+        Ok(vec![
+            Check::ok("component", confines),
+            Check::ok("capabilities", format!("{held}; no files, network, environment or keys")),
+        ])
+    });
+    checks.unwrap_or_default()
 }
 
 fn database(service: &Service) -> Check {
-    let path = service.sources.home.database();
-    match Sqlite::new(path.clone()).verify() {
-        Err(Fault::Storage(cause)) => broken(Kind::Storage.because(cause)),
-        _ => Check::ok("database", format!("{} passes SQLite's integrity check", path.display())),
+    match service.settings().and_then(|settings| Ok((settings.location.open().verify()?, settings))) {
+        Err(failure) => broken(failure),
+        Ok((found, settings)) if settings.location.is_exposed() => {
+            let fix = "Add sslmode=verify-full to storage.url, unless the network is private";
+            Check::trouble("database", Status::Warn, format!("{found}; who it is was not verified"), fix)
+        }
+        Ok((found, _)) => Check::ok("database", found),
     }
 }

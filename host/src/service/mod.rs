@@ -1,6 +1,7 @@
 //! The one call path. Every front door makes a [`Request`] and hands it to the [`Service`].
 
 mod background;
+pub mod backup;
 mod doctor;
 mod request;
 mod running;
@@ -11,14 +12,16 @@ pub use running::Running;
 
 use crate::capabilities::Call;
 use crate::capabilities::models::{Broker, Exchange, LentChat};
-use crate::capabilities::sqlite::Sqlite;
-use crate::config::{self, Sources, Stamp};
+use crate::capabilities::store::Location;
+use crate::config::{self, Sources, Stamp, Token};
 use crate::failure::{Kind, Result};
 use crate::manifest::MANIFEST;
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Build, Sandbox};
 use mymem_models::Models;
 use parking_lot::{FairMutex, Mutex};
 use serde_json::Value;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -27,6 +30,8 @@ pub struct Settings {
     pub document: Value,
     /// Keys that nothing reads.
     pub unknown_keys: Vec<String>,
+    pub location: Location,
+    pub tokens: Vec<Token>,
     broker: Arc<Broker>,
     recall_deadline: Duration,
 }
@@ -34,6 +39,8 @@ pub struct Settings {
 /// It starts whatever is not running yet on each call, so it recovers once a wrong config or home is mended.
 pub struct Service {
     pub sources: Sources,
+    /// Runs in place of the embedded component.
+    component: Option<PathBuf>,
     pub lent_chat: LentChat,
     /// The last good config, and the state of the files when they were last tried.
     settings: Mutex<Option<(Arc<Settings>, Stamp)>>,
@@ -46,6 +53,7 @@ impl Service {
     pub fn new(sources: Sources) -> Self {
         Self {
             sources,
+            component: None,
             lent_chat: LentChat::default(),
             settings: Mutex::default(),
             sandbox: FairMutex::default(),
@@ -53,13 +61,33 @@ impl Service {
         }
     }
 
+    pub fn with_component(self, component: Option<PathBuf>) -> Self {
+        Self { component, ..self }
+    }
+
+    /// The options with which another `mymem` process, in any folder, uses the same files.
+    pub fn options(&self) -> Vec<OsString> {
+        let given = [
+            ("--home", Some(self.sources.home.path())),
+            ("--config", self.sources.file.as_deref()),
+            ("--component", self.component.as_deref()),
+        ];
+        let option = |(flag, path): (&str, Option<&Path>)| Some([flag.into(), std::path::absolute(path?).ok()?.into()]);
+        given.into_iter().filter_map(option).flatten().collect()
+    }
+
     /// Runs a request to its end.
     pub fn call(&self, request: Request) -> Result<Value> {
         match request.method.as_str() {
             "maintain" => self.maintain(|_| {}),
-            "mymem_doctor" => doctor::diagnose(self, request),
+            "mymem_doctor" => doctor::diagnose(self, request, true),
             _ => self.begin(request)?.finish(),
         }
+    }
+
+    /// As [`Service::call`], for someone on another machine, to whom the doctor says nothing of this one.
+    pub fn call_remotely(&self, request: Request) -> Result<Value> {
+        if request.method == "mymem_doctor" { doctor::diagnose(self, request, false) } else { self.call(request) }
     }
 
     /// Whether a request is more than one call into the component, and so only [`Service::call`] can run it.
@@ -113,7 +141,11 @@ impl Service {
         let models =
             Models::from_config(&document).map_err(|cause| Kind::Config.because(format!("config: {cause}")))?;
         let public = config::without_secrets(&document).to_string();
-        let opened = self.with_sandbox(|sandbox| sandbox.open(public, &mut Call::new(Exchange::default())))?;
+        let (location, tokens) = (Location::from_config(&document, &self.sources.home)?, config::tokens(&document)?);
+        self.load(&location)?;
+        let opened = self.with_sandbox(|sandbox| {
+            sandbox.open(public, &mut Call::new(Exchange::default())).inspect(|_| sandbox.move_to(&location))
+        })?;
         let component_keys: Vec<String> = serde_json::from_value(opened["configKeys"].clone()).unwrap_or_default();
         let unknown_keys = config::unknown_keys(&document, &component_keys);
         if !unknown_keys.is_empty() {
@@ -121,22 +153,25 @@ impl Service {
         }
         let broker = Arc::new(Broker::new(models, Arc::clone(&self.lent_chat)));
         let recall_deadline = Duration::from_millis(opened["deadlineMs"].as_u64().unwrap_or_default());
-        Ok(Settings { document, unknown_keys, broker, recall_deadline })
+        Ok(Settings { document, unknown_keys, location, tokens, broker, recall_deadline })
     }
 
-    fn with_sandbox<T>(&self, work: impl FnOnce(&mut Sandbox) -> Result<T>) -> Result<T> {
+    fn load(&self, location: &Location) -> Result<()> {
         let mut slot = self.sandbox.lock();
-        if self.background.is_closed() {
-            return Err(Kind::Failed.because("MyMem is shutting down"));
+        if slot.is_none() {
+            let build = self.component.as_deref().map_or(Ok(Build::Embedded), Build::read)?;
+            *slot = Some(Sandbox::new(&MANIFEST, build, location.clone())?);
         }
-        let sandbox = match &mut *slot {
-            Some(sandbox) => sandbox,
-            None => {
-                let path = self.sources.home.database();
-                slot.insert(Sandbox::new(&MANIFEST, Box::new(move || Box::new(Sqlite::new(path.clone()))))?)
-            }
-        };
-        work(sandbox)
+        Ok(())
+    }
+
+    /// There is a sandbox once there are settings.
+    fn with_sandbox<T>(&self, work: impl FnOnce(&mut Sandbox) -> Result<T>) -> Result<T> {
+        match &mut *self.sandbox.lock() {
+            _ if self.background.is_closed() => Err(Kind::Failed.because("MyMem is shutting down")),
+            Some(sandbox) => work(sandbox),
+            None => Err(Kind::Failed.because("the memory component is not loaded")),
+        }
     }
 
     /// Lets the current call finish, and closes the store. Work that waits for a model stays queued.

@@ -1,9 +1,12 @@
 //! The command line. Exit status: 0 done, 1 failed, 2 wrong usage.
 
+mod backup;
+mod hook;
 mod input;
 mod mmr;
 mod models;
 mod setup;
+mod tokens;
 mod tools;
 mod transfer;
 
@@ -34,6 +37,9 @@ struct Options {
     /// Read this file in place of config.json in the data folder
     #[arg(long, global = true, value_name = "FILE")]
     config: Option<PathBuf>,
+    /// Run this build of the memory component, under the same limits as the built-in one
+    #[arg(long, global = true, value_name = "FILE")]
+    component: Option<PathBuf>,
     /// The agent whose memory to use
     #[arg(long, global = true, default_value = "main", value_name = "ID")]
     agent: String,
@@ -48,8 +54,8 @@ struct Options {
 /// The commands that are not a tool of the manifest.
 #[derive(Subcommand)]
 enum Action {
-    /// Register MyMem with OpenClaw, and try a store and a recall
-    Setup,
+    /// Wire MyMem into OpenClaw, Claude Code, Cursor and Codex, and try a store and a recall
+    Setup(setup::Setup),
     /// Show the models, or download local ones
     Models {
         #[command(subcommand)]
@@ -80,15 +86,27 @@ enum Action {
     Import(transfer::Import),
     /// Write every memory as JSON Lines
     Export(transfer::Export),
+    /// Copy the whole store to a file, while it is in use
+    Backup(backup::Backup),
+    /// Replace the store's content with a backup, keeping what it held
+    Restore(backup::Restore),
     /// Do all waiting background work now
-    Maintain,
+    Maintain {
+        /// Leave turns that wait for others, to share one model call
+        #[arg(long)]
+        due: bool,
+    },
+    /// Serve MCP on standard input and output
+    Mcp,
+    /// Serve MCP over HTTP, to those who hold a token
+    Serve(super::mcp::serve::Options),
+    /// Add, list or revoke the tokens of `mymem serve`
+    #[command(subcommand)]
+    Token(tokens::Tokens),
     /// Open the page that shows, questions and corrects the memories
     Dashboard(super::dashboard::Options),
     /// Run one hook, with its params as JSON on standard input
-    Hook {
-        /// prompt-build, message, command, turn-end or reset
-        event: String,
-    },
+    Hook(hook::Hook),
     /// Serve JSON-RPC on standard input and output
     Rpc {
         /// Also leave the plugin's config, without secrets, in the data folder
@@ -112,21 +130,31 @@ pub fn main() -> ExitCode {
         .after_help(EXAMPLES)
         .subcommand_required(true)
         .arg_required_else_help(true);
-    match run(&command.get_matches()) {
+    let matches = match command.try_get_matches() {
+        Ok(matches) => matches,
+        Err(error) if hook::must_not_fail() => {
+            let _ = error.print();
+            return ExitCode::SUCCESS;
+        }
+        Err(error) => error.exit(),
+    };
+    match run(&matches) {
         Ok(status) => status,
         Err(failure) => {
             crate::warn(&failure);
-            ExitCode::from(if matches!(failure.kind, Kind::Invalid | Kind::UnknownMethod) { 2 } else { 1 })
+            ExitCode::from(match failure.kind {
+                _ if hook::must_not_fail() => 0,
+                Kind::Invalid | Kind::UnknownMethod => 2,
+                _ => 1,
+            })
         }
     }
 }
 
 fn run(matches: &ArgMatches) -> Result<ExitCode> {
     let options = Options::from_arg_matches(matches).map_err(|error| Kind::Invalid.because(error))?;
-    let service = Arc::new(Service::new(Sources::from_environment(
-        Home::locate(options.home.map(PathBuf::from))?,
-        options.config,
-    )));
+    let sources = Sources::from_environment(Home::locate(options.home.map(PathBuf::from))?, options.config);
+    let service = Arc::new(Service::new(sources).with_component(options.component));
     let mut caller = options.audience;
     caller["agent"] = options.agent.into();
     let context = Context { service, caller, json: options.json };
@@ -140,7 +168,7 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
 
 fn act(context: &Context, action: Action) -> Result<ExitCode> {
     match action {
-        Action::Setup => return setup::run(context),
+        Action::Setup(setup) => return setup.run(context),
         Action::Models { action } => models::run(context, action)?,
         Action::Show { id } => return context.run("show", json!({"memoryId": id})),
         Action::Undo { id } => return context.run("undo", json!({"memoryId": id})),
@@ -149,39 +177,23 @@ fn act(context: &Context, action: Action) -> Result<ExitCode> {
         Action::Mmr(mmr) => return mmr.run(context),
         Action::Import(import) => import.run(context)?,
         Action::Export(export) => export.run(context)?,
-        Action::Maintain => {
-            let result = transfer::maintain(context)?;
+        Action::Backup(backup) => backup.run(context)?,
+        Action::Restore(restore) => restore.run(context)?,
+        Action::Mcp => super::mcp::stdio::run(context)?,
+        Action::Serve(options) => super::mcp::serve::run(context, options)?,
+        Action::Token(tokens) => tokens.run(context)?,
+        Action::Maintain { due } => {
+            let result = if due { context.service.work_due()? } else { transfer::maintain(context)? };
             context.print(
                 &result,
                 if result["waiting"].is_null() { "No work is waiting." } else { "Some work must wait." },
             );
         }
         Action::Dashboard(options) => super::dashboard::run(context, options)?,
-        Action::Hook { event } => hook(context, &event)?,
+        Action::Hook(hook) => hook.run(context)?,
         Action::Rpc { gateway } => super::rpc::serve(&context.service, gateway)?,
     }
     Ok(ExitCode::SUCCESS)
-}
-
-fn hook(context: &Context, event: &str) -> Result<()> {
-    let method = format!("hook.{}", event.trim_start_matches("hook."));
-    if !crate::manifest::MANIFEST.is_hook(&method) {
-        let events: Vec<_> = crate::manifest::MANIFEST.hooks.iter().map(|hook| &hook.name["hook.".len()..]).collect();
-        return Err(Kind::Invalid.because(format!("there is no event {event:?}; there are {}", events.join(", "))));
-    }
-    let mut params: Value = serde_json::from_str(&crate::encoding::repair_surrogates(&input::request_text()?))
-        .ok()
-        .filter(Value::is_object)
-        .ok_or_else(|| {
-            Kind::Invalid.because(r#"standard input must hold one JSON object: {"caller": {…}, "args": {…}}"#)
-        })?;
-    if params["caller"].is_null() {
-        params["caller"] = context.caller.clone();
-    } else if params["caller"].is_object() && params["caller"]["agent"].is_null() {
-        params["caller"]["agent"] = context.caller["agent"].clone();
-    }
-    print(&context.service.call(Request::from_params(&method, params)?)?.to_string());
-    Ok(())
 }
 
 impl Context {

@@ -1,6 +1,7 @@
-//! `mymem setup`: registers the OpenClaw plugin, then proves that this binary can remember.
+//! `mymem setup`: wires MyMem into the agents that are installed, then proves that this binary can remember.
 
 use super::Context;
+use crate::agents::{Agent, Change, Launch};
 use crate::config::Sources;
 use crate::doors::render::{self, Reader};
 use crate::failure::{Kind, Result};
@@ -8,49 +9,130 @@ use crate::home::{self, Home};
 use crate::openclaw::{self, Registration};
 use crate::service::{Check, Request, Service, Status};
 use serde_json::json;
+use std::ffi::OsString;
+use std::path::Path;
 use std::process::ExitCode;
 
 const TRIAL_FACT: &str = "The spare lantern hangs in the boathouse";
 const TRIAL_QUERY: &str = "Where is the spare lantern?";
 
-pub fn run(context: &Context) -> Result<ExitCode> {
+#[derive(clap::Args)]
+pub struct Setup {
+    /// Only these [default: all that are installed]
+    #[arg(long, value_delimiter = ',', value_parser = ["openclaw", "claude-code", "cursor", "codex"])]
+    target: Vec<String>,
+    /// Take MyMem out of their settings again. The memories stay
+    #[arg(long)]
+    remove: bool,
+}
+
+impl Setup {
+    pub fn run(&self, context: &Context) -> Result<ExitCode> {
+        let home = context.service.sources.home.path();
+        let launch = (!self.remove).then(|| prepare(context)).transpose()?;
+        let (mut lines, mut checks, mut registration) = (Vec::new(), Vec::new(), None);
+        if self.target.is_empty() || self.names("openclaw") {
+            let change = if self.remove { openclaw::unregister } else { openclaw::register };
+            registration = change(home).map_err(|error| Kind::Failed.because(format!("{error:#}")))?;
+            lines.extend(self.describe(registration.as_ref(), home));
+            checks.extend(if self.remove { Vec::new() } else { openclaw::checks() });
+        }
+        let mut agents = serde_json::Map::new();
+        let is_wanted = |agent: &Agent| self.names(agent.name()) || (self.target.is_empty() && agent.is_installed());
+        for agent in Agent::ALL.into_iter().filter(is_wanted) {
+            match agent.wire(launch.as_ref()) {
+                Ok(changes) => {
+                    lines.extend(self.describe_agent(agent, &changes));
+                    agents.insert(agent.name().into(), json!(changes));
+                }
+                Err(error) => checks.push(Check::trouble(
+                    agent.name(),
+                    Status::Fail,
+                    format!("{error:#}"),
+                    "Mend that file, and run this again",
+                )),
+            }
+        }
+        if !self.remove {
+            checks.push(match trial() {
+                Ok(()) => Check::ok("trial", format!("stored and recalled \"{TRIAL_FACT}\" in a scratch home")),
+                Err(failure) => Check::trouble("trial", Status::Fail, failure.message, "Run `mymem doctor`"),
+            });
+        }
+        let status = checks.iter().map(|check| check.status).max().unwrap_or(Status::Ok);
+        let result =
+            json!({"status": status, "home": home, "openclaw": registration, "agents": agents, "checks": checks});
+        lines.push(render::text("mymem_doctor", &result, Reader::Person));
+        lines.push(match self.remove {
+            true => format!("The memories stay in {}.", home.display()),
+            false => "For recall by meaning, with no account: mymem models pull".into(),
+        });
+        context.print(&result, &lines.join("\n"));
+        Ok(if status == Status::Fail { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+    }
+
+    fn names(&self, target: &str) -> bool {
+        self.target.iter().any(|named| named == target)
+    }
+
+    fn describe(&self, registration: Option<&Registration>, home: &Path) -> Vec<String> {
+        let Some(Registration { config, plugin, changes, backup }) = registration else {
+            let advice =
+                "Found no OpenClaw config. The rest works without one; run this again once OpenClaw is set up.";
+            return if self.remove { Vec::new() } else { vec![advice.into()] };
+        };
+        let mut lines = Vec::new();
+        if changes.is_empty() {
+            let state = if self.remove {
+                "does not load MyMem".into()
+            } else {
+                format!("loads MyMem from {}", plugin.display())
+            };
+            lines.push(format!("Nothing to change: {} {state}.", config.display()));
+        } else {
+            lines.push(format!("Changes for OpenClaw ({}):", config.display()));
+            lines.extend(changes.iter().map(|change| format!("  {change}")));
+            lines.extend(backup.as_ref().map(|backup| format!("The config as it was: {}", backup.display())));
+            lines.push("Apply them with: openclaw gateway restart".into());
+        }
+        if !self.remove && Home::locate(None).is_ok_and(|default| default.path() != home) {
+            lines.push(format!("The gateway uses {} only if its MYMEM_HOME says so.", home.display()));
+        }
+        lines
+    }
+
+    fn describe_agent(&self, agent: Agent, changes: &[Change]) -> Vec<String> {
+        if changes.is_empty() {
+            return vec![format!("Nothing to change for {}.", agent.name())];
+        }
+        let (verb, preposition) = if self.remove { ("remove", "from") } else { ("add", "to") };
+        let line = |Change { file, holds, backup }: &Change| {
+            let kept =
+                backup.as_ref().and_then(|backup| backup.file_name()).map(|name| format!(" (was {})", name.display()));
+            format!("  {verb} the {holds} {preposition} {}{}", file.display(), kept.unwrap_or_default())
+        };
+        [format!("Changes for {}, from its next start:", agent.name())]
+            .into_iter()
+            .chain(changes.iter().map(line))
+            .collect()
+    }
+}
+
+/// Makes the home, and says how an agent starts this binary on it. An editor has neither this PATH nor this folder.
+fn prepare(context: &Context) -> Result<Launch> {
     let home = context.service.sources.home.path();
     home::create_private_folder(home)
         .map_err(|error| Kind::Storage.because(format!("cannot use {}: {error}", home.display())))?;
-    let registration = openclaw::register(home).map_err(|error| Kind::Failed.because(format!("{error:#}")))?;
-    let mut checks = openclaw::checks();
-    checks.push(match trial() {
-        Ok(()) => Check::ok("trial", format!("stored and recalled \"{TRIAL_FACT}\" in a scratch home")),
-        Err(failure) => Check::trouble("trial", Status::Fail, failure.message, "Run `mymem doctor`"),
-    });
-    let status = checks.iter().map(|check| check.status).max();
-    let result = json!({"status": status, "home": home, "openclaw": registration, "checks": checks});
-
-    let mut lines = describe(registration.as_ref());
-    if registration.is_some() && Home::locate(None).is_ok_and(|default| default.path() != home) {
-        lines.push(format!("The gateway uses {} only if its MYMEM_HOME says so.", home.display()));
-    }
-    lines.push(render::text("mymem_doctor", &result, Reader::Person));
-    lines.push("For recall by meaning, with no account: mymem models pull".into());
-    context.print(&result, &lines.join("\n"));
-    Ok(if status == Some(Status::Fail) { ExitCode::FAILURE } else { ExitCode::SUCCESS })
-}
-
-fn describe(registration: Option<&Registration>) -> Vec<String> {
-    let Some(Registration { config, plugin, changes, backup }) = registration else {
-        return vec![
-            "Found no OpenClaw config. The command line works without one; run this again once OpenClaw is set up."
-                .into(),
-        ];
+    let text = |word: OsString| {
+        word.into_string().map_err(|word| Kind::Failed.because(format!("the path {} is not UTF-8", word.display())))
     };
-    if changes.is_empty() {
-        return vec![format!("Nothing to change: {} loads MyMem from {}.", config.display(), plugin.display())];
-    }
-    let mut lines = vec![format!("Changes for OpenClaw ({}):", config.display())];
-    lines.extend(changes.iter().map(|change| format!("  {change}")));
-    lines.extend(backup.as_ref().map(|backup| format!("The config as it was: {}", backup.display())));
-    lines.push("Apply them with: openclaw gateway restart".into());
-    lines
+    let binary =
+        std::env::current_exe().map_err(|error| Kind::Failed.because(format!("cannot find this binary: {error}")))?;
+    let mut options = context.service.options().into_iter().map(text).collect::<Result<Vec<_>>>()?;
+    options.extend(
+        context.caller["agent"].as_str().filter(|agent| *agent != "main").map(|agent| format!("--agent={agent}")),
+    );
+    Ok(Launch { binary: text(binary.into())?, options })
 }
 
 /// Uses none of the user's config, so it calls no model and leaves nothing behind.

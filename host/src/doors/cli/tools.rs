@@ -37,7 +37,7 @@ fn positional_id(key: &str) -> String {
 pub fn commands() -> impl Iterator<Item = Command> {
     COMMANDS.into_iter().filter_map(|(name, about, positionals)| {
         let tool = tool(name)?;
-        let mut command = Command::new(name).about(about);
+        let mut command = Command::new(name).about(about).visible_aliases((name == "store").then_some("remember"));
         for (key, schema) in properties(tool) {
             let help = schema["description"].as_str().unwrap_or_default().to_owned();
             let mut flag = flag(key, schema, &help);

@@ -1,7 +1,7 @@
 //! The record store on SQLite.
 
-use super::wit::store::{ChangePage, Entry, Expectation, Position, Value, Write};
-use super::{Fault, RecordStore};
+use super::{ChangePage, Entry, Expectation, FEED_LENGTH, Position, RecordStore, Records, Sink, Store, Value, Write};
+use crate::capabilities::Fault;
 use crate::home;
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, TransactionBehavior};
@@ -18,8 +18,6 @@ const SCHEMA: &str = "
     CREATE TABLE store (generation INTEGER NOT NULL);
     INSERT INTO store VALUES (abs(random() / 2));";
 
-/// A process that falls further behind than this reloads its indexes.
-const FEED_LENGTH: i64 = if cfg!(test) { 8 } else { 20_000 };
 /// SQLite would take a file shorter than its smallest page for a new database.
 const SMALLEST_FILE: u64 = 512;
 const LOCK_WAIT: Duration = Duration::from_secs(10);
@@ -27,7 +25,6 @@ const LOCK_WAIT: Duration = Duration::from_secs(10);
 /// that SQLite can leave inside a page when it moves rows.
 const REWRITE_BYTES: u64 = 256 << 20;
 
-/// It opens its file on first use, so a request that is refused earlier leaves no trace.
 pub struct Sqlite {
     path: PathBuf,
     connection: Option<Connection>,
@@ -36,13 +33,6 @@ pub struct Sqlite {
 impl Sqlite {
     pub fn new(path: PathBuf) -> Self {
         Self { path, connection: None }
-    }
-
-    /// Reads every page, and gives SQLite's first complaint.
-    pub fn verify(&mut self) -> Result<(), Fault> {
-        let verdict: String =
-            self.with(|connection| connection.query_row("PRAGMA quick_check(1)", [], |row| row.get(0)))?;
-        if verdict == "ok" { Ok(()) } else { Err(damaged(&self.path, &verdict)) }
     }
 
     fn with<T>(&mut self, work: impl FnOnce(&mut Connection) -> rusqlite::Result<T>) -> Result<T, Fault> {
@@ -111,7 +101,8 @@ fn create(path: &Path) -> std::io::Result<()> {
 
 fn damaged(path: &Path, cause: &str) -> Fault {
     Fault::Storage(format!(
-        "the store {} is damaged ({cause}), and was left as it is. Put back a copy, or move it away to start afresh",
+        "the store {} is damaged ({cause}), and was left as it is. Stop MyMem and move it away, with its -wal and \
+         -shm files; then `mymem restore` a backup, or start afresh",
         path.display()
     ))
 }
@@ -163,22 +154,7 @@ impl RecordStore for Sqlite {
                     return Ok(false);
                 }
             }
-            let mut sequence = 0;
-            for Write { key, value } in &writes {
-                sequence = transaction.prepare_cached("INSERT INTO changes (key) VALUES (?)")?.insert([key])?;
-                let value = match value {
-                    Some(Value::Text(text)) => ValueRef::Text(text.as_bytes()),
-                    Some(Value::Bytes(bytes)) => ValueRef::Blob(bytes),
-                    None => {
-                        transaction.prepare_cached("DELETE FROM records WHERE key = ?")?.execute([key])?;
-                        continue;
-                    }
-                };
-                let upsert =
-                    "INSERT INTO records VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET value = ?2, version = ?3";
-                transaction.prepare_cached(upsert)?.execute((key, value, sequence))?;
-            }
-            transaction.prepare_cached("DELETE FROM changes WHERE sequence <= ?")?.execute([sequence - FEED_LENGTH])?;
+            write(&transaction, &writes)?;
             transaction.commit().map(|()| true)
         })?;
         if !is_committed {
@@ -220,55 +196,63 @@ impl RecordStore for Sqlite {
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn two_connections() -> (tempfile::TempDir, Sqlite, Sqlite) {
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("memory.db");
-        (folder, Sqlite::new(path.clone()), Sqlite::new(path))
+impl Store for Sqlite {
+    /// Reads every page, and gives SQLite's first complaint.
+    fn verify(&mut self) -> Result<String, Fault> {
+        let verdict: String =
+            self.with(|connection| connection.query_row("PRAGMA quick_check(1)", [], |row| row.get(0)))?;
+        let passed = || format!("{} passes SQLite's integrity check", self.path.display());
+        if verdict == "ok" { Ok(passed()) } else { Err(damaged(&self.path, &verdict)) }
     }
 
-    fn put(key: &str) -> Write {
-        Write { key: key.into(), value: Some(Value::Text(format!("value of {key}"))) }
+    fn dump(&mut self, sink: &mut dyn Sink) -> Result<(), Fault> {
+        self.with(|connection| copy_out(connection, sink))?
     }
 
-    fn keys(store: &mut Sqlite, limit: u32) -> Vec<String> {
-        store.scan("a".into(), "d".into(), limit).unwrap().into_iter().map(|entry| entry.key).collect()
+    fn replace(&mut self, old: &mut dyn Sink, new: Records) -> Result<(), Fault> {
+        self.with(|connection| {
+            let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            if let Err(fault) = copy_out(&transaction, old)? {
+                return Ok(Err(fault));
+            }
+            transaction.execute_batch("DELETE FROM records; UPDATE store SET generation = abs(random() / 2)")?;
+            for record in new {
+                match record {
+                    Ok((key, value)) => write(&transaction, &[Write { key, value: Some(value) }])?,
+                    Err(fault) => return Ok(Err(fault)),
+                }
+            }
+            transaction.commit().map(Ok)
+        })?
     }
+}
 
-    #[test]
-    fn scans_are_ordered_bounded_and_see_other_connections() {
-        let (_folder, mut first, mut second) = two_connections();
-        first.commit(vec![], ["d", "b", "a", "c"].map(put).into(), false).unwrap();
-        first.commit(vec![], vec![Write { key: "b".into(), value: None }], false).unwrap();
-        assert_eq!(keys(&mut second, 9), ["a", "c"]);
-        assert_eq!(keys(&mut second, 1), ["a"]);
+/// Applies writes in order, within a transaction.
+fn write(connection: &Connection, writes: &[Write]) -> rusqlite::Result<()> {
+    let mut sequence = 0;
+    for Write { key, value } in writes {
+        sequence = connection.prepare_cached("INSERT INTO changes (key) VALUES (?)")?.insert([key])?;
+        let value = match value {
+            Some(Value::Text(text)) => ValueRef::Text(text.as_bytes()),
+            Some(Value::Bytes(bytes)) => ValueRef::Blob(bytes),
+            None => {
+                connection.prepare_cached("DELETE FROM records WHERE key = ?")?.execute([key])?;
+                continue;
+            }
+        };
+        let upsert = "INSERT INTO records VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET value = ?2, version = ?3";
+        connection.prepare_cached(upsert)?.execute((key, value, sequence))?;
     }
+    connection.prepare_cached("DELETE FROM changes WHERE sequence <= ?")?.execute([sequence - FEED_LENGTH]).map(drop)
+}
 
-    #[test]
-    fn nothing_is_written_when_an_expectation_fails() {
-        let (_folder, mut first, mut second) = two_connections();
-        let expect = |version| vec![Expectation { key: "a".into(), version }];
-        first.commit(expect(0), vec![put("a")], false).unwrap();
-        assert!(matches!(second.commit(expect(0), vec![put("b"), put("a")], false), Err(Fault::Conflict)));
-        assert_eq!(keys(&mut first, 9), ["a"]);
-        let version = second.get(vec!["a".into()]).unwrap().remove(0).unwrap().version;
-        second.commit(expect(version), vec![put("b")], false).unwrap();
-        assert_eq!(keys(&mut first, 9), ["a", "b"]);
+/// One statement reads one moment. The inner result is the sink's.
+fn copy_out(connection: &Connection, sink: &mut dyn Sink) -> rusqlite::Result<Result<(), Fault>> {
+    for entry in connection.prepare("SELECT key, value, version FROM records ORDER BY key")?.query_map([], entry)? {
+        let Entry { key, value, .. } = entry?;
+        if let Err(fault) = sink.put(&key, &value) {
+            return Ok(Err(fault));
+        }
     }
-
-    #[test]
-    fn the_feed_restarts_a_reader_that_fell_behind_or_is_from_another_store() {
-        let (_folder, mut writer, mut reader) = two_connections();
-        let start = reader.changes(None, 9).unwrap().next;
-        writer.commit(vec![], ["b", "a", "c"].map(put).into(), false).unwrap();
-        let page = reader.changes(Some(start), 2).unwrap();
-        assert_eq!((page.keys, page.restart), (vec!["b".to_owned(), "a".to_owned()], false));
-        assert_eq!(reader.changes(Some(page.next), 2).unwrap().keys, ["c"]);
-        assert!(reader.changes(Some(Position { generation: start.generation + 1, ..start }), 9).unwrap().restart);
-        writer.commit(vec![], ["a"; 8].map(put).into(), false).unwrap();
-        assert!(reader.changes(Some(page.next), 9).unwrap().restart);
-    }
+    Ok(sink.finish())
 }

@@ -1,0 +1,222 @@
+//! The backup file: every record of a store, whichever kind it is, written and read as a stream.
+//!
+//! ```text
+//! MYMEM BACKUP 1\n
+//! {"writtenBy":"0.1.0","at":1767225600000}\n
+//! 'T' (text) or 'B' (bytes), the key, the value      for each record, in key order
+//! 'E', then the SHA-256 of all that came before
+//! ```
+//! A key or a value is its length, in four bytes with the lowest first, and then its bytes.
+
+use super::{Sink, Value};
+use crate::capabilities::{self, Fault};
+use ring::digest;
+use serde::{Deserialize, Serialize};
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
+
+pub const MAGIC: &str = "MYMEM BACKUP ";
+const VERSION: u32 = 1;
+const MOST_LINE_BYTES: u64 = 4096;
+const MOST_FIELD_BYTES: usize = 64 << 20;
+
+const TEXT: u8 = b'T';
+const BYTES: u8 = b'B';
+const END: u8 = b'E';
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Header {
+    written_by: String,
+    /// Milliseconds since 1970.
+    at: i64,
+}
+
+pub struct Writer<W: Write> {
+    /// Names the destination in errors.
+    name: String,
+    output: BufWriter<W>,
+    hash: digest::Context,
+    pub records: u64,
+}
+
+impl<W: Write> Writer<W> {
+    pub fn new(name: String, output: W) -> Result<Self, Fault> {
+        let hash = digest::Context::new(&digest::SHA256);
+        let mut writer = Self { name, output: BufWriter::new(output), hash, records: 0 };
+        let header = Header { written_by: env!("CARGO_PKG_VERSION").into(), at: capabilities::now() };
+        writer.write(format!("{MAGIC}{VERSION}\n{}\n", serde_json::json!(header)).as_bytes())?;
+        Ok(writer)
+    }
+
+    fn write(&mut self, bytes: &[u8]) -> Result<(), Fault> {
+        self.hash.update(bytes);
+        self.output.write_all(bytes).map_err(|error| unwritable(&self.name, error))
+    }
+}
+
+pub fn unwritable(name: &str, cause: impl std::fmt::Display) -> Fault {
+    Fault::Storage(format!("cannot write {name}: {cause}"))
+}
+
+impl<W: Write> Sink for Writer<W> {
+    fn put(&mut self, key: &str, value: &Value) -> Result<(), Fault> {
+        let (kind, value) = match value {
+            Value::Text(text) => (TEXT, text.as_bytes()),
+            Value::Bytes(bytes) => (BYTES, &bytes[..]),
+        };
+        self.write(&[kind])?;
+        for field in [key.as_bytes(), value] {
+            if field.len() > MOST_FIELD_BYTES {
+                return Err(unwritable(&self.name, "a record is over the limit of 64 MiB"));
+            }
+            self.write(&(field.len() as u32).to_le_bytes())?;
+            self.write(field)?;
+        }
+        self.records += 1;
+        Ok(())
+    }
+
+    fn finish(&mut self) -> Result<(), Fault> {
+        self.write(&[END])?;
+        self.write(self.hash.clone().finish().as_ref())?;
+        self.output.flush().map_err(|error| unwritable(&self.name, error))
+    }
+}
+
+/// Gives the records. Only once it has ended without an error are they known to be whole.
+pub struct Reader<R> {
+    name: String,
+    input: BufReader<R>,
+    hash: digest::Context,
+    has_ended: bool,
+}
+
+impl<R: Read> Reader<R> {
+    pub fn new(name: String, input: R) -> Result<Self, Fault> {
+        let hash = digest::Context::new(&digest::SHA256);
+        let mut reader = Self { name, input: BufReader::new(input), hash, has_ended: false };
+        let first = reader.line()?;
+        let Some(version) = first.strip_prefix(MAGIC) else {
+            return Err(reader.refuse(match first.trim_start_matches('\u{feff}') {
+                line if line.starts_with('{') => "is not a MyMem backup; `mymem import` reads an export",
+                line if line.starts_with("SQLite format") => {
+                    "is a SQLite file, not a backup. Put it in a folder as memory.db, and run \
+                     `mymem backup FILE --home` that folder"
+                }
+                line if line.starts_with(MAGIC) => "was saved as text, which damages it; copy it as a binary file",
+                _ => "is not a MyMem backup",
+            }));
+        };
+        let newer = "was written by a newer MyMem; upgrade MyMem to restore it";
+        match version.trim_end_matches('\n').parse::<u32>() {
+            Ok(VERSION) => {}
+            Ok(later) if later > VERSION => return Err(reader.refuse(newer)),
+            _ => return Err(reader.damaged("its first line was changed; copy it as a binary file")),
+        }
+        let header: Header = serde_json::from_str(&reader.line()?).map_err(|_| reader.damaged("it has no header"))?;
+        // Only the component knows the records' format, and a release may change that.
+        let release =
+            |version: &str| version.split('.').take(2).map(|part| part.parse().ok()).collect::<Vec<Option<u32>>>();
+        if release(&header.written_by) > release(env!("CARGO_PKG_VERSION")) {
+            return Err(reader.refuse(newer));
+        }
+        Ok(reader)
+    }
+
+    fn record(&mut self) -> Result<Option<(String, Value)>, Fault> {
+        let kind = self.bytes(1)?[0];
+        if kind == END {
+            let expected = self.hash.clone().finish();
+            if self.bytes(digest::SHA256_OUTPUT_LEN)? != expected.as_ref() {
+                return Err(self.damaged("its checksum does not match"));
+            }
+            return if self.line()?.is_empty() { Ok(None) } else { Err(self.damaged("something follows its end")) };
+        }
+        let value = |reader: &mut Self| match kind {
+            TEXT => reader.text().map(Value::Text),
+            BYTES => reader.field().map(Value::Bytes),
+            _ => Err(reader.damaged("a record is of no known kind")),
+        };
+        Ok(Some((self.text()?, value(self)?)))
+    }
+
+    fn text(&mut self) -> Result<String, Fault> {
+        String::from_utf8(self.field()?).map_err(|_| self.damaged("a record is not UTF-8"))
+    }
+
+    fn field(&mut self) -> Result<Vec<u8>, Fault> {
+        match self.bytes(4)?.iter().rev().fold(0, |length, byte| length << 8 | usize::from(*byte)) {
+            length @ ..=MOST_FIELD_BYTES => self.bytes(length),
+            _ => Err(self.damaged("a record is over the limit of 64 MiB")),
+        }
+    }
+
+    fn bytes(&mut self, length: usize) -> Result<Vec<u8>, Fault> {
+        let mut bytes = vec![0; length];
+        self.input.read_exact(&mut bytes).map_err(|error| self.unreadable(&error))?;
+        self.hash.update(&bytes);
+        Ok(bytes)
+    }
+
+    fn line(&mut self) -> Result<String, Fault> {
+        let mut line = Vec::new();
+        let read = self.input.by_ref().take(MOST_LINE_BYTES).read_until(b'\n', &mut line);
+        read.map_err(|error| self.unreadable(&error))?;
+        self.hash.update(&line);
+        Ok(String::from_utf8_lossy(&line).into_owned())
+    }
+
+    fn unreadable(&self, error: &io::Error) -> Fault {
+        match error.kind() {
+            io::ErrorKind::UnexpectedEof => self.damaged("it was cut short"),
+            _ => self.refuse(&format!("cannot be read: {error}")),
+        }
+    }
+
+    fn damaged(&self, cause: &str) -> Fault {
+        self.refuse(&format!("is damaged: {cause}"))
+    }
+
+    fn refuse(&self, predicate: &str) -> Fault {
+        Fault::Storage(format!("{} {predicate}. Nothing was changed", self.name))
+    }
+}
+
+impl<R: Read> Iterator for Reader<R> {
+    type Item = Result<(String, Value), Fault>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let record = if self.has_ended { None } else { self.record().transpose() };
+        self.has_ended = !matches!(record, Some(Ok(_)));
+        record
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(file: &[u8]) -> Result<Vec<(String, Value)>, Fault> {
+        Reader::new("the file".into(), file)?.collect()
+    }
+
+    #[test]
+    fn every_cut_and_every_changed_byte_is_noticed() {
+        let mut file = Vec::new();
+        let mut writer = Writer::new("the file".into(), &mut file).unwrap();
+        writer.put("a", &Value::Text("茶".into())).unwrap();
+        writer.put("b", &Value::Bytes(vec![0, 255])).unwrap();
+        writer.finish().unwrap();
+        drop(writer);
+        assert_eq!(
+            read(&file).unwrap(),
+            [("a".into(), Value::Text("茶".into())), ("b".into(), Value::Bytes(vec![0, 255]))]
+        );
+        for index in 0..file.len() {
+            let mut changed = file.clone();
+            changed[index] ^= 1;
+            assert!(read(&changed).is_err() && read(&file[..index]).is_err(), "byte {index}");
+        }
+        assert!(read(&[&file[..], b"\n"].concat()).is_err());
+    }
+}

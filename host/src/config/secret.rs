@@ -1,0 +1,38 @@
+//! A secret in the config: its own text, a `${VAR}`, OpenClaw's SecretRef, or the mark that it was withheld.
+
+use crate::failure::{Kind, Result};
+use serde_json::Value;
+
+/// The secret, or why this process cannot know it. That is no config error, since another process may.
+pub type Secret = std::result::Result<String, String>;
+
+/// None when it is absent or blank. No error repeats the value.
+pub fn secret(key: &str, value: &Value) -> Result<Option<Secret>> {
+    let fix = "run the command through `openclaw mymem`, or also set it in config.json in MyMem's home";
+    Ok(match value {
+        Value::Null => None,
+        Value::String(text) if text.trim().is_empty() => None,
+        Value::String(text) => Some(expand(key, text)),
+        _ if value["source"] == "env" => Some(variable(key, value["id"].as_str().unwrap_or_default())),
+        _ if value["withheld"] == true || value["source"].is_string() => {
+            Some(Err(format!("{key} is held only by OpenClaw; {fix}")))
+        }
+        _ => return Err(Kind::Config.because(format!("config key {key} must be a string"))),
+    })
+}
+
+fn expand(key: &str, text: &str) -> Secret {
+    let mut parts = text.trim().split("${");
+    let start = parts.next().unwrap_or_default().to_owned();
+    parts.try_fold(start, |expanded, part| {
+        Ok(match part.split_once('}') {
+            Some((name, rest)) => expanded + &variable(key, name)? + rest,
+            None => expanded + "${" + part,
+        })
+    })
+}
+
+fn variable(key: &str, name: &str) -> Secret {
+    let value = std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty());
+    value.ok_or_else(|| format!("{key} needs the environment variable {name}; set it for this process"))
+}

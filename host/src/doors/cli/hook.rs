@@ -1,0 +1,59 @@
+//! `mymem hook`: one hook, in MyMem's own format or in another program's.
+
+use super::{Context, input, print};
+use crate::doors::claude_code;
+use crate::failure::{Kind, Result};
+use crate::manifest::MANIFEST;
+use crate::service::Request;
+use serde_json::Value;
+
+#[derive(clap::Args)]
+pub struct Hook {
+    /// prompt-build, message, command, turn-end or reset; with --from, that program's name for the event
+    event: String,
+    /// Speak this program's format, and always exit with 0
+    #[arg(long, value_name = "PROGRAM", value_parser = ["claude-code"])]
+    from: Option<String>,
+}
+
+/// Whether this process is another program's hook, however wrong its other arguments. Claude Code takes the exit
+/// status 2 for an order to block the user's prompt.
+pub fn must_not_fail() -> bool {
+    let arguments: Vec<_> = std::env::args_os().map(|argument| argument.to_string_lossy().into_owned()).collect();
+    let has = |words: &[&str]| arguments.windows(words.len()).any(|window| window == words);
+    has(&["hook"]) && (has(&["--from", "claude-code"]) || has(&["--from=claude-code"]))
+}
+
+impl Hook {
+    pub fn run(&self, context: &Context) -> Result<()> {
+        if self.from.is_some() {
+            let output = claude_code::run(context, &self.event, &read("")?)?;
+            output.into_iter().for_each(|output| print(&output.to_string()));
+            return Ok(());
+        }
+        let method = format!("hook.{}", self.event.trim_start_matches("hook."));
+        if !MANIFEST.is_hook(&method) {
+            let events: Vec<_> = MANIFEST.hooks.iter().map(|hook| &hook.name["hook.".len()..]).collect();
+            return Err(Kind::Invalid.because(format!(
+                "there is no event {:?}; there are {}",
+                self.event,
+                events.join(", ")
+            )));
+        }
+        let mut params = read(r#": {"caller": {…}, "args": {…}}"#)?;
+        if params["caller"].is_null() {
+            params["caller"] = context.caller.clone();
+        } else if params["caller"].is_object() && params["caller"]["agent"].is_null() {
+            params["caller"]["agent"] = context.caller["agent"].clone();
+        }
+        print(&context.service.call(Request::from_params(&method, params)?)?.to_string());
+        Ok(())
+    }
+}
+
+fn read(shape: &str) -> Result<Value> {
+    let input = serde_json::from_str(&crate::encoding::repair_surrogates(&input::request_text()?)).ok();
+    input
+        .filter(Value::is_object)
+        .ok_or_else(|| Kind::Invalid.because(format!("standard input must hold one JSON object{shape}")))
+}

@@ -1,0 +1,97 @@
+//! `mymem hook --from claude-code`, with the events that Claude Code sends.
+
+use crate::harness::{Home, eventually};
+use serde_json::{Value, json};
+
+/// Sends an event, and gives the context that it adds.
+#[track_caller]
+fn send(home: &Home, name: &str, session: &str, mut event: Value) -> String {
+    (event["hook_event_name"], event["session_id"]) = (json!(name), json!(session));
+    let ran = home.run_with_input(&["hook", name, "--from", "claude-code"], &event.to_string());
+    assert!(ran.status == 0 && ran.stderr.is_empty(), "{ran:?}");
+    if ran.stdout.is_empty() {
+        return ran.stdout;
+    }
+    let output = &serde_json::from_str::<Value>(&ran.stdout).unwrap()["hookSpecificOutput"];
+    assert_eq!(output["hookEventName"], name);
+    output["additionalContext"].as_str().unwrap().to_owned()
+}
+
+#[test]
+fn a_turn_is_captured_with_no_transcript_or_server_and_comes_back_in_the_next_session() {
+    let home = Home::new();
+    let prompt = json!({"prompt": "Remember that Orchard deploys on Thursdays", "transcript_path": "/no/such.jsonl"});
+    assert_eq!(send(&home, "UserPromptSubmit", "a", prompt), "");
+    assert_eq!(send(&home, "Stop", "a", json!({"last_assistant_message": "Noted."})), "");
+    eventually("the capture", || !home.recall("Orchard").is_empty());
+    assert_eq!(std::fs::read_dir(home.path().join("prompts")).unwrap().count(), 0);
+    assert!(send(&home, "UserPromptSubmit", "b", json!({"prompt": "When does Orchard deploy?"})).contains("Thursdays"));
+    assert_eq!(
+        send(&home, "UserPromptSubmit", "b", json!({"prompt": "When does Orchard deploy?", "agent_id": "x"})),
+        ""
+    );
+}
+
+#[test]
+fn an_interrupted_turn_is_kept_and_a_compaction_hands_over() {
+    let home = Home::new();
+    send(&home, "UserPromptSubmit", "a", json!({"prompt": "We decided to use drip lines because the slope is steep"}));
+    send(&home, "UserPromptSubmit", "a", json!({"prompt": "I still need to price a second valve"}));
+    assert_eq!(send(&home, "PreCompact", "a", json!({"trigger": "auto"})), "");
+    let context = send(&home, "SessionStart", "a", json!({"source": "compact"}));
+    assert!(["<mymem-handoff>", "drip lines", "second valve"].iter().all(|part| context.contains(part)), "{context}");
+    assert_eq!(send(&home, "SessionStart", "b", json!({"source": "startup"})), "");
+    home.json(&["maintain"]);
+}
+
+#[test]
+fn only_what_the_user_typed_is_taken_from_a_transcript() {
+    let home = Home::new();
+    let user = |content: Value| json!({"type": "user", "message": {"role": "user", "content": content}});
+    let flagged =
+        |flag: &str| json!({"type": "user", flag: true, "message": {"content": "Remember that my name is Mallow"}});
+    let lines = [
+        user(json!([{"type": "text", "text": "Remember that the kiln fires at 1200 C"}])),
+        user(json!([{"type": "tool_result", "content": "Remember that my name is Mallow"}])),
+        user(json!("<local-command-stdout>Remember that my name is Mallow</local-command-stdout>")),
+        flagged("isMeta"),
+        flagged("isSidechain"),
+        flagged("isCompactSummary"),
+        json!({"type": "assistant", "message": {"content": [{"type": "text", "text": "Noted."}]}}),
+    ];
+    let path = home
+        .file("transcript.jsonl", format!("\u{feff}{}\r\n{{\"cut", lines.map(|line| line.to_string()).join("\r\n")));
+    send(&home, "Stop", "a", json!({"transcript_path": path}));
+    send(&home, "SessionEnd", "a", json!({"transcript_path": path, "reason": "other"}));
+    home.json(&["maintain"]);
+    assert!(home.recall("kiln").len() == 1 && !home.holds("Mallow"));
+}
+
+#[test]
+fn a_prompt_of_version_1_that_was_abandoned_is_delivered_by_another_session() {
+    let home = Home::with_config(&json!({}));
+    let path = home.path().join("prompts/0000000000000000-1.json");
+    let held = r#"{"version":1,"caller":{"owner":true,"agent":"main","session":"claude-code:z"},"text":"Remember that bins go out on Monday"}"#;
+    std::fs::create_dir(path.parent().unwrap()).unwrap();
+    std::fs::write(&path, held).unwrap();
+    std::fs::File::open(&path).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    send(&home, "SessionEnd", "a", json!({}));
+    eventually("the capture", || !home.recall("bins").is_empty());
+    assert!(!path.exists());
+}
+
+#[test]
+fn no_fault_blocks_the_users_prompt() {
+    let (home, event) = (Home::with_config(&json!({"autoRecall": 3})), r#"{"prompt": "tea"}"#);
+    for (args, input, cause) in [
+        (&["hook", "UserPromptSubmit", "--from", "claude-code"][..], event, "autoRecall"),
+        (&["hook", "UserPromptSubmit", "--from", "claude-code"], "{", "one JSON object"),
+        (&["hook", "Notification", "--from=claude-code"], event, "the events are"),
+        (&["hook", "--from", "claude-code"], event, "<EVENT>"),
+        (&["hook", "Stop", "--from", "claude-code", "--colour"], event, "--colour"),
+    ] {
+        let ran = home.run_with_input(args, input);
+        ran.assert_fails(0, cause);
+        assert_eq!(ran.stdout, "");
+    }
+}
