@@ -24,11 +24,8 @@ impl Database {
         let Some(programs) = std::env::var_os("MYMEM_TEST_POSTGRES") else {
             assert!(std::env::var_os("CI").is_none(), "MYMEM_TEST_POSTGRES must name the folder that holds initdb");
             // Past the test runner's capture.
-            writeln!(
-                std::io::stderr(),
-                "SKIPPED a PostgreSQL test: MYMEM_TEST_POSTGRES is not set; `./x test` sets it"
-            )
-            .unwrap();
+            let notice = b"SKIPPED a PostgreSQL test: MYMEM_TEST_POSTGRES is not set; `./x test` sets it\n";
+            std::io::stderr().write_all(notice).unwrap();
             return None;
         };
         let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();

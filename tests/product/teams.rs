@@ -79,26 +79,25 @@ enum Loss {
     Silence,
 }
 
+fn forward(mut from: TcpStream, mut to: TcpStream, admits: impl Fn(&[u8]) -> bool + Send + 'static) {
+    std::thread::spawn(move || {
+        let mut buffer = vec![0; 1 << 16];
+        while let Ok(length @ 1..) = from.read(&mut buffer)
+            && (!admits(&buffer[..length]) || to.write_all(&buffer[..length]).is_ok())
+        {}
+        let _ = to.shutdown(Shutdown::Both);
+    });
+}
+
 /// Relays connections to a database, and loses what it is told to.
 fn relay(port: u16, loss: Arc<Mutex<Option<Loss>>>) -> u16 {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let own_port = listener.local_addr().unwrap().port();
-    let forward = |mut from: TcpStream, mut to: TcpStream, mut admits: Box<dyn FnMut(&[u8]) -> bool + Send>| {
-        std::thread::spawn(move || {
-            let mut buffer = vec![0; 1 << 16];
-            while let Ok(length @ 1..) = from.read(&mut buffer)
-                && (!admits(&buffer[..length]) || to.write_all(&buffer[..length]).is_ok())
-            {}
-            let _ = to.shutdown(Shutdown::Both);
-        })
-    };
     std::thread::spawn(move || {
         for client in listener.incoming().flatten() {
             let (server, loss) = (TcpStream::connect(("127.0.0.1", port)).unwrap(), Arc::clone(&loss));
-            let [mark, seen] = [(); 2].map({
-                let lost = Arc::new(Mutex::new(None));
-                move |()| Arc::clone(&lost)
-            });
+            let mark = Arc::new(Mutex::new(None));
+            let seen = Arc::clone(&mark);
             let [from, to, cut_early, cut_late] = [(); 4].map(|()| client.try_clone().unwrap());
             let upward = move |bytes: &[u8]| {
                 let lost = loss.lock().unwrap().take_if(|_| bytes == b"Q\0\0\0\x0bCOMMIT\0");
@@ -109,8 +108,8 @@ fn relay(port: u16, loss: Arc<Mutex<Option<Loss>>>) -> u16 {
                 Some(Loss::Answer) => cut_late.shutdown(Shutdown::Both).is_err(),
                 lost => lost.is_none(),
             };
-            forward(from, server.try_clone().unwrap(), Box::new(upward));
-            forward(server, to, Box::new(downward));
+            forward(from, server.try_clone().unwrap(), upward);
+            forward(server, to, downward);
         }
     });
     own_port

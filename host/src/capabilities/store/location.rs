@@ -34,7 +34,7 @@ impl Location {
         }
         let timeout = match &storage["timeoutMs"] {
             Value::Null => DEFAULT_TIMEOUT_MS,
-            given => given.as_u64().filter(|timeout| TIMEOUTS_MS.contains(timeout)).ok_or_else(|| {
+            given => whole_number(given).filter(|timeout| TIMEOUTS_MS.contains(timeout)).ok_or_else(|| {
                 let (least, most) = TIMEOUTS_MS.into_inner();
                 wrong("storage.timeoutMs", &format!("a whole number from {least} to {most}"))
             })?,
@@ -62,6 +62,12 @@ impl Location {
     pub fn is_exposed(&self) -> bool {
         matches!(self, Self::Postgres(address) if address.is_exposed())
     }
+}
+
+/// Text is what OpenClaw makes of a number given as `${VAR}`.
+fn whole_number(value: &Value) -> Option<u64> {
+    let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok())?;
+    (number.fract() == 0.0).then_some(number as u64)
 }
 
 impl fmt::Display for Location {

@@ -9,7 +9,9 @@ use std::collections::BTreeMap;
 #[allow(dead_code)]
 mod database;
 
-const SUITE: [(&str, fn(&Location)); 7] = [
+type Test = fn(&Location);
+
+const SUITE: [(&str, Test); 7] = [
     ("scans", scans_are_ordered_by_bytes_bounded_and_see_other_connections),
     ("conflicts", nothing_is_written_when_an_expectation_fails),
     ("feed", the_feed_restarts_a_reader_that_fell_behind_or_is_from_another_store),
