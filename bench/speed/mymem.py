@@ -89,7 +89,7 @@ class Subject:
         return {"start": start, "p50": percentile(times, 50), "p95": percentile(times, 95), "memory": memory}
 
     def agreement(self) -> Figures:
-        """With every other stage off, `explain` lists what the vector search found, and two signals rise with the cosine."""
+        """With the other stages off, `explain` lists what the vector search found. Two signals give their order."""
         with self.home.session(self.embedder.config) as session:
             stages = [stage["name"] for stage in session.call("mymem_explain", query="stages")["stages"]]
         off = [stage for stage in stages if stage not in ("vector", "budget")]
@@ -121,20 +121,27 @@ class Subject:
             return {}
         import apsw
 
-        numbers = range(len(self.workload.queries))
-        with self.home.session(self.embedder.config) as session:
-            self.settle(session)
-            explained = [session.call("mymem_explain", query=query) for query in self.primed(session, numbers)]
-        inside = [sum(stage["micros"] for stage in explanation["stages"]) for explanation in explained]
+        numbers = range(WARM_UP, WARM_UP + PRIMED_AT_ONCE)
         database = apsw.Connection(str(self.home.folder / "home" / "memory.db"), apsw.SQLITE_OPEN_READONLY)
-        with subprocess.Popen([self.native], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as native:
-            assert native.stdin
+        with (
+            self.home.session(self.embedder.config) as session,
+            subprocess.Popen([self.native], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as native,
+        ):
+            assert native.stdin and native.stdout
             records: Any = database.execute("SELECT key, value FROM records")
-            queries = ((self.workload.queries[n], self.workload.query_vector(n).tobytes()) for n in numbers)
-            for kind, (name, value) in itertools.chain((("record", row) for row in records), (("query", q) for q in queries)):
+            for key, value in records:
                 form, content = ("text", value.encode()) if isinstance(value, str) else ("bytes", value)
-                native.stdin.write(f"{kind} {form} {len(content)} {name}\n".encode() + content)
-            outside = [float(line) for line in native.communicate()[0].split()]
+                native.stdin.write(f"{form} {len(content)} {key}\n".encode() + content)
+            self.settle(session)
+            inside, outside = [], []
+            # They take turns, so that both meet the same noise.
+            for number, query in zip(numbers, self.primed(session, numbers), strict=True):
+                vector = self.workload.query_vector(number).tobytes()
+                native.stdin.write(f"query {len(vector)} {query}\n".encode() + vector)
+                native.stdin.flush()
+                outside.append(float(native.stdout.readline()))
+                stages = session.call("mymem_explain", query=query)["stages"]
+                inside.append(sum(stage["micros"] for stage in stages if stage["name"] != "budget"))
         return {"wasm": statistics.median(inside) / 1000, "native": statistics.median(outside) / 1000}
 
     def write(self) -> Figures:

@@ -42,7 +42,10 @@ def table(header: list[str], rows: list[list[str]]) -> str:
 def engine_rows(run: Run, label: str) -> Iterator[list[str]]:
     for name, figures in run.engines.items():
         row = [number(figures["p50"]), number(figures["p95"]), f"{figures['agreement']:.3f}"]
-        row += [number(run.size / figures["import"]), *(number(figures[key]) for key in ("write", "start", "memory", "disk"))]
+        row += [
+            number(run.size / figures["import"]),
+            *(number(figures[key]) for key in ("write", "start", "memory", "disk")),
+        ]
         yield [f"{label} × {run.dimensions:,}", f"**{name}**", *row] if name == MYMEM else ["", name, *row]
 
 

@@ -1,20 +1,22 @@
 //! The memory as native code, for `./x bench` to compare with the same code in wasmtime.
 //!
 //! Standard input holds a store's records, then queries with their vectors: each a line of
-//! `record|query text|bytes LENGTH NAME`, then the content. It prints the microseconds that each search took.
+//! `text|bytes|query LENGTH NAME`, then the content. It answers each query with the microseconds that its stages took,
+//! leaving out the last, which mostly waits for the store.
 
 use mymem_guest::api::*;
 use mymem_guest::{Engine, Host};
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::error::Error;
 use std::io::{BufRead, Read};
 use std::rc::Rc;
 use std::time::{Instant, SystemTime};
 
-/// A store that is only read, and an embedder that knows only the queries.
+/// A store that is only read, and an embedder that knows only the current query.
 struct Replay {
-    records: BTreeMap<String, Value>,
-    queries: Vec<(String, Vec<f32>)>,
+    records: RefCell<BTreeMap<String, Value>>,
+    query_vector: RefCell<Vec<f32>>,
     started: Instant,
 }
 
@@ -28,10 +30,10 @@ fn absent<T>() -> Result<T> {
 
 impl Host for Replay {
     fn get(&self, keys: &[String]) -> Result<Vec<Option<Entry>>> {
-        Ok(keys.iter().map(|key| self.records.get_key_value(key).map(entry)).collect())
+        Ok(keys.iter().map(|key| self.records.borrow().get_key_value(key).map(entry)).collect())
     }
     fn scan(&self, start: &str, end: &str, limit: u32) -> Result<Vec<Entry>> {
-        Ok(self.records.range(start.to_owned()..end.to_owned()).take(limit as usize).map(entry).collect())
+        Ok(self.records.borrow().range(start.to_owned()..end.to_owned()).take(limit as usize).map(entry).collect())
     }
     fn commit(&self, _: &[Expectation], _: &[Write], _: bool) -> Result<()> {
         absent()
@@ -40,7 +42,7 @@ impl Host for Replay {
         Ok(ChangePage { keys: Vec::new(), next: Position { generation: 1, sequence: 1 }, restart: since.is_none() })
     }
     fn describe(&self) -> ModelSet {
-        let name = match self.records.get("embedder") {
+        let name = match self.records.borrow().get("embedder") {
             Some(Value::Text(json)) => serde_json::from_str::<serde_json::Value>(json).ok(),
             _ => None,
         };
@@ -48,8 +50,7 @@ impl Host for Replay {
         ModelSet { embedder, reranker: None, chat: None }
     }
     fn embed(&self, texts: &[String], _: Purpose) -> Result<Vec<Vec<f32>>> {
-        let known = |text: &String| self.queries.iter().find(|(query, _)| query == text);
-        texts.iter().map(|text| known(text).map_or_else(absent, |(_, vector)| Ok(vector.clone()))).collect()
+        Ok(texts.iter().map(|_| self.query_vector.borrow().clone()).collect())
     }
     fn rerank(&self, _: &str, _: &[String]) -> Result<Vec<f32>> {
         absent()
@@ -71,25 +72,6 @@ impl Host for Replay {
     }
 }
 
-fn read() -> std::result::Result<Replay, Box<dyn Error>> {
-    let mut replay = Replay { records: BTreeMap::new(), queries: Vec::new(), started: Instant::now() };
-    let (mut input, mut line) = (std::io::stdin().lock(), String::new());
-    while input.read_line(&mut line)? > 0 {
-        let [kind, form, length, name] = line.trim_end().splitn(4, ' ').collect::<Vec<_>>()[..] else {
-            return Err(format!("cannot read the line {line:?}").into());
-        };
-        let mut content = vec![0; length.parse()?];
-        input.read_exact(&mut content)?;
-        match (kind, form) {
-            ("query", _) => replay.queries.push((name.into(), bytemuck::pod_collect_to_vec(&content))),
-            (_, "text") => drop(replay.records.insert(name.into(), Value::Text(String::from_utf8(content)?))),
-            _ => drop(replay.records.insert(name.into(), Value::Bytes(content))),
-        }
-        line.clear();
-    }
-    Ok(replay)
-}
-
 fn repeated<T>(mut call: impl FnMut() -> Result<T>) -> std::result::Result<T, String> {
     loop {
         match call() {
@@ -99,9 +81,7 @@ fn repeated<T>(mut call: impl FnMut() -> Result<T>) -> std::result::Result<T, St
     }
 }
 
-fn main() -> std::result::Result<(), Box<dyn Error>> {
-    let replay = Rc::new(read()?);
-    let mut engine = Engine::new(replay.clone());
+fn search(engine: &mut Engine, query: &str) -> std::result::Result<u64, String> {
     let caller = Caller {
         agent: "main".into(),
         session: None,
@@ -113,20 +93,39 @@ fn main() -> std::result::Result<(), Box<dyn Error>> {
         trigger: None,
         zone: None,
     };
-    for (number, (query, _)) in replay.queries.iter().enumerate() {
-        let request = ExplainRequest {
-            query: query.clone(),
-            memory_id: None,
-            limit: None,
-            scope: None,
-            category: None,
-            type_: None,
-            tags: Vec::new(),
-            as_of: None,
+    let request = ExplainRequest {
+        query: query.into(),
+        memory_id: None,
+        limit: None,
+        scope: None,
+        category: None,
+        type_: None,
+        tags: Vec::new(),
+        as_of: None,
+    };
+    let stages = repeated(|| engine.mymem_explain(&caller, &request))?.stages;
+    while repeated(|| engine.work(&WorkRequest { flush_since: None }))?.did.is_some() {}
+    Ok(stages.iter().filter(|stage| stage.name != "budget").map(|stage| stage.micros).sum())
+}
+
+fn main() -> std::result::Result<(), Box<dyn Error>> {
+    let replay =
+        Rc::new(Replay { records: RefCell::default(), query_vector: RefCell::default(), started: Instant::now() });
+    let (mut engine, mut input, mut line) = (Engine::new(replay.clone()), std::io::stdin().lock(), String::new());
+    while input.read_line(&mut line)? > 0 {
+        let [kind, length, name] = line.trim_end().splitn(3, ' ').collect::<Vec<_>>()[..] else {
+            return Err(format!("cannot read the line {line:?}").into());
         };
-        let explanation = repeated(|| engine.mymem_explain(&caller, &request))?;
-        println!("{}", explanation.stages.iter().map(|stage| stage.micros).sum::<u64>());
-        while number == 0 && repeated(|| engine.work(&WorkRequest { flush_since: None }))?.did.is_some() {}
+        let mut content = vec![0; length.parse()?];
+        input.read_exact(&mut content)?;
+        if kind == "query" {
+            replay.query_vector.replace(bytemuck::pod_collect_to_vec(&content));
+            println!("{}", search(&mut engine, name)?);
+        } else {
+            let value = if kind == "text" { Value::Text(String::from_utf8(content)?) } else { Value::Bytes(content) };
+            replay.records.borrow_mut().insert(name.into(), value);
+        }
+        line.clear();
     }
     Ok(())
 }

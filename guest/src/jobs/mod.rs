@@ -15,10 +15,15 @@ use crate::Engine;
 use crate::api::{Progress, Result, WorkRequest};
 use crate::model::Moment;
 
+const BULK_CHANGES: u64 = 100;
+const BUSY_POLL_MS: i64 = 4;
+
 #[derive(Default)]
 pub struct State {
     embedding: embed::Backoff,
     sweep: curate::Sweep,
+    /// How far the feed had come at the last step, and until when it counts as busy.
+    feed: (u64, Moment),
 }
 
 /// What the steps that had nothing to do found out.
@@ -60,6 +65,7 @@ type Step = fn(&mut Engine, &mut Outlook) -> Result<Option<String>>;
 pub fn work(engine: &mut Engine, request: &WorkRequest) -> Result<Progress> {
     let progress = Progress { did: None, held: false, wait_ms: None, waiting: Vec::new() };
     let mut outlook = Outlook { now: engine.now, flush_since: request.flush_since.map(Moment), progress };
+    follow_feed(engine, &mut outlook);
     let steps: [Step; 5] = [run::step, embed::step, curate::step, save::step, warm];
     for step in steps {
         outlook.progress.did = step(engine, &mut outlook)?;
@@ -68,6 +74,17 @@ pub fn work(engine: &mut Engine, request: &WorkRequest) -> Result<Progress> {
         }
     }
     Ok(outlook.progress)
+}
+
+/// While another process writes in bulk, steps come often. Each catches up, so that a recall has little left to.
+fn follow_feed(engine: &mut Engine, outlook: &mut Outlook) {
+    let ((seen, busy_until), sequence) = (&mut engine.jobs.feed, engine.library.sequence());
+    if sequence.saturating_sub(std::mem::replace(seen, sequence)) >= BULK_CHANGES && outlook.flush_since.is_none() {
+        *busy_until = engine.now.plus(Moment::SECOND / 2);
+    }
+    if *busy_until > engine.now {
+        outlook.wake_at(engine.now.plus(BUSY_POLL_MS));
+    }
 }
 
 fn warm(engine: &mut Engine, _: &mut Outlook) -> Result<Option<String>> {

@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 /// How often an idle server looks for work that another process has left.
-const POLL: Duration = Duration::from_secs(20);
+const POLL: Duration = Duration::from_secs(2);
 /// Lets a runtime announce its chat model before the first job is looked at.
 const FIRST_WAIT: Duration = Duration::from_secs(1);
 const HELD_POLL: Duration = Duration::from_millis(200);

@@ -16,6 +16,8 @@ const RECALL_MARGIN: Duration = Duration::from_millis(180);
 const WRITE_PATIENCE: Duration = Duration::from_secs(4);
 const DOCTOR_PATIENCE: Duration = Duration::from_secs(15);
 const HEARTBEAT: Duration = Duration::from_secs(4);
+/// A search that takes longer than this had to load or catch up, and the background can spare the next one that.
+const CAUGHT_UP: Duration = Duration::from_millis(10);
 /// Bounds a call that keeps asking to be repeated.
 const LONGEST_CALL: Duration = Duration::from_secs(600);
 
@@ -65,7 +67,7 @@ impl<'a> Running<'a> {
 
     /// Goes as far as it can without waiting for a model. None means that [`Running::finish`] must do the rest.
     pub fn advance(&mut self) -> Result<Option<Value>> {
-        let arguments: Vec<&Value> = self.arguments.iter().collect();
+        let (arguments, entered): (Vec<&Value>, _) = (self.arguments.iter().collect(), Instant::now());
         while self.started.elapsed() < LONGEST_CALL {
             match self
                 .service
@@ -76,7 +78,7 @@ impl<'a> Running<'a> {
                 Outcome::Done(result) => {
                     // A call may ask for something that it does not wait for, to have it ready for the next.
                     self.call.exchange.launch(self.deadline);
-                    if self.makes_work {
+                    if self.makes_work || (self.deadline.is_some() && entered.elapsed() > CAUGHT_UP) {
                         self.service.wake();
                     }
                     return Ok(Some(result));

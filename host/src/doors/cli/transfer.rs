@@ -10,7 +10,7 @@ use std::io::{BufWriter, ErrorKind, IsTerminal, Write};
 use std::path::PathBuf;
 
 const FILE_BYTES: u64 = 2 << 30;
-const BATCH_LINES: usize = 500;
+const BATCH_LINES: usize = 250;
 const BATCH_BYTES: usize = 1 << 20;
 const COUNTS: [&str; 3] = ["imported", "existing", "ignored"];
 
