@@ -31,9 +31,13 @@ impl Library {
     pub(super) fn fit(&mut self, host: &dyn Host) {
         let mut keys: Vec<_> = self.partitions.values().map(|partition| (partition.used, partition.key)).collect();
         keys.sort_unstable();
+        let mut excess = self.cached_bytes().saturating_sub(self.cache_room());
         for (_, key) in &keys {
-            if self.cached_bytes() > self.cache_room() {
-                self.partitions.get_mut(key).into_iter().for_each(Partition::cool);
+            for segment in self.partitions.get_mut(key).into_iter().flat_map(|partition| &mut partition.segments) {
+                if excess > 0 && segment.vectors.cached_bytes() > 0 {
+                    excess = excess.saturating_sub(segment.vectors.cached_bytes());
+                    segment.vectors.whole = None;
+                }
             }
         }
         let mut excess = self.bytes().saturating_sub(self.budget.total);
@@ -60,29 +64,25 @@ impl Library {
     }
 
     fn cached_bytes(&self) -> usize {
-        let warm = self.partitions.values().filter(|partition| partition.is_warm);
-        warm.map(|partition| self.whole_bytes(partition)).sum()
+        let segments = self.partitions.values().flat_map(|partition| &partition.segments);
+        segments.map(|segment| segment.vectors.cached_bytes()).sum()
     }
 
     fn cache_room(&self) -> usize {
         self.budget.vector_cache.min(self.budget.total.saturating_sub(self.bytes()))
     }
 
-    fn whole_bytes(&self, partition: &Partition) -> usize {
-        partition.rows.len().saturating_mul(self.space().map_or(0, |space| padded(space.dimensions)))
-    }
-
-    /// Caches the whole vectors of one segment of a partition that is being searched, if all of that one's fit.
-    /// Says whether there was one.
+    /// Caches the whole vectors of one segment of a partition that is being searched, the newest first.
+    /// Says whether there was one, and room for it.
     pub fn warm(&mut self, host: &dyn Host) -> Result<bool> {
-        let room = self.cache_room().saturating_sub(self.cached_bytes());
-        let wanted = self.partitions.values().find_map(|partition| {
-            let fits = partition.is_warm || self.whole_bytes(partition) <= room;
-            let is_cold = |segment: &Segment| segment.vectors.sketch.is_some() && segment.vectors.whole.is_none();
-            let segment = partition.segments.iter().position(is_cold);
-            segment.filter(|_| partition.is_searched.get() && fits).map(|segment| (partition.key, segment))
-        });
+        let is_cold = |segment: &Segment| segment.vectors.sketch.is_some() && segment.vectors.whole.is_none();
+        let mut searched = self.partitions.values().filter(|partition| partition.is_searched.get());
+        let wanted =
+            searched.find_map(|partition| Some((partition.key, partition.segments.iter().rposition(is_cold)?)));
         let Some(((key, segment), space)) = wanted.zip(self.space().cloned()) else { return Ok(false) };
+        if self.cached_bytes() + SEGMENT_SLOTS as usize * padded(space.dimensions) > self.cache_room() {
+            return Ok(false);
+        }
         let Some(partition) = self.partitions.get_mut(&key) else { return Ok(false) };
         let (first, mut whole) = (segment as u32 * SEGMENT_SLOTS, Whole::default());
         let block = &mut partition.segments[segment].vectors;
@@ -93,7 +93,7 @@ impl Library {
                 whole.set(slot, &vector);
             }
         })?;
-        (block.whole, partition.is_warm) = (Some(whole), true);
+        block.whole = Some(whole);
         Ok(true)
     }
 }
@@ -101,13 +101,6 @@ impl Library {
 impl Partition {
     fn bytes(&self) -> usize {
         size_of_val(&*self.rows) + self.segments.iter().map(Segment::bytes).sum::<usize>()
-    }
-
-    fn cool(&mut self) {
-        self.is_warm = false;
-        for block in self.segments.iter_mut().map(|segment| &mut segment.vectors) {
-            block.whole.take_if(|_| block.sketch.is_some());
-        }
     }
 
     /// Gives the bytes that this frees. Instructions, and whatever forgetting must be able to follow, stay indexed.

@@ -47,9 +47,8 @@ pub struct Partition {
     pub shed: usize,
     /// The number of the last call that loaded it.
     pub(super) used: u64,
-    /// Whether it has been searched by vector, and whether it caches whole vectors beside their sketches.
+    /// Whether it has been searched by vector, and so caches whole vectors beside their sketches.
     pub(super) is_searched: Cell<bool>,
-    pub(super) is_warm: bool,
 }
 
 impl Partition {
@@ -69,7 +68,6 @@ impl Partition {
             shed: 0,
             used: 0,
             is_searched: Cell::new(false),
-            is_warm: false,
         }
     }
 
@@ -225,7 +223,7 @@ impl Partition {
         for block in self.segments.iter_mut().map(|segment| &mut segment.vectors) {
             if block.sketch.is_none() && block.count() >= SKETCH_AFTER {
                 block.sketch = block.whole.as_ref().and_then(Whole::sketch);
-                block.whole.take_if(|_| !self.is_warm);
+                block.whole.take_if(|_| !self.is_searched.get());
             }
         }
     }

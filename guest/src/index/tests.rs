@@ -121,7 +121,8 @@ fn a_damaged_snapshot_is_ignored_and_saved_again() {
 
 #[test]
 fn cached_vectors_change_no_answer_and_give_way_to_the_budget() {
-    let mut rig = filled(300);
+    let mut rig = filled(300).second_process();
+    rig.host.embedder.replace(word_embedder("words", 256));
     let is_cached =
         |corpus: &Corpus| corpus.partitions[0].segments.iter().all(|segment| segment.vectors.whole.is_some());
     let answer = rig.recall("fern by the tide pump");
@@ -130,10 +131,16 @@ fn cached_vectors_change_no_answer_and_give_way_to_the_budget() {
     assert!(with_corpus(&mut rig, is_cached));
     assert_eq!(rig.recall("fern by the tide pump"), answer);
 
-    rig.engine.library.budget.vector_cache = 1000;
+    rig.engine.library.budget.vector_cache = 20 << 10;
     rig.store("The shed is teal");
     rig.maintain();
-    assert!(!with_corpus(&mut rig, is_cached));
+    let cached = with_corpus(&mut rig, |corpus| {
+        corpus.segments().map(|(_, segment)| segment.vectors.whole.is_some()).collect::<Vec<_>>()
+    });
+    assert!(
+        cached.is_sorted() && (4..=6).contains(&cached.iter().filter(|is_cached| **is_cached).count()),
+        "{cached:?}"
+    );
 }
 
 #[test]

@@ -111,6 +111,10 @@ impl VectorBlock {
         self.count
     }
 
+    pub fn cached_bytes(&self) -> usize {
+        self.sketch.as_ref().and(self.whole.as_ref()).map_or(0, Whole::bytes)
+    }
+
     /// What it cannot do without.
     pub fn bytes(&self) -> usize {
         self.sketch.as_ref().map(Sketch::bytes).or(self.whole.as_ref().map(Whole::bytes)).unwrap_or(0)
