@@ -99,7 +99,8 @@ need_python() {
 need_postgres() {
   local initdb
   for initdb in "$(command -v initdb)" /usr/lib/postgresql/*/bin/initdb "$tools/postgresql/bin/initdb"; do
-    [ -x "$initdb" ] && export MYMEM_TEST_POSTGRES=${initdb%/*} && return
+    # The PATH may hold a link to it, without the programs beside it.
+    [ -x "$initdb" ] && initdb=$(readlink -f "$initdb") && export MYMEM_TEST_POSTGRES=${initdb%/*} && return
   done
   conda_install postgresql || missing "the PostgreSQL tests" "they need initdb on the PATH" || return 1
   export MYMEM_TEST_POSTGRES=$tools/postgresql/bin

@@ -36,7 +36,8 @@ class Subject:
 
     def measure(self) -> Figures:
         """The phases that change the store come last."""
-        phases = [self.build, self.serve, self.agreement, self.one_shot, self.sandbox, self.write, self.busy]
+        reading = [self.serve, self.agreement, self.one_shot, self.sandbox]
+        phases = [self.build, *reading, self.write, self.busy, self.hanging]
         return {name: value for phase in phases for name, value in phase().items()}
 
     def without_model_time(self, work: Callable[[], object]) -> float:
@@ -162,38 +163,45 @@ class Subject:
             updates = list(map(update, dict.fromkeys(ids), texts[half:]))
         return {"write": statistics.median(stores), "update": statistics.median(updates)}
 
+    def paced(self, session: Session) -> Callable[[Callable[[int], bool]], float]:
+        """Gives a way to take the p95 of recalls with pauses, for as long as a condition on their count holds."""
+        self.settle(session)
+        queries = itertools.cycle(list(self.primed(session, range(WARM_UP, WARM_UP + PRIMED_AT_ONCE))))
+
+        def during(goes_on: Callable[[int], bool]) -> float:
+            times: list[float] = []
+            while not times or goes_on(len(times)):
+                time.sleep(PAUSE_SECONDS)
+                times.append(milliseconds(lambda: self.recall(session, next(queries))))
+            return percentile(times, 95)
+
+        return during
+
     def busy(self) -> Figures:
-        """Recalls in a running server, with pauses, while other work goes on in the same scope."""
-        more = self.workload.folder / "more.jsonl"
+        """Recalls in a running server, while other work goes on in the same scope."""
+        more, config = self.workload.folder / "more.jsonl", self.embedder.config
         with self.workload.lines.open(encoding="utf-8") as lines:
             again = ({**json.loads(line), "session": "again"} for line in itertools.islice(lines, BUSY_IMPORT))
             more.write_text("".join(json.dumps(memory) + "\n" for memory in again), "utf-8")
+        with self.home.session(config) as session:
+            during = self.paced(session)
+            figures = {"idle": during(lambda count: count < PRIMED_AT_ONCE)}
+            with subprocess.Popen([*self.home.command(config), "import", more], stdout=subprocess.DEVNULL) as other:
+                figures["importing"] = during(lambda _: other.poll() is None)
+            # With no embedder in its config, this import leaves the vectors for the server to make.
+            more.write_text(more.read_text("utf-8").replace('"session": "again"', '"session": "later"'), "utf-8")
+            self.run("import", str(more), config={})
+            asked = session.send("maintain")
+            figures["maintaining"] = during(lambda _: not session.has_reply(asked))
+        return figures
+
+    def hanging(self) -> Figures:
         with socket.create_server(("127.0.0.1", 0)) as silent:
             chat = {"baseURL": f"http://127.0.0.1:{silent.getsockname()[1]}/v1", "apiKey": "none", "model": "silent"}
-            config = {**self.embedder.config, "llm": chat}
-            with self.home.session(config) as session:
-                self.settle(session)
-                queries = itertools.cycle(list(self.primed(session, range(WARM_UP, WARM_UP + PRIMED_AT_ONCE))))
-
-                def beside(goes_on: Callable[[int], bool]) -> float:
-                    times: list[float] = []
-                    while not times or goes_on(len(times)):
-                        time.sleep(PAUSE_SECONDS)
-                        times.append(milliseconds(lambda: self.recall(session, next(queries))))
-                    return percentile(times, 95)
-
-                figures = {"idle": beside(lambda count: count < 60)}
-                with subprocess.Popen([*self.home.command(config), "import", more], stdout=subprocess.DEVNULL) as other:
-                    figures["importing"] = beside(lambda _: other.poll() is None)
-                # With no embedder in its config, this import leaves the vectors for the server to make.
-                more.write_text(more.read_text("utf-8").replace('"again"', '"later"'), "utf-8")
-                self.run("import", str(more), config={})
-                self.recall(session, next(queries))
-                asked = session.send("maintain")
-                figures["maintaining"] = beside(lambda _: not session.has_reply(asked))
+            with self.home.session({**self.embedder.config, "llm": chat}) as session:
+                during = self.paced(session)
                 said = [{"role": "user", "text": "I keep bees on the roof."}, {"role": "assistant", "text": "Noted."}]
                 session.call("hook.reset", reason="new", messages=said)
                 silent.settimeout(30)
                 with silent.accept()[0]:
-                    figures["hanging"] = beside(lambda count: count < 60)
-        return figures
+                    return {"hanging": during(lambda count: count < PRIMED_AT_ONCE)}
