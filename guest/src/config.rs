@@ -23,12 +23,14 @@ pub const KEYS: &[&str] = &[
     "index.vectorCacheMb",
     "learningMemory.enabled",
     "lifecycle.capacity",
+    "recallMode",
     "reflection.enabled",
     "retrieval.deadlineMs",
     "retrieval.disabledStages",
     "scopes.agentAccess",
     "scopes.default",
     "scopes.definitions",
+    "sessionStrategy",
 ];
 
 #[derive(Debug, Clone)]
@@ -74,7 +76,7 @@ impl Config {
         let [most, cache] = [Budget::default().total, Budget::default().vector_cache].map(|bytes| (bytes >> 20) as u32);
         let config = Self {
             auto_capture: document.switch("autoCapture", true)?,
-            auto_recall: document.switch("autoRecall", true)?,
+            auto_recall: document.switch("autoRecall", true)? && !document.is("recallMode", "off"),
             include_agents: document.get("autoRecallIncludeAgents", "a list of agent ids")?.unwrap_or_default(),
             exclude_agents: document.get("autoRecallExcludeAgents", "a list of agent ids")?.unwrap_or_default(),
             inject_items: document.number("autoRecallMaxItems", 5, 1..=50)? as usize,
@@ -87,7 +89,7 @@ impl Config {
             },
             learning,
             capacity: document.number("lifecycle.capacity", 20_000, 0..=10_000_000)? as usize,
-            reflection: document.switch("reflection.enabled", true)?,
+            reflection: document.switch("reflection.enabled", !document.is("sessionStrategy", "none"))?,
             deadline_ms: document.number("retrieval.deadlineMs", 1500, 200..=14_000)?,
             steps: Steps::without(&disabled)
                 .map_err(|cause| Fault::Invalid(format!("config key retrieval.disabledStages: {cause}")))?,
@@ -128,6 +130,11 @@ impl Document {
         T::deserialize(value).map(Some).map_err(wrong)
     }
 
+    /// For a key of the TypeScript MyMem, of whose values only one still means something.
+    fn is(&self, key: &str, value: &str) -> bool {
+        self.0[key] == value
+    }
+
     fn switch(&self, key: &str, default: bool) -> Result<bool> {
         Ok(self.get(key, "true or false")?.unwrap_or(default))
     }
@@ -157,6 +164,13 @@ mod tests {
             let fault = Config::parse(json).unwrap_err();
             assert!(fault.cause().contains(expected), "{json}: {fault:?}");
         }
+    }
+
+    #[test]
+    fn what_an_old_config_turned_off_stays_off() {
+        let off = Config::parse(r#"{"autoRecall":true,"recallMode":"off","sessionStrategy":"none"}"#).unwrap();
+        let on = Config::parse(r#"{"recallMode":"l0","sessionStrategy":"memoryReflection"}"#).unwrap();
+        assert_eq!([off.auto_recall, off.reflection, on.auto_recall, on.reflection], [false, false, true, true]);
     }
 
     #[test]

@@ -14,6 +14,7 @@ mod openclaw;
 mod sandbox;
 mod service;
 mod settings_file;
+mod sources;
 
 fn main() -> std::process::ExitCode {
     doors::cli::main()

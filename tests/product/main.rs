@@ -10,6 +10,7 @@ mod faults;
 mod formats;
 mod handoffs;
 mod harness;
+mod importers;
 mod local_models;
 mod models;
 mod openclaw;

@@ -22,7 +22,7 @@ pub use forget::forget;
 pub use forgotten::Forgotten;
 pub use lifespan::is_standing;
 
-pub use relate::{link, link_by_meaning};
+pub use relate::{attach, link, link_by_meaning};
 pub use resolve::resolve;
 pub use undo::undo;
 pub use update::{archive, promote, supersede, update, versions};

@@ -51,7 +51,7 @@ pub fn link(engine: &mut Engine, access: &Access, request: &LinkRequest) -> Resu
 }
 
 /// Adds a link to one of its ends, in place of an earlier one of that kind between the two.
-pub(super) fn attach(memory: &mut Memory, link: Link) -> bool {
+pub fn attach(memory: &mut Memory, link: Link) -> bool {
     let id = memory.id;
     memory.links.retain(|known| (known.kind, known.other(id)) != (link.kind, link.other(id)));
     let has_room = memory.links.len() < limits::LINKS;

@@ -1,5 +1,7 @@
-//! Reads lines of an export, or plain JSON Lines, and keeps each as it is.
+//! Reads lines of an export, plain JSON Lines, or other systems' records, and keeps each as it is.
 
+use super::fields::Fields;
+use super::foreign;
 use crate::access::{Access, check_scope};
 use crate::api::{Category, Fault, ImportRequest, Imported, Line, Result};
 use crate::mmr::{Chain, Handoff};
@@ -8,7 +10,7 @@ use crate::reflect::{self, Reflection};
 use crate::store::{FORMAT_VERSION, Transaction};
 use crate::{Engine, Host, govern, limits};
 use serde::Deserialize;
-use serde_json::{Map, Value};
+use serde_json::Value;
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -98,8 +100,14 @@ fn read(line: &Line, access: &Access, home: &Place, now: Moment) -> Result<Item>
         }
     };
     let Some(format) = object.get("format").and_then(Value::as_u64) else {
-        let fields = Fields(object.into_iter().map(|(key, value)| (key.trim().to_lowercase(), value)).collect());
-        return plain(&fields, line.repeat, access, home, now);
+        let fields = Fields::new(object);
+        let foreign = match fields.text("type")?.map(|kind| kind.to_lowercase()).as_deref() {
+            Some("mnemon") => foreign::mnemon(&fields, access, home, now)?,
+            None if foreign::is_typescript(&fields) => foreign::typescript(&fields, access, home, now)?,
+            None | Some("memory") => return plain(&fields, line.repeat, access, home, now),
+            Some(_) => None,
+        };
+        return foreign.map_or(Ok(Item::Other), checked);
     };
     if format > FORMAT_VERSION.into() {
         return Err(Fault::Invalid(format!("it has format {format}, from a newer MyMem; upgrade MyMem to read it")));
@@ -115,12 +123,9 @@ fn read(line: &Line, access: &Access, home: &Place, now: Moment) -> Result<Item>
 }
 
 fn plain(fields: &Fields, repeat: u32, access: &Access, home: &Place, now: Moment) -> Result<Item> {
-    if fields.text("type")?.is_some_and(|kind| !kind.eq_ignore_ascii_case("memory")) {
-        return Ok(Item::Other);
-    }
     let text = fields.text("text")?.ok_or(Fault::Invalid("text is missing or empty".into()))?;
     let (external_id, session, speaker) = (fields.text("id")?, fields.text("session")?, fields.text("speaker")?);
-    let at = fields.text("at")?.map(|at| access.zone.read("at", &at)).transpose()?;
+    let at = fields.text("at")?.or(fields.text("timestamp")?).map(|at| access.zone.read("at", &at)).transpose()?;
     let category = match fields.text("category")? {
         None => govern::guess_category(&text),
         Some(name) => Category::from_loose_name(&name).ok_or_else(|| {
@@ -133,13 +138,12 @@ fn plain(fields: &Fields, repeat: u32, access: &Access, home: &Place, now: Momen
     let identity = [&external_id, &when, &session, &speaker, &repeat].map(|part| part.as_deref().unwrap_or_default());
     let id = Id(hash(&[&place.scope, &text, &identity.join("\n")]).max(1));
     let source = Provenance { origin: Origin::Import, agent: access.agent.clone(), session, speaker, quote: None };
-    let importance = fields.text("importance")?.map_or(Ok(Memory::DEFAULT_IMPORTANCE), |number| number.parse());
     checked(Memory {
         external_id,
         // Lines of a conversation are full of words like "never give up", so the file must say what they are.
         standing: fields.text("category")?.is_some() && category == Category::Preferences && govern::is_standing(&text),
         summary: fields.text("summary")?,
-        importance: importance.map_err(|_| Fault::Invalid("importance must be a number from 0 to 1".into()))?,
+        importance: fields.number("importance")?.unwrap_or(Memory::DEFAULT_IMPORTANCE),
         tags: fields.list("tags")?,
         entities: fields.list("entities")?,
         ..Memory::new(id, place, &text, category, at.unwrap_or(now), source)
@@ -153,27 +157,4 @@ fn checked(mut memory: Memory) -> Result<Item> {
     memory.tags = limits::names("tags", &memory.tags, limits::TAGS)?;
     memory.entities = limits::names("entities", &memory.entities, limits::ENTITIES)?;
     Ok(Item::Memory(Box::new(memory)))
-}
-
-/// A plain line's fields, by their names in lower case.
-struct Fields(Map<String, Value>);
-
-impl Fields {
-    /// A number reads as its digits, and a blank as absent.
-    fn text(&self, name: &str) -> Result<Option<String>> {
-        match self.0.get(name) {
-            None | Some(Value::Null) => Ok(None),
-            Some(Value::String(text)) => Ok(Some(text.trim().to_owned()).filter(|text| !text.is_empty())),
-            Some(Value::Number(number)) => Ok(Some(number.to_string())),
-            Some(_) => Err(Fault::Invalid(format!("{name} must be text"))),
-        }
-    }
-
-    fn list(&self, name: &str) -> Result<Vec<String>> {
-        let wrong = |_| Fault::Invalid(format!("{name} must be a list of texts"));
-        match self.0.get(name) {
-            Some(list @ Value::Array(_)) => Vec::deserialize(list).map_err(wrong),
-            _ => Ok(self.text(name)?.iter().flat_map(|text| text.split(',')).map(str::to_owned).collect()),
-        }
-    }
 }

@@ -1,6 +1,8 @@
-//! Export and import as JSON Lines. `docs/storage.md` gives the format.
+//! Export and import as JSON Lines. `docs/import.md` gives the format.
 
 mod export;
+mod fields;
+mod foreign;
 mod import;
 
 pub use export::export;

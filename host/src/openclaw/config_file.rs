@@ -27,6 +27,15 @@ pub enum Change {
     Remove(&'static str, String),
 }
 
+/// The folder that holds OpenClaw's config, and its default agent's workspace.
+pub fn folders() -> Option<(PathBuf, PathBuf)> {
+    let file = ConfigFile::read(&ConfigFile::find()?).ok()?;
+    let state = file.path.parent()?.to_owned();
+    let workspace =
+        at(&file.settings, "agents.defaults.workspace").as_str().map_or_else(|| state.join("workspace"), expand_home);
+    Some((state, workspace))
+}
+
 impl ConfigFile {
     /// Where OpenClaw looks for its config, if a file is there.
     pub fn find() -> Option<PathBuf> {

@@ -7,4 +7,5 @@ mod shim;
 mod tool_policy;
 
 pub use checks::checks;
+pub use config_file::folders;
 pub use register::{Registration, register, unregister};

@@ -1,14 +1,17 @@
 //! The command line. Exit status: 0 done, 1 failed, 2 wrong usage.
 
 mod backup;
+mod export;
 mod hook;
+mod import;
 mod input;
 mod mmr;
 mod models;
+mod notes;
+mod progress;
 mod setup;
 mod tokens;
 mod tools;
-mod transfer;
 
 use super::render::{self, Reader};
 use crate::config::Sources;
@@ -82,10 +85,10 @@ enum Action {
     /// Write, read or verify .mmr handoffs
     #[command(subcommand)]
     Mmr(mmr::Mmr),
-    /// Add the memories of an export, or of plain JSON Lines
-    Import(transfer::Import),
-    /// Write every memory as JSON Lines
-    Export(transfer::Export),
+    /// Add the memories of an export, of notes, or of another memory system
+    Import(import::Import),
+    /// Write every memory as JSON Lines, or the current ones as Markdown
+    Export(export::Export),
     /// Copy the whole store to a file, while it is in use
     Backup(backup::Backup),
     /// Replace the store's content with a backup, keeping what it held
@@ -183,7 +186,7 @@ fn act(context: &Context, action: Action) -> Result<ExitCode> {
         Action::Serve(options) => super::mcp::serve::run(context, options)?,
         Action::Token(tokens) => tokens.run(context)?,
         Action::Maintain { due } => {
-            let result = if due { context.service.work_due()? } else { transfer::maintain(context)? };
+            let result = if due { context.service.work_due()? } else { progress::maintain(context)? };
             context.print(
                 &result,
                 if result["waiting"].is_null() { "No work is waiting." } else { "Some work must wait." },

@@ -8,6 +8,7 @@ use crate::failure::{Kind, Result};
 use crate::home::{self, Home};
 use crate::openclaw::{self, Registration};
 use crate::service::{Check, Request, Service, Status};
+use crate::sources;
 use serde_json::json;
 use std::ffi::OsString;
 use std::path::Path;
@@ -60,9 +61,13 @@ impl Setup {
             });
         }
         let status = checks.iter().map(|check| check.status).max().unwrap_or(Status::Ok);
-        let result =
-            json!({"status": status, "home": home, "openclaw": registration, "agents": agents, "checks": checks});
+        let found = if self.remove { Vec::new() } else { sources::found() };
+        let result = json!({
+            "status": status, "home": home, "openclaw": registration, "agents": agents, "checks": checks,
+            "importable": found,
+        });
         lines.push(render::text("mymem_doctor", &result, Reader::Person));
+        lines.extend(found.iter().map(|found| format!("To bring in {}: mymem import {:?}", found.what, found.path)));
         lines.push(match self.remove {
             true => format!("The memories stay in {}.", home.display()),
             false => "For recall by meaning, with no account: mymem models pull".into(),

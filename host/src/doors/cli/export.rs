@@ -1,0 +1,69 @@
+//! `mymem export`.
+
+use super::Context;
+use super::notes::Notes;
+use crate::failure::{Kind, Result};
+use crate::home;
+use clap::Args;
+use serde_json::{Value, json};
+use std::io::{BufWriter, ErrorKind, Write};
+use std::path::PathBuf;
+
+#[derive(Args)]
+pub struct Export {
+    /// Write to this file, which appears only once it is whole [default: standard output]
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Only this scope [default: every scope and audience]
+    #[arg(long)]
+    scope: Option<String>,
+    /// Markdown is for reading, and holds only the current memories [default: markdown for a .md file, else jsonl]
+    #[arg(long, value_parser = ["jsonl", "markdown"])]
+    format: Option<String>,
+}
+
+impl Export {
+    pub fn run(&self, context: &Context) -> Result<()> {
+        let Some(path) = &self.output else {
+            return match self.write(context, &mut std::io::stdout().lock())? {
+                Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+                    Err(Kind::Failed.because(format!("cannot write: {error}")))
+                }
+                _ => Ok(()),
+            };
+        };
+        let unwritable = |error| Kind::Failed.because(format!("cannot write {}: {error}", path.display()));
+        let mut draft = home::draft_of(path).map_err(unwritable)?;
+        let lines = self.write(context, &mut draft)?.map_err(unwritable)?;
+        draft.as_file().sync_all().map_err(unwritable)?;
+        draft.persist(path).map_err(|failed| unwritable(failed.error))?;
+        context
+            .print(&json!({"exported": lines, "file": path}), &format!("Wrote {lines} records to {}.", path.display()));
+        Ok(())
+    }
+
+    /// The inner result is the writer's.
+    fn write(&self, context: &Context, writer: &mut impl Write) -> Result<std::io::Result<usize>> {
+        let (mut writer, mut after, mut count) = (BufWriter::new(writer), Value::Null, 0);
+        let is_named_so =
+            self.output.as_ref().and_then(|path| path.extension()).is_some_and(|it| it.eq_ignore_ascii_case("md"));
+        let mut notes = self.format.as_ref().map_or(is_named_so, |format| format == "markdown").then(Notes::default);
+        loop {
+            let mut page = context.call("export", json!({"after": after, "scope": self.scope}))?;
+            for line in page["lines"].as_array().into_iter().flatten().filter_map(Value::as_str) {
+                match notes
+                    .as_mut()
+                    .map_or_else(|| writeln!(writer, "{line}").map(|()| true), |notes| Ok(notes.add(line)))
+                {
+                    Ok(is_written) => count += usize::from(is_written),
+                    Err(error) => return Ok(Err(error)),
+                }
+            }
+            after = page["next"].take();
+            if after.is_null() {
+                let written = notes.map_or(Ok(()), |notes| notes.write(&mut writer));
+                return Ok(written.and_then(|()| writer.flush()).map(|()| count));
+            }
+        }
+    }
+}

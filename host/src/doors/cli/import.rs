@@ -1,0 +1,111 @@
+//! `mymem import`.
+
+use super::progress::{Progress, maintain};
+use super::{Context, input};
+use crate::encoding;
+use crate::failure::{Failure, Kind, Result};
+use crate::sources::{Format, Source};
+use clap::Args;
+use serde_json::{Value, json};
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+const FILE_BYTES: u64 = 2 << 30;
+const BATCH_LINES: usize = 250;
+const BATCH_BYTES: usize = 1 << 20;
+const COUNTS: [&str; 3] = ["imported", "existing", "ignored"];
+
+#[derive(Args)]
+pub struct Import {
+    /// An export, JSON Lines, a Mnemon database, Markdown, a .mmr file, OpenClaw's workspace, or - for standard input
+    file: PathBuf,
+    /// The scope for lines that name none [default: the agent's own]
+    #[arg(long)]
+    scope: Option<String>,
+    /// Check and count, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Line<'a> {
+    number: usize,
+    /// How many identical lines came before it.
+    repeat: u32,
+    json: &'a str,
+}
+
+impl Import {
+    pub fn run(&self, context: &Context) -> Result<()> {
+        let source = self.read(context)?;
+        source.warnings.iter().for_each(|warning| crate::warn(format!("{}: {warning}", self.file.display())));
+        let batches = batches(&source.lines);
+        // Every line is checked before any is kept, so a wrong one changes nothing.
+        if batches.len() > 1 && !self.dry_run {
+            self.pass(context, &source, &batches, true)?;
+        }
+        let [imported, existing, ignored] = self.pass(context, &source, &batches, self.dry_run)?;
+        let mut result = if self.dry_run { json!({}) } else { maintain(context)? };
+        COUNTS.iter().zip([imported, existing, ignored]).for_each(|(name, count)| result[*name] = count.into());
+        let verb = if self.dry_run { "Would import" } else { "Imported" };
+        let mut text = format!("{verb} {imported}; {existing} already there.");
+        text.extend((ignored > 0).then(|| format!("\nSkipped lines of other types, or with no text: {ignored}")));
+        for (reason, count) in &source.skipped {
+            result["skipped"][*reason] = (*count).into();
+            text.push_str(&format!("\nSkipped {reason}: {count}"));
+        }
+        context.print(&result, &text);
+        Ok(())
+    }
+
+    fn read(&self, context: &Context) -> Result<Source> {
+        let read = |path: &Path| input::text(path, FILE_BYTES);
+        let source = match Format::of(&self.file) {
+            Format::Folder => Source::of_folder(&self.file, read),
+            Format::Database => Source::of_database(&self.file),
+            Format::Text => {
+                Source::of_text(&self.file, read(&self.file)?, |text| context.call("mmr.read", json!({"text": text})))
+            }
+        };
+        source.map_err(|cause| self.refusal(&cause))
+    }
+
+    fn refusal(&self, cause: &str) -> Failure {
+        Kind::Failed.because(format!("{}: {cause}. Nothing was imported", self.file.display()))
+    }
+
+    fn pass(&self, context: &Context, source: &Source, batches: &[Vec<Line>], dry_run: bool) -> Result<[u64; 3]> {
+        let (mut totals, progress) = ([0; 3], Progress::new());
+        for batch in batches {
+            let line = |line: &Line| json!({"number": line.number, "repeat": line.repeat, "json": encoding::repair_surrogates(line.json)});
+            let args =
+                json!({"lines": batch.iter().map(line).collect::<Value>(), "scope": self.scope, "dryRun": dry_run});
+            let counts = context.call("import", args).map_err(|failure| match failure.kind {
+                Kind::Invalid if source.is_verbatim => self.refusal(&failure.message),
+                Kind::Invalid => self.refusal(&failure.message.replacen("line", "memory", 1)),
+                _ => failure,
+            })?;
+            totals.iter_mut().zip(COUNTS).for_each(|(total, name)| *total += counts[name].as_u64().unwrap_or(0));
+            progress.show(&format!(
+                "{} {} lines",
+                if dry_run { "checked" } else { "read" },
+                totals.iter().sum::<u64>()
+            ));
+        }
+        Ok(totals)
+    }
+}
+
+fn batches(text: &str) -> Vec<Vec<Line<'_>>> {
+    let (mut batches, mut bytes, mut seen) = (vec![Vec::new()], 0, HashMap::<&str, u32>::new());
+    for (number, json) in (1..).zip(text.split('\n').map(str::trim)).filter(|(_, json)| !json.is_empty()) {
+        bytes += json.len();
+        if batches.last().is_some_and(|batch| batch.len() == BATCH_LINES || bytes > BATCH_BYTES) {
+            batches.push(Vec::new());
+            bytes = json.len();
+        }
+        let repeat = *seen.entry(json).and_modify(|count| *count += 1).or_default();
+        batches.last_mut().into_iter().for_each(|batch| batch.push(Line { number, repeat, json }));
+    }
+    batches
+}
