@@ -42,7 +42,7 @@ pub fn unpack(path: &Path) -> Result<Source, String> {
 /// Whatever columns there are, since Mnemon's migrations add some. Vectors are made anew, so blobs are left out.
 fn rows(database: &Connection, query: &str) -> rusqlite::Result<Vec<Value>> {
     let mut statement = database.prepare(query)?;
-    let names: Vec<String> = statement.column_names().into_iter().map(str::to_owned).collect();
+    let names: Vec<String> = statement.column_names().map(str::to_owned).collect();
     let read = |row: &rusqlite::Row| {
         let cell = |(index, name): (usize, &String)| {
             let value = match row.get_ref(index)? {
