@@ -110,7 +110,7 @@ fn a_workspace_gives_its_notes_and_not_its_instructions() {
     ];
     assert_eq!(texts(&home), expected);
     assert_eq!(home.json(&["recall", "渡轮"])["memories"][0]["at"], "2025-03-09T00:00:00Z");
-    assert_eq!(home.json(&["import", &home.file("Memory.md", NOTES)])["existing"], 7);
+    assert_eq!(home.json(&["import", &home.file("Memory.md", NOTES.replace(' ', "\u{a0}"))])["existing"], 7);
 }
 
 #[test]

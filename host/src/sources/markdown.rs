@@ -30,7 +30,8 @@ pub fn unpack(path: &Path, text: &str, source: &mut Source) {
         |start: &&str| start.bytes().map(|byte| byte.is_ascii_digit()).eq("1111-11-11".bytes().map(|b| b == b'1'));
     let (date, mut reader) = (name.get(..10).filter(is_date), Reader::default());
     let options = Options::ENABLE_TABLES | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
-    Parser::new_ext(text, options).for_each(|event| reader.read(event));
+    // Text from a web page has no-break spaces, after which a dash would start no list.
+    Parser::new_ext(&text.replace('\u{a0}', " "), options).for_each(|event| reader.read(event));
     for text in reader.memories {
         source.push(&json!({"text": text, "at": date, "session": name}));
     }
