@@ -158,7 +158,7 @@ case ${1:-} in
     if need_python "the Python checks"; then
       cd "$root"
       "$tools/python/bin/ruff" check --no-cache .
-      git ls-files '*.py' | xargs "$tools/python/bin/mypy" --cache-dir "$tools/mypy"
+      "$tools/python/bin/mypy" --cache-dir "$tools/mypy" bench examples/python
     fi
     ;;
   bench)
