@@ -82,17 +82,7 @@ fn repeated<T>(mut call: impl FnMut() -> Result<T>) -> std::result::Result<T, St
 }
 
 fn search(engine: &mut Engine, query: &str) -> std::result::Result<u64, String> {
-    let caller = Caller {
-        agent: "main".into(),
-        session: None,
-        sender: None,
-        owner: true,
-        chat: ChatKind::Direct,
-        channel: None,
-        chat_id: None,
-        trigger: None,
-        zone: None,
-    };
+    let caller = Caller::owner_of("main");
     let request = ExplainRequest {
         query: query.into(),
         memory_id: None,

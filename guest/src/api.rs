@@ -26,6 +26,23 @@ pub use bindings::mymem::memory::views::{
 /// The outcome of any call, in either direction.
 pub type Result<T> = std::result::Result<T, Fault>;
 
+impl Caller {
+    /// The owner, in private and in no conversation.
+    pub fn owner_of(agent: &str) -> Self {
+        Self {
+            agent: agent.into(),
+            session: None,
+            sender: None,
+            owner: true,
+            chat: ChatKind::Direct,
+            channel: None,
+            chat_id: None,
+            trigger: None,
+            zone: None,
+        }
+    }
+}
+
 impl Fault {
     /// The cause in words.
     pub fn cause(&self) -> &str {

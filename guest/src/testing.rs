@@ -128,17 +128,7 @@ pub fn word_embedder(name: &str, dimensions: usize) -> Option<(String, EmbedScri
 }
 
 pub fn owner() -> Caller {
-    Caller {
-        agent: "main".into(),
-        session: Some("s1".into()),
-        sender: None,
-        owner: true,
-        chat: ChatKind::Direct,
-        channel: None,
-        chat_id: None,
-        trigger: None,
-        zone: None,
-    }
+    Caller { session: Some("s1".into()), ..Caller::owner_of("main") }
 }
 
 pub fn guest(sender: &str) -> Caller {

@@ -3,14 +3,13 @@
 //! What gives way, in order: cached vectors, partitions that the current call does not use, and then the search
 //! index of the oldest imported memories. Rows always stay, so every memory can still be listed and shown.
 
-use super::load::each_in_range;
 use super::partition::Segment;
 use super::vector::padded;
 use super::vector_block::Whole;
 use super::{Library, Partition, Row};
 use crate::Host;
 use crate::api::{Level, Result};
-use crate::store::{SEGMENT_SLOTS, keys};
+use crate::store::{self, SEGMENT_SLOTS, keys};
 
 /// In bytes.
 #[derive(Debug, Clone, Copy)]
@@ -86,10 +85,10 @@ impl Library {
         let Some(partition) = self.partitions.get_mut(&key) else { return Ok(false) };
         let (first, mut whole) = (segment as u32 * SEGMENT_SLOTS, Whole::default());
         let block = &mut partition.segments[segment].vectors;
-        each_in_range(host, keys::vector(key, first), &keys::vector(key, first + SEGMENT_SLOTS), |entry| {
+        store::each_in_range(host, keys::vector(key, first), &keys::vector(key, first + SEGMENT_SLOTS), |entry| {
             let slot = keys::parse_slot(&entry.key).map(|(.., slot)| (slot % SEGMENT_SLOTS) as usize);
             // One that the feed has yet to bring must wait for it.
-            if let Some((slot, vector)) = slot.filter(|slot| block.has(*slot)).zip(space.decode(entry)) {
+            if let Some((slot, vector)) = slot.filter(|slot| block.has(*slot)).zip(space.decode(&entry)) {
                 whole.set(slot, &vector);
             }
         })?;

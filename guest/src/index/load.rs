@@ -8,13 +8,11 @@ use super::vector_block::VectorBlock;
 use crate::Host;
 use crate::api::{Entry, Level, Result, Value};
 use crate::model::Memory;
-use crate::store::{self, Head, SEGMENT_SLOTS, keys};
+use crate::store::{self, Head, PAGE, SEGMENT_SLOTS, keys};
 use std::ops::Range;
 
 /// Reading a snapshot costs about as much as indexing this many memories.
 const SNAPSHOT_COST: u32 = SEGMENT_SLOTS / 16;
-/// Records per scan, which keeps one reply small even when every memory is long.
-const PAGE: u32 = 256;
 
 impl Partition {
     /// Reads the next segment, and gives the work that took, counted in memories.
@@ -87,7 +85,7 @@ impl Partition {
         space: Option<&Space>,
     ) -> Result<()> {
         let (start, end) = (key_of(self.key, slots.start), key_of(self.key, slots.end));
-        each_in_range(host, start, &end, |entry| self.apply_record(host, &entry.key, Some(entry), space))
+        store::each_in_range(host, start, &end, |entry| self.apply_record(host, &entry.key, Some(&entry), space))
     }
 
     /// Takes in a memory or vector record, or its absence. One damaged memory does not hide the others.
@@ -105,22 +103,6 @@ impl Partition {
                 }
             }
             _ => {}
-        }
-    }
-}
-
-pub(super) fn each_in_range(
-    host: &dyn Host,
-    mut start: String,
-    end: &str,
-    mut visit: impl FnMut(&Entry),
-) -> Result<()> {
-    loop {
-        let page = host.scan(&start, end, PAGE)?;
-        page.iter().for_each(&mut visit);
-        match page.last() {
-            Some(last) if page.len() == PAGE as usize => start = keys::just_after(&last.key),
-            _ => return Ok(()),
         }
     }
 }

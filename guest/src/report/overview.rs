@@ -32,17 +32,7 @@ pub fn directory(engine: &mut Engine, access: &Access, _: &StatsRequest) -> Resu
 
 /// It fails for the rest of a scope's name that no agent could have as its id.
 fn agent_view(agent: &str, config: &Config) -> Result<AgentView> {
-    let owner = Caller {
-        agent: agent.into(),
-        session: None,
-        sender: None,
-        owner: true,
-        chat: ChatKind::Direct,
-        channel: None,
-        chat_id: None,
-        trigger: None,
-        zone: None,
-    };
+    let owner = Caller::owner_of(agent);
     let places = Access::new(&owner, config)?.readable(None)?;
     Ok(AgentView { agent: owner.agent, scopes: places.into_iter().map(|place| place.scope).collect() })
 }

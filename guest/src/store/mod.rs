@@ -15,7 +15,8 @@ use serde::{Deserialize, Serialize};
 /// The version of every record's format, and of export lines.
 pub const FORMAT_VERSION: u32 = 1;
 
-const PAGE: u32 = 256;
+/// Records per read, which keeps one reply small even when every memory is long.
+pub const PAGE: u32 = 256;
 
 #[derive(Serialize, Deserialize)]
 struct Format {
@@ -67,14 +68,20 @@ pub fn get_or_default<T: DeserializeOwned + Default>(host: &dyn Host, key: &str)
 
 /// Every record under a prefix. It is for families that stay small.
 pub fn scan_prefix(host: &dyn Host, prefix: &str) -> Result<Vec<Entry>> {
-    let (mut entries, mut start, end) = (Vec::new(), prefix.to_owned(), keys::end_of(prefix));
+    let mut entries = Vec::new();
+    each_in_range(host, prefix.to_owned(), &keys::end_of(prefix), |entry| entries.push(entry))?;
+    Ok(entries)
+}
+
+/// Visits every record with `start <= key < end`, in order.
+pub fn each_in_range(host: &dyn Host, mut start: String, end: &str, mut visit: impl FnMut(Entry)) -> Result<()> {
     loop {
-        let page = host.scan(&start, &end, PAGE)?;
+        let page = host.scan(&start, end, PAGE)?;
         let next = page.last().filter(|_| page.len() == PAGE as usize).map(|last| keys::just_after(&last.key));
-        entries.extend(page);
+        page.into_iter().for_each(&mut visit);
         match next {
             Some(next) => start = next,
-            None => return Ok(entries),
+            None => return Ok(()),
         }
     }
 }

@@ -22,7 +22,7 @@ pub fn listen(host: &str, port: u16) -> Result<TcpListener> {
 pub fn new_token() -> Result<String> {
     let mut bytes = [0; 32];
     getrandom::fill(&mut bytes).map_err(|error| Kind::Failed.because(format!("cannot make a token: {error}")))?;
-    Ok(bytes.iter().map(|byte| format!("{byte:02x}")).collect())
+    Ok(crate::encoding::hex(&bytes))
 }
 
 /// Compares in a time that does not depend on where the two differ.

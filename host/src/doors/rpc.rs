@@ -30,8 +30,7 @@ pub fn serve(service: &Arc<Service>, is_gateway: bool) -> Result<()> {
             }
         }
     }
-    let worker = Arc::clone(service);
-    std::thread::spawn(move || worker.run_background());
+    service.start_background();
     let peer = Arc::new(Peer::default());
     std::thread::scope(|scope| {
         let (mut input, mut line) = (std::io::stdin().lock(), Vec::new());

@@ -6,6 +6,7 @@ use crate::failure::Result;
 use parking_lot::{Condvar, Mutex};
 use serde::Deserialize;
 use serde_json::{Value, json};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
@@ -51,8 +52,13 @@ impl Service {
         self.background.wake.notify_one();
     }
 
-    /// Works until the service is closed.
-    pub fn run_background(&self) {
+    /// Works on a thread of its own, until the service is closed.
+    pub fn start_background(self: &Arc<Self>) {
+        let service = Arc::clone(self);
+        std::thread::spawn(move || service.run_background());
+    }
+
+    fn run_background(&self) {
         let (mut wait, mut last_failure) = (FIRST_WAIT, String::new());
         while !self.background.is_closed() {
             let mut is_wanted = self.background.is_wanted.lock();

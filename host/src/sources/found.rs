@@ -1,6 +1,6 @@
 //! Where other memory systems keep what could be imported.
 
-use super::markdown;
+use super::{is_named, markdown};
 use crate::openclaw;
 use serde::Serialize;
 use std::path::{Path, PathBuf};
@@ -16,7 +16,10 @@ pub fn found() -> Vec<Found> {
     let entries = |folder: &Path| std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
     let mut found = Vec::new();
     if let Some((state, workspace)) = openclaw::folders() {
-        if markdown::files_in(&workspace).iter().any(|path| path.parent() != Some(&workspace) || is_main_note(path)) {
+        if markdown::files_in(&workspace)
+            .iter()
+            .any(|path| path.parent() != Some(&workspace) || is_named(path, "memory.md"))
+        {
             found.push(Found { what: "OpenClaw's MEMORY.md and daily notes", path: workspace });
         }
         let is_backup =
@@ -33,8 +36,4 @@ pub fn found() -> Vec<Found> {
         );
     }
     found
-}
-
-fn is_main_note(path: &Path) -> bool {
-    path.file_name().is_some_and(|name| name.eq_ignore_ascii_case("memory.md"))
 }

@@ -2,7 +2,7 @@
 //!
 //! Each paragraph, top-level list item and table row is one memory, led by the heading that it stands under.
 
-use super::{Source, has_ending};
+use super::{Source, has_ending, is_named};
 use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 use serde_json::json;
 use std::path::{Path, PathBuf};
@@ -15,7 +15,6 @@ pub fn files_in(folder: &Path) -> Vec<PathBuf> {
         paths
     };
     let is_note = |path: &PathBuf| path.is_file() && has_ending(path, &["md", "markdown"]);
-    let is_named = |path: &Path, name: &str| path.file_name().is_some_and(|own| own.eq_ignore_ascii_case(name));
     let all = entries(folder);
     if !all.iter().any(|path| ["memory", "memory.md", "agents.md"].iter().any(|name| is_named(path, name))) {
         return all.into_iter().filter(is_note).collect();

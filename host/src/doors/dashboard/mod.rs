@@ -68,8 +68,8 @@ pub fn run(context: &Context, options: Options) -> Result<()> {
         failure
     })?;
     let site = Site::new(&context.service, context.caller.clone(), token.clone(), address.clone(), &listener)?;
-    let (port, worker) = (site.bound.port(), Arc::clone(&context.service));
-    std::thread::spawn(move || worker.run_background());
+    let port = site.bound.port();
+    context.service.start_background();
     site.serve(listener, async {
         let text = format!("MyMem's dashboard is running. Ctrl-C stops it.\n{}", directions(port));
         let announce = async { context.print(&json!({"url": address.url(port), "tokenFile": file}), &text) };

@@ -84,8 +84,3 @@ impl ServerHandler for Server {
         }
     }
 }
-
-fn start_background(service: &Arc<Service>) {
-    let worker = Arc::clone(service);
-    std::thread::spawn(move || worker.run_background());
-}

@@ -48,7 +48,7 @@ pub fn run(context: &Context, options: Options) -> Result<()> {
     let broken = |error: std::io::Error| Kind::Failed.because(format!("the server failed: {error}"));
     let url = format!("http://{}/mcp", listener.local_addr().map_err(broken)?);
     let (health, unusable) = Health::watch(service);
-    super::start_background(service);
+    service.start_background();
 
     let (runtime, (stop, stopping)) = (http::runtime()?, oneshot::channel::<()>());
     let outcome = runtime.block_on(async {

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 /// Serves until standard input closes. A wrong config is no reason to exit: each call names it.
 pub fn run(context: &Context) -> Result<()> {
-    super::start_background(&context.service);
+    context.service.start_background();
     let server = Server { service: Arc::clone(&context.service), local_caller: Some(context.caller.clone()) };
     let session = async {
         let lines = AsyncRwTransport::new_server(tokio::io::stdin(), tokio::io::stdout());
