@@ -16,7 +16,7 @@ from store import Record, Records
 from wasmtime import Config, Engine, Store
 from wasmtime.component import Component, Linker, ListType, OptionType, RecordType, ValType, Variant
 
-VERSION = "0.1.0"
+VERSION = "1.0.0"
 
 
 class Memory:

@@ -49,7 +49,7 @@ fn a_wrong_file_changes_nothing() {
         (replaced("canoe", "kayak"), "its checksum does not match"),
         (replaced("\n", "\r\n"), "copy it as a binary file"),
         (replaced("BACKUP 1", "BACKUP 2"), "a newer MyMem"),
-        (replaced("0.1.0", "99.0.0"), "a newer MyMem"),
+        (replaced(r#"By":""#, r#"By":"99"#), "a newer MyMem"),
         (export.into_bytes(), "`mymem import` reads an export"),
         (store.clone(), "is a SQLite file"),
         (Vec::new(), "is not a MyMem backup"),

@@ -2,7 +2,7 @@
 ;; comments in capitals, and runs `mymem stats`.
 (component
   ;; IMPORTS
-  (import "mymem:memory/store@0.1.0" (instance $store
+  (import "mymem:memory/store@1.0.0" (instance $store
     (type $fault' (variant
       (case "pending") (case "again") (case "conflict") (case "invalid" string) (case "not-found" string)
       (case "denied" string) (case "unavailable" string) (case "rejected" string) (case "storage" string)))
@@ -49,4 +49,4 @@
   (func $stats (result (result string))
     (canon lift (core func $main "stats") (memory $memory) (realloc $realloc)))
   (instance $exports (export "open" (func $open)) (export "mymem-stats" (func $stats)))
-  (export "mymem:memory/memory@0.1.0" (instance $exports)))
+  (export "mymem:memory/memory@1.0.0" (instance $exports)))

@@ -50,12 +50,12 @@ fn endless_recursion_is_stopped() {
 
 #[test]
 fn an_import_that_the_manifest_does_not_grant_is_refused() {
-    for name in ["wasi:filesystem/preopens@0.2.0", "mymem:memory/archive@0.1.0", "other:package/store@0.1.0"] {
+    for name in ["wasi:filesystem/preopens@0.2.0", "mymem:memory/archive@1.0.0", "other:package/store@1.0.0"] {
         let import = format!(r#"(import "{name}" (instance (export "reach" (func))))"#);
         misbehave("IMPORTS", &import).assert_fails(1, &format!("it imports {name}, which the manifest does not grant"));
     }
-    let other_version = r#"(import "mymem:memory/clock@0.2.0" (instance (export "now" (func (result s64)))))"#;
-    misbehave("IMPORTS", other_version).assert_fails(1, "mymem:memory/clock@0.2.0");
+    let other_version = r#"(import "mymem:memory/clock@2.0.0" (instance (export "now" (func (result s64)))))"#;
+    misbehave("IMPORTS", other_version).assert_fails(1, "mymem:memory/clock@2.0.0");
 }
 
 #[test]
@@ -73,7 +73,7 @@ fn a_file_that_is_no_component_is_named() {
     }
     home.run(&["stats", "--component", "no-such.wasm"]).assert_fails(1, "cannot load the component no-such.wasm");
     let empty = home.file("empty.wasm", wat::parse_str("(component)").unwrap());
-    home.run(&["stats", "--component", &empty]).assert_fails(1, "does not export open of mymem:memory/memory@0.1.0");
+    home.run(&["stats", "--component", &empty]).assert_fails(1, "does not export open of mymem:memory/memory@1.0.0");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! MYMEM BACKUP 1\n
-//! {"writtenBy":"0.1.0","at":1767225600000}\n
+//! {"writtenBy":"1.0.0","at":1767225600000}\n
 //! 'T' (text) or 'B' (bytes), the key, the value      for each record, in key order
 //! 'E', then the SHA-256 of all that came before
 //! ```
