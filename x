@@ -14,6 +14,7 @@ usage: ./x run ARGS…              build, then run mymem; start with ./x run se
        ./x build                  leave target/release/mymem and mymem.wasm, and make plugin/ loadable
        ./x test                   run every test, with a real OpenClaw gateway
        ./x lint                   check formatting, lints and types
+       ./x generate               write what derives from plugin-manifest.json and config.schema.json
        ./x bench [SIZE…]          measure speed, memory and disk beside LanceDB and SQLite; see --help
        ./x bench recall FOLDER…   measure recall quality
 USAGE
@@ -161,6 +162,7 @@ case ${1:-} in
       "$tools/python/bin/mypy" --cache-dir "$tools/mypy" bench examples/python
     fi
     ;;
+  generate) need_node "the generator" && node "$root/tests/js/generate.js" ;;
   bench)
     build quietly
     [ "${2:-}" != recall ] || exec python3 "$root/bench/recall.py" "${@:3}"

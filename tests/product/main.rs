@@ -5,6 +5,7 @@ mod agents;
 mod backup;
 mod claude_code;
 mod cli;
+mod config;
 mod database;
 mod faults;
 mod formats;

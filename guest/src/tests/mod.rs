@@ -8,6 +8,7 @@ mod isolation;
 mod jobs;
 mod learn;
 mod reflect;
+mod schema;
 mod views;
 mod year;
 

@@ -1,27 +1,15 @@
 //! Which config keys are known, and which hold secrets.
 
+use super::schema;
 use serde_json::{Value, json};
 
-const HOST_KEYS: &[&str] = &[
-    "$schema",
-    "enableManagementTools",
-    "dashboard.allowedHosts",
-    "dashboard.enabled",
-    "dashboard.host",
-    "dashboard.port",
-    "serve.tokens",
-    "storage.timeoutMs",
-    "storage.url",
-];
-/// Sections and keys that are secret whatever they hold.
-const SECRET_KEYS: [(&str, &str); 2] = [("serve", "tokens"), ("storage", "url")];
 /// A key that ends like this holds a secret, even if this version does not know it.
 const SECRET_ENDINGS: &[&str] = &["key", "keys", "token", "secret", "password", "headers"];
 
 /// A warning for each key that nothing reads. It is never an error, since that would stop OpenClaw.
 pub fn unknown_keys(document: &Value, component_keys: &[String]) -> Vec<String> {
-    let own = HOST_KEYS.iter().chain(mymem_models::CONFIG_KEYS).copied();
-    let known: Vec<&str> = own.chain(component_keys.iter().map(String::as_str)).collect();
+    // Another build of the component may read keys of its own.
+    let known: Vec<&str> = schema::KEYS.keys().chain(component_keys).map(String::as_str).chain(["$schema"]).collect();
     let mut warnings = Vec::new();
     collect(document, "", &known, &mut warnings);
     warnings
@@ -46,10 +34,10 @@ pub fn without_secrets(document: &Value) -> Value {
     withhold("", document)
 }
 
-fn withhold(name: &str, section: &Value) -> Value {
+fn withhold(prefix: &str, section: &Value) -> Value {
     let is_secret = |key: &str, value: &Value| {
         let carries_one = |text: &str| text.contains("://") && text.contains(['@', '?']);
-        let is_named_so = SECRET_KEYS.contains(&(name, key))
+        let is_named_so = schema::is_secret(&format!("{prefix}{key}"))
             || SECRET_ENDINGS.iter().any(|ending| key.to_lowercase().ends_with(ending));
         let is_blank = value.is_null() || value.as_str().is_some_and(|text| text.trim().is_empty());
         (is_named_so && !is_blank) || value.as_str().is_some_and(carries_one)
@@ -59,7 +47,7 @@ fn withhold(name: &str, section: &Value) -> Value {
         // Its keys are agent ids and scope names, which may end in anything.
         "scopes" => (key.clone(), value.clone()),
         _ if is_secret(key, value) => (key.clone(), json!({"withheld": true})),
-        _ => (key.clone(), withhold(key, value)),
+        _ => (key.clone(), withhold(&format!("{prefix}{key}."), value)),
     };
     Value::Object(section.iter().map(entry).collect())
 }
@@ -77,7 +65,7 @@ mod tests {
 
     #[test]
     fn every_secret_is_withheld() {
-        for key in mymem_models::SECRET_KEYS.iter().chain(&["storage.url", "serve.tokens.ana.sha256"]) {
+        for key in ["llm.apiKey", "retrieval.rerankApiKey", "storage.url", "serve.tokens.ana.sha256", "later.token"] {
             let document = key.rsplit('.').fold(json!("s3cret"), |value, name| json!({name: value}));
             assert!(!without_secrets(&document).to_string().contains("s3cret"), "{key}");
         }

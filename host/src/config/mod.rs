@@ -1,6 +1,7 @@
 //! The one configuration: the plugin's, beneath `config.json`.
 
 mod keys;
+pub mod schema;
 mod secret;
 mod tokens;
 

@@ -49,9 +49,13 @@ pub fn checks() -> Vec<Check> {
 
 /// With several agents and no default one, OpenClaw lends its model only to a plugin that may name the agent.
 pub fn needs_agent_override(settings: &Value) -> bool {
-    let has_own_model = at(settings, "plugins.entries.mymem.config.llm.model").is_string();
     let has_default = at(settings, "agents.defaults.systemAgent.agentId").is_string();
-    agents(settings).len() > 1 && !has_own_model && !has_default
+    agents(settings).len() > 1 && !has_own_model(settings) && !has_default
+}
+
+fn has_own_model(settings: &Value) -> bool {
+    let llm = at(settings, "plugins.entries.mymem.config.llm");
+    llm["model"].is_string() && llm["auth"] != "oauth"
 }
 
 fn check(name: &str, status: Status, outcome: Result<&str, Problem>) -> Check {
@@ -171,7 +175,7 @@ fn owners(settings: &Value) -> Result<&'static str, Problem> {
 }
 
 fn model(settings: &Value) -> Result<&'static str, Problem> {
-    if at(settings, "plugins.entries.mymem.config.llm.model").is_string() {
+    if has_own_model(settings) {
         return Ok("MyMem has a chat model of its own");
     }
     let message = "with several agents, OpenClaw does not lend its model, so only rules capture memories";

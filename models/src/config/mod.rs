@@ -38,9 +38,6 @@ pub const CONFIG_KEYS: &[&str] = &[
     "retrieval.rerankTimeoutMs",
 ];
 
-/// The dotted keys whose values must never be shown or copied.
-pub const SECRET_KEYS: &[&str] = &["embedding.apiKey", "llm.apiKey", "retrieval.rerankApiKey"];
-
 const OPENAI_URL: &str = "https://api.openai.com/v1";
 const OPENAI_HOST: &str = "api.openai.com";
 
@@ -115,17 +112,13 @@ fn chat(
     let timeout = section.milliseconds("timeoutMs", 90_000)?;
     let (base, keys) = (section.url("baseURL")?, section.secrets("apiKey")?);
     let uses_oauth = section.choice("auth", &["api-key", "oauth"])? == Some("oauth");
-    if !section.has("model") {
+    // OpenClaw holds that sign-in and renews it, so its model is borrowed.
+    if !section.has("model") || uses_oauth {
         return Ok(None);
     }
     let (name, model) = model(section, "model", "")?;
     let (embedding_base, embedding_keys) = (embedding.url("baseURL")?, embedding.secrets("apiKey")?);
     let client = (|| {
-        if uses_oauth {
-            return Err(
-                "llm.auth \"oauth\" is not supported; set llm.apiKey, or remove llm to use OpenClaw's model".into()
-            );
-        }
         let embedding_base = embedding_base.unwrap_or(Ok(Uri::from_static(OPENAI_URL)));
         let base = base.unwrap_or_else(|| embedding_base.clone())?;
         // One provider's key is never shown to another.

@@ -6,7 +6,7 @@ use serde_json::Value;
 use std::net::IpAddr;
 
 /// The `dashboard` section of the config.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Address {
     pub is_enabled: bool,
     pub host: String,
@@ -68,8 +68,16 @@ mod tests {
         let address = Address::from_config(&json!({})).unwrap();
         assert!(address.is_enabled);
         assert_eq!(address.url(address.port), "http://127.0.0.1:1314/");
-        let failure = Address::from_config(&json!({"dashboard": {"port": 70000}})).unwrap_err();
-        assert!(failure.message.contains("dashboard.port"));
+    }
+
+    #[test]
+    fn every_key_of_the_schema_is_read_and_has_its_default() {
+        let read = |name: &str, value: &Value| Address::from_config(&json!({"dashboard": {name: value}}));
+        for (key, schema) in crate::config::schema::KEYS.iter() {
+            let Some(name) = key.strip_prefix("dashboard.") else { continue };
+            assert_eq!(read(name, &schema["default"]).unwrap(), read(name, &Value::Null).unwrap());
+            assert!(read(name, &json!(70_000)).unwrap_err().message.contains(key));
+        }
     }
 
     #[test]
