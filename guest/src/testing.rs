@@ -260,7 +260,7 @@ impl Rig {
     pub fn turn(&mut self, messages: &[Message]) {
         self.call(
             Engine::on_turn_end,
-            &TurnRequest { messages: messages.into(), success: Some(true), tool_errors: vec![] },
+            &TurnRequest { messages: messages.into(), success: Some(true), tool_errors: vec![], recalled: vec![] },
         )
         .unwrap();
     }

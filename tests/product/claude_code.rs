@@ -33,6 +33,17 @@ fn a_turn_is_captured_with_no_transcript_or_server_and_comes_back_in_the_next_se
 }
 
 #[test]
+fn a_memory_that_a_reply_drew_on_and_the_user_corrected_is_withheld() {
+    let (home, question) = (Home::new(), json!({"prompt": "When does Orchard deploy?"}));
+    home.store("Orchard deploys on Thursdays");
+    assert!(send(&home, "UserPromptSubmit", "a", question.clone()).contains("Thursdays"));
+    send(&home, "Stop", "a", json!({"last_assistant_message": "On Thursdays."}));
+    send(&home, "UserPromptSubmit", "a", json!({"prompt": "No, that's wrong."}));
+    send(&home, "Stop", "a", json!({"last_assistant_message": "Sorry."}));
+    assert_eq!(send(&home, "UserPromptSubmit", "b", question), "");
+}
+
+#[test]
 fn an_interrupted_turn_is_kept_and_a_compaction_hands_over() {
     let home = Home::new();
     send(&home, "UserPromptSubmit", "a", json!({"prompt": "We decided to use drip lines because the slope is steep"}));

@@ -38,6 +38,7 @@ pub fn on_turn_end(engine: &mut Engine, access: &Access, request: &TurnRequest) 
     let conversation = Conversation::read(&*engine.host, setting, engine.now)?;
     let Some(mut intake) = Intake::new(engine, conversation, delivered, false)? else { return Ok(()) };
     let success = request.success != Some(false);
+    engine.offers.add(id, request.recalled.iter().filter_map(|id| id.parse().ok()));
     learn::settle(engine, access, &mut transaction, &mut intake.conversation.value, &intake.new, success)?;
     intake.queue_capture(engine, &mut transaction, BATCH_WAIT);
     intake.queue_cases(engine, &mut transaction, &request.tool_errors, &intake.new.clone());

@@ -23,7 +23,7 @@ pub fn run(context: &Context, event: &str, input: &Value) -> Result<Option<Value
         // A sub-agent's prompts are not the user's words.
         _ if input["agent_id"].is_string() => Ok(None),
         "userpromptsubmit" | "promptbuild" => hook.prompt(),
-        "sessionstart" if input["source"] == "compact" => hook.inject("SessionStart", RESUME, &[]),
+        "sessionstart" if input["source"] == "compact" => Ok(output("SessionStart", &hook.injection(RESUME, &[])?)),
         "sessionstart" => Ok(None),
         "stop" | "turnend" => hook.stop().map(|()| None),
         "precompact" => hook.reset("compaction").map(|()| None),
@@ -32,6 +32,11 @@ pub fn run(context: &Context, event: &str, input: &Value) -> Result<Option<Value
             Err(Kind::Invalid.because("the events are UserPromptSubmit, Stop, PreCompact, SessionStart and SessionEnd"))
         }
     }
+}
+
+fn output(event: &str, injection: &Value) -> Option<Value> {
+    let context = injection["context"].as_str().filter(|context| !context.is_empty())?;
+    Some(json!({"hookSpecificOutput": {"hookEventName": event, "additionalContext": context}}))
 }
 
 struct Hook<'a> {
@@ -47,16 +52,17 @@ impl Hook<'_> {
             return Ok(None);
         }
         // A turn that was interrupted had no Stop. Failing to keep a turn is no reason to withhold what is known.
-        let kept = self.deliver_unanswered().and(prompts::hold(self.home(), &self.caller, prompt));
-        kept.err().into_iter().for_each(crate::warn);
+        self.deliver_unanswered().unwrap_or_else(crate::warn);
         let messages = self.transcript();
-        self.inject("UserPromptSubmit", prompt, &messages[messages.len().saturating_sub(RECENT_MESSAGES)..])
+        let injection = self.injection(prompt, &messages[messages.len().saturating_sub(RECENT_MESSAGES)..]);
+        let memories = injection.iter().filter_map(|injection| injection["memories"].as_array()).flatten();
+        let recalled: Vec<_> = memories.filter_map(|memory| memory["id"].as_str()).collect();
+        prompts::hold(self.home(), &self.caller, prompt, &recalled).unwrap_or_else(crate::warn);
+        Ok(output("UserPromptSubmit", &injection?))
     }
 
-    fn inject(&self, event: &str, prompt: &str, recent: &[Value]) -> Result<Option<Value>> {
-        let injection = self.call("hook.prompt-build", &self.caller, json!({"prompt": prompt, "messages": recent}))?;
-        let context = injection["context"].as_str().filter(|context| !context.is_empty());
-        Ok(context.map(|context| json!({"hookSpecificOutput": {"hookEventName": event, "additionalContext": context}})))
+    fn injection(&self, prompt: &str, recent: &[Value]) -> Result<Value> {
+        self.call("hook.prompt-build", &self.caller, json!({"prompt": prompt, "messages": recent}))
     }
 
     fn stop(&self) -> Result<()> {
@@ -69,7 +75,7 @@ impl Hook<'_> {
                 let mut messages = self.transcript();
                 let Some(asked) = messages.iter().rposition(|message| message["role"] == "user") else { return Ok(()) };
                 let reply = reply.or_else(|| messages.split_off(asked + 1).pop());
-                self.turn_end(&self.caller, messages.swap_remove(asked), reply)?;
+                self.turn_end(&self.caller, messages.swap_remove(asked), reply, &[])?;
             }
         }
         detached::work_due(&self.context.service);
@@ -88,15 +94,17 @@ impl Hook<'_> {
     }
 
     fn deliver(&self, held: Held, reply: Option<Value>) -> Result<()> {
-        self.turn_end(&held.caller, json!({"role": "user", "text": held.text}), reply)?;
+        // With no reply, nothing can be said of whether the memories served.
+        let recalled = if reply.is_some() { &held.recalled[..] } else { &[] };
+        self.turn_end(&held.caller, json!({"role": "user", "text": held.text}), reply, recalled)?;
         held.release();
         Ok(())
     }
 
     /// Messages go without ids or times, so the same words are one message whichever way they came.
-    fn turn_end(&self, caller: &Value, prompt: Value, reply: Option<Value>) -> Result<()> {
+    fn turn_end(&self, caller: &Value, prompt: Value, reply: Option<Value>, recalled: &[String]) -> Result<()> {
         let messages: Vec<Value> = [prompt].into_iter().chain(reply).collect();
-        self.call("hook.turn-end", caller, json!({"messages": messages})).map(drop)
+        self.call("hook.turn-end", caller, json!({"messages": messages, "recalled": recalled})).map(drop)
     }
 
     fn transcript(&self) -> Vec<Value> {

@@ -16,6 +16,9 @@ pub struct Held {
     version: u32,
     pub caller: Value,
     pub text: String,
+    /// The ids of the memories that went with it.
+    #[serde(default)]
+    pub recalled: Vec<String>,
     #[serde(skip)]
     path: PathBuf,
 }
@@ -38,9 +41,10 @@ fn prefix(caller: &Value) -> String {
 }
 
 /// A prompt has a file of its own, so one that could not be delivered is not overwritten by the next.
-pub fn hold(home: &Home, caller: &Value, text: &str) -> Result<()> {
+pub fn hold(home: &Home, caller: &Value, text: &str, recalled: &[&str]) -> Result<()> {
     let path = home.prompts().join(format!("{}{}.json", prefix(caller), crate::capabilities::now()));
-    home::write_private(&path, json!({"version": VERSION, "caller": caller, "text": text}).to_string().as_bytes())
+    let held = json!({"version": VERSION, "caller": caller, "text": text, "recalled": recalled});
+    home::write_private(&path, held.to_string().as_bytes())
         .map_err(|error| Kind::Storage.because(format!("cannot write {}: {error}", path.display())))
 }
 
