@@ -27,7 +27,7 @@ pub(super) fn step(engine: &mut Engine, outlook: &mut Outlook) -> Result<Option<
         }
         engine.load(std::slice::from_ref(&head.place))?;
         let (mut transaction, end) = (Transaction::new(engine), head.slots.min(head.curated + SLOTS_AT_ONCE));
-        let evicted = learn::curate(engine, &mut transaction, &head.place, head.curated..end)?.evicted;
+        let evicted = learn::curate(engine, &mut transaction, &head.place, head.curated..end, false)?.evicted;
         if evicted == 0 {
             transaction.head(&head.place)?.curated = end;
         }

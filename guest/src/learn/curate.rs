@@ -19,12 +19,13 @@ pub const SUMMARY_PROMPT: &str = include_str!("summary.prompt.txt");
 /// How far back `mymem-compact` looks.
 const COMPACTED_SLOTS: u32 = 500;
 
-/// Curates some slots of a loaded place.
+/// Curates some slots of a loaded place. An import may be huge, so it starts scenes only when a person asks.
 pub fn curate(
     engine: &mut Engine,
     transaction: &mut Transaction,
     place: &Place,
     slots: Range<u32>,
+    with_imports: bool,
 ) -> Result<Compacted> {
     let (first_id, now) = (engine.new_id(), engine.now);
     let (corpus, mut edits) = (engine.corpus(std::slice::from_ref(place)), Edits::default());
@@ -37,7 +38,8 @@ pub fn curate(
         let is_new = |(doc, row): &(Doc, &Row)| {
             slots.contains(&doc.slot)
                 && row.state_at(now) == Some(State::Current)
-                && !row.has(Row::IMPORTED | Row::DERIVED)
+                && !row.has(Row::DERIVED)
+                && (!row.has(Row::IMPORTED) || (with_imports && !scenes::is_transcript(row)))
         };
         let new = corpus.memories(&corpus.rows().filter(is_new).map(|(doc, _)| doc).collect::<Vec<_>>())?;
         let mut known = scenes::read(&*engine.host, place)?;
@@ -71,7 +73,7 @@ pub fn compact(engine: &mut Engine, access: &Access, request: &StatsRequest) -> 
     let (mut transaction, mut total) = (Transaction::new(engine), Compacted { evicted: 0, scenes: 0, patterns: 0 });
     for place in &places {
         let end = engine.corpus(std::slice::from_ref(place)).newest(1).next().map_or(0, |doc| doc.slot + 1);
-        let done = curate(engine, &mut transaction, place, end.saturating_sub(COMPACTED_SLOTS)..end)?;
+        let done = curate(engine, &mut transaction, place, end.saturating_sub(COMPACTED_SLOTS)..end, true)?;
         total = Compacted {
             evicted: total.evicted + done.evicted,
             scenes: total.scenes + done.scenes,

@@ -70,7 +70,12 @@ pub fn gather(corpus: &Corpus, scenes: &mut Vec<Scene>, new: &[Memory], now: Mom
 }
 
 fn is_member(row: &Row, now: Moment) -> bool {
-    row.state_at(now) == Some(State::Current) && !row.has(Row::IMPORTED | Row::DERIVED | Row::WRONG)
+    row.state_at(now) == Some(State::Current) && !row.has(Row::DERIVED | Row::WRONG) && !is_transcript(row)
+}
+
+/// An imported line of a conversation is no statement that stands alone.
+pub fn is_transcript(row: &Row) -> bool {
+    row.has(Row::IMPORTED) && row.speaker != 0
 }
 
 fn subjects(memory: &Memory) -> Vec<String> {
@@ -91,7 +96,7 @@ fn subjects(memory: &Memory) -> Vec<String> {
 fn about(corpus: &Corpus, subject: &str) -> Vec<Doc> {
     let holders = |term| {
         let mut docs = BTreeSet::new();
-        corpus.postings(term, |doc, _| docs.extend((!corpus.row(doc).has(Row::IMPORTED)).then_some(doc)));
+        corpus.postings(term, |doc, _| docs.extend((!is_transcript(corpus.row(doc))).then_some(doc)));
         docs
     };
     let mut docs = text::terms(subject).into_iter().map(holders).reduce(|all, next| &all & &next).unwrap_or_default();

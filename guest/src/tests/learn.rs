@@ -119,6 +119,25 @@ fn a_scene_gathers_its_subject_and_brings_its_key_members_along() {
 }
 
 #[test]
+fn imported_notes_form_a_scene_on_request_or_with_a_new_memory_and_lines_of_talk_never_do() {
+    for is_requested in [true, false] {
+        let mut rig = Rig::new();
+        let notes = ["Marta runs the pottery class", "Marta drinks only rooibos", "Marta keeps geese"];
+        rig.import(notes.map(|text| serde_json::json!({"text": text}))).unwrap();
+        rig.import([r#"{"text": "Marta is here, hello!", "speaker": "Ana"}"#]).unwrap();
+        rig.maintain();
+        assert_eq!(scenes(&mut rig).len(), 0);
+        if is_requested {
+            rig.call(Engine::mymem_compact, &StatsRequest { scope: None }).unwrap();
+        } else {
+            rig.store("Marta rides a tandem");
+            rig.maintain();
+        }
+        assert_eq!(scenes(&mut rig)[0].members.len(), if is_requested { 3 } else { 4 });
+    }
+}
+
+#[test]
 fn similar_cases_become_one_pattern_which_forgetting_follows() {
     let english = ["north", "south", "east", "west"]
         .map(|bed| format!("The {bed} pump stalled on an airlock; fixed by bleeding the line"));
