@@ -17,6 +17,8 @@ pub struct Access {
     pub zone: Zone,
     /// What started the turn, unless a person did.
     pub automation: Option<String>,
+    /// Whether it is a cron job that the owner has opted in.
+    pub is_trusted_job: bool,
     /// None for a guest who cannot be told from other guests, and so has no memory.
     audience: Option<Audience>,
     readable: Vec<String>,
@@ -35,14 +37,18 @@ impl Access {
         let given = |part: &Option<String>| part.clone().filter(|part| !part.trim().is_empty());
         let (session, sender) = (given(&caller.session), given(&caller.sender));
         let channel = caller.channel.as_deref().unwrap_or_default();
+        let automation = given(&caller.trigger).filter(|trigger| trigger != "user");
+        let job = session.as_deref().and_then(|session| session.split(':').skip_while(|part| *part != "cron").nth(1));
+        let is_trusted_job = automation.as_deref() == Some("cron")
+            && sender.is_none()
+            && config.cron_jobs.iter().any(|trusted| Some(trusted.as_str()) == job);
         let audience = match caller.chat {
             ChatKind::Group => given(&caller.chat_id).or(session.clone()).map(|id| Audience::chat(channel, &id)),
-            ChatKind::Direct if caller.owner => Some(Audience::Owner),
+            ChatKind::Direct if caller.owner || is_trusted_job => Some(Audience::Owner),
             ChatKind::Direct => sender.as_ref().map(|id| Audience::sender(channel, id)),
         };
-        let automation = given(&caller.trigger).filter(|trigger| trigger != "user");
         let zone = Zone::parse(caller.zone.as_deref())?;
-        Ok(Self { agent, session, sender, zone, automation, audience, readable, writes_to })
+        Ok(Self { agent, session, sender, zone, automation, is_trusted_job, audience, readable, writes_to })
     }
 
     /// Whether this is the owner, in private.

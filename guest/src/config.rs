@@ -13,6 +13,7 @@ use std::ops::RangeInclusive;
 pub const KEYS: &[&str] = &[
     "autoCapture",
     "autoRecall",
+    "autoRecallCronJobs",
     "autoRecallExcludeAgents",
     "autoRecallIncludeAgents",
     "autoRecallMaxChars",
@@ -39,6 +40,8 @@ pub struct Config {
     pub auto_recall: bool,
     include_agents: Vec<String>,
     exclude_agents: Vec<String>,
+    /// Those that the owner has opted in.
+    pub cron_jobs: Vec<String>,
     pub inject_items: usize,
     pub inject_chars: usize,
     pub inject_item_chars: usize,
@@ -79,6 +82,7 @@ impl Config {
             auto_recall: document.switch("autoRecall", true)? && !document.is("recallMode", "off"),
             include_agents: document.get("autoRecallIncludeAgents", "a list of agent ids")?.unwrap_or_default(),
             exclude_agents: document.get("autoRecallExcludeAgents", "a list of agent ids")?.unwrap_or_default(),
+            cron_jobs: document.get("autoRecallCronJobs", "a list of job ids")?.unwrap_or_default(),
             inject_items: document.number("autoRecallMaxItems", 5, 1..=50)? as usize,
             inject_chars: document.number("autoRecallMaxChars", 1200, 20..=100_000)? as usize,
             inject_item_chars: document.number("autoRecallPerItemMaxChars", 240, 20..=32_000)? as usize,

@@ -7,7 +7,7 @@ pub mod local;
 
 use std::time::Instant;
 
-pub use config::CONFIG_KEYS;
+pub use config::{CONFIG_KEYS, expand};
 
 /// Why a model call gave no usable answer. The text names the host and the cause, never a key.
 #[derive(Debug, Clone, PartialEq)]

@@ -1,14 +1,16 @@
 // OpenClaw's hooks, mapped to the sidecar's. No fault in here may reach the chat.
 import { describe } from "./errors.js";
-import { Identity } from "./identity.js";
+import { Identity, cronJobOf } from "./identity.js";
 import { connection } from "./service.js";
+import { settings } from "./settings.js";
 import { Recent, shared } from "./shared.js";
 import { noteToolCall, toolErrorsOf } from "./tool-errors.js";
 import { bounded, currentTurn, endedWell, history, isCommand } from "./transcript.js";
 
 /** @import { Api, Context, HookEvent, TranscriptEntry } from "./types.js" */
 
-const DEFAULT_DEADLINE_MS = 1500;
+/** Beyond the longest deadline that the config allows. */
+const PROMPT_HOOK_MS = 15_000;
 const NOTICE_MS = 10_000;
 const PROMPT_TURNS = 3;
 const RESET_TURNS = 60;
@@ -16,8 +18,6 @@ const RESET_TURNS = 60;
 /** @param {Api} api */
 export function registerHooks(api) {
   const identity = new Identity(api);
-  const configured = api.pluginConfig?.retrieval?.deadlineMs;
-  const deadlineMs = typeof configured === "number" && configured > 0 ? configured : DEFAULT_DEADLINE_MS;
   /** @type {Recent<number | undefined>} By session: when the conversation that is being reset began. */
   const beginnings = shared("beginnings", () => new Recent());
 
@@ -76,13 +76,15 @@ export function registerHooks(api) {
     "before_prompt_build",
     async ({ prompt = "", messages = [] }, context) => {
       const caller = identity.ofRun(context);
-      if (caller.trigger !== "user") return undefined;
+      const { deadlineMs, cronJobs } = settings(api);
+      const isTrustedJob = caller.trigger === "cron" && cronJobs.includes(cronJobOf(caller));
+      if (caller.trigger !== "user" && !isTrustedJob) return undefined;
       const args = { prompt: bounded(prompt), messages: history(messages, identity.labelOf, PROMPT_TURNS) };
       const reply = await connection(api).sidecar.call("hook.prompt-build", { caller, args }, deadlineMs);
       const prependContext = /** @type {{ context: string }} */ (reply).context;
       return prependContext ? { prependContext } : undefined;
     },
-    { timeoutMs: deadlineMs + 1000 },
+    { timeoutMs: PROMPT_HOOK_MS },
   );
 
   on("before_agent_run", ({ senderIsOwner }, context) => identity.noteOwner(context, senderIsOwner));

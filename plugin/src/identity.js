@@ -162,6 +162,9 @@ export class Identity {
  */
 export const namesPerson = (label) => label?.senderIsOwner === true || label?.senderId !== undefined;
 
+/** @param {Caller} caller */
+export const cronJobOf = ({ session = "" }) => /(?:^|:)cron:([^:]+)/.exec(session)?.[1];
+
 /**
  * @param {Context} context
  * @returns {Caller["trigger"]}

@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { Identity } from "./identity.js";
 import { connection } from "./service.js";
+import { settings } from "./settings.js";
 
 /** @import { Api, Tool } from "./types.js" */
 
@@ -10,10 +11,11 @@ const TOOL_MS = 120_000;
 /** @param {Api} api */
 export function registerTools(api) {
   const identity = new Identity(api);
+  const { hasManagementTools } = settings(api);
   /** @type {Tool[]} */
   const tools = JSON.parse(readFileSync(new URL("../tools.json", import.meta.url), "utf8"));
   for (const tool of tools) {
-    if (tool.management && api.pluginConfig?.enableManagementTools !== true) continue;
+    if (tool.management && !hasManagementTools) continue;
     const { name, label, description, inputSchema } = tool;
     api.registerTool(
       (context) => ({

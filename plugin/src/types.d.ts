@@ -33,7 +33,7 @@ export interface Api {
   registrationMode: string;
   rootDir: string;
   config: OpenClawConfig;
-  pluginConfig?: { enableManagementTools?: unknown; retrieval?: { deadlineMs?: unknown } };
+  pluginConfig?: Settings;
   logger: Logger;
   runtime: { config?: { current?(): OpenClawConfig }; llm?: { complete(request: object): Promise<Completion> } };
   on(name: string, handler: (event: HookEvent, context: Context) => unknown, options?: { timeoutMs: number }): void;
@@ -155,4 +155,11 @@ export interface Tool {
   description: string;
   management?: boolean;
   inputSchema: { required?: string[]; properties: Record<string, { type: string; enum?: unknown[] }> };
+}
+
+/** The part of the config that the plugin reads, before any check. */
+export interface Settings {
+  autoRecallCronJobs?: unknown;
+  enableManagementTools?: unknown;
+  retrieval?: { deadlineMs?: unknown };
 }

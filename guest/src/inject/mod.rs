@@ -27,7 +27,7 @@ pub fn on_prompt_build(engine: &mut Engine, access: &Access, request: &PromptReq
     let Some(prompt) = prompt_of(engine, access, &request.prompt) else {
         return Ok(Injection { context: String::new(), memories: Vec::new() });
     };
-    let setting = Setting::of(access);
+    let setting = Setting::of(access).filter(|_| access.automation.is_none());
     let recent =
         recent_turns(engine, access, setting.as_ref(), request)?.into_iter().filter(|turn| turn.text != prompt);
     let recent: Vec<_> = recent.map(|turn| (turn.role(), turn.text)).collect();
@@ -72,10 +72,11 @@ pub fn recall(engine: &mut Engine, access: &Access, request: &RecallRequest) -> 
     Ok(recalled)
 }
 
-/// The person's words, if this turn gets an injection at all.
+/// The person's words, or a trusted job's, if this turn gets an injection at all.
 fn prompt_of(engine: &Engine, access: &Access, raw: &str) -> Option<String> {
     let prompt = text::clean(raw);
-    let is_wanted = access.automation.is_none() && engine.config.injects_for(&access.agent);
+    let prompt = if access.is_trusted_job { text::without_job_label(&prompt).to_owned() } else { prompt };
+    let is_wanted = (access.automation.is_none() || access.is_trusted_job) && engine.config.injects_for(&access.agent);
     (is_wanted && !prompt.is_empty() && !text::is_automated(&prompt)).then_some(prompt)
 }
 

@@ -47,6 +47,21 @@ fn automated_turns_get_no_capture_no_recall_and_no_model_call() {
 }
 
 #[test]
+fn only_a_cron_job_that_the_owner_lists_recalls_and_none_is_captured() {
+    for (job, sender, recalls) in [("tides", None, true), ("tide", None, false), ("tides", Some("1002"), false)] {
+        let mut rig = Rig::new();
+        rig.engine.open(r#"{"autoRecallCronJobs": ["tides"]}"#).unwrap();
+        rig.store("The tide table goes out in metres");
+        (rig.caller.owner, rig.caller.sender) = (false, sender.map(Into::into));
+        (rig.caller.trigger, rig.caller.session) = (Some("cron".into()), Some(format!("agent:main:cron:{job}:run:1")));
+        assert_eq!(rig.prompt(&format!("[cron:{job} Daily] Post the tide table")).context.contains("metres"), recalls);
+        assert_eq!(rig.recall("tide table").len(), usize::from(recalls));
+        rig.turn(&[user("I check the greenhouse fan daily")]);
+        assert!(!rig.store_holds("greenhouse"));
+    }
+}
+
+#[test]
 fn what_was_injected_or_said_by_the_assistant_is_never_captured() {
     for (known, new) in [("I own a green canoe", "I also play the oboe"), ("我有一条绿色的独木舟", "我还会吹双簧管")]
     {
@@ -187,8 +202,12 @@ fn a_failed_tool_call_and_its_fix_become_a_case() {
         failure("port 80 is in use", Some("serve --port 8080 --api-key=sk-abcdefghijklmnop1234")),
         failure("unsolved", None),
     ];
-    let request =
-        TurnRequest { messages: vec![user("Start the server"), assistant("Done.")], success: Some(true), tool_errors };
+    let request = TurnRequest {
+        messages: vec![user("Start the server"), assistant("Done.")],
+        success: Some(true),
+        tool_errors,
+        recalled: vec![],
+    };
     rig.call(Engine::on_turn_end, &request).unwrap();
     rig.maintain();
     let [case] = &rig.list()[..] else { panic!("{:?}", rig.texts()) };

@@ -59,6 +59,11 @@ pub fn is_automated(text: &str) -> bool {
     openings.iter().any(|opening| text.starts_with(opening)) || (text.starts_with('/') && COMMAND.is_match(text))
 }
 
+/// A cron job's prompt opens with its id and name.
+pub fn without_job_label(prompt: &str) -> &str {
+    prompt.strip_prefix("[cron:").and_then(|rest| rest.split_once(']')).map_or(prompt, |(_, task)| task.trim_start())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

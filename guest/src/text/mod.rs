@@ -10,7 +10,7 @@ mod shape;
 mod terms;
 mod words;
 
-pub use clean::{clean, is_automated};
+pub use clean::{clean, is_automated, without_job_label};
 pub use entities::entities;
 pub use manner::Manner;
 pub(crate) use pattern::pattern;

@@ -17,7 +17,7 @@ pub use secret::secret;
 pub use tokens::{Token, tokens};
 
 /// How the shim hands the plugin's config, secrets included, to a process that it starts.
-const PLUGIN_VARIABLE: &str = "MYMEM_PLUGIN_CONFIG";
+pub const PLUGIN_VARIABLE: &str = "MYMEM_PLUGIN_CONFIG";
 const MOST_BYTES: u64 = 1 << 20;
 
 /// Where a process's config comes from.
@@ -61,6 +61,18 @@ impl Sources {
             (None, None) => {}
         }
         Ok(Value::Object(document))
+    }
+
+    /// Changes the user's file. Commands take turns, so that adding one token cannot bring back another that was
+    /// just revoked.
+    pub fn edit(&self, change: impl FnOnce(&mut Value) -> Result<()>) -> Result<()> {
+        let path = std::fs::canonicalize(self.path()).unwrap_or(self.path());
+        let unwritable = |error| Kind::Storage.because(format!("cannot write {}: {error}", path.display()));
+        home::create_private_folder(self.home.path()).map_err(unwritable)?;
+        let _turn = std::fs::File::open(self.home.path()).inspect(|folder| drop(folder.lock()));
+        let mut own = Value::Object(read_file(&path)?.unwrap_or_default());
+        change(&mut own)?;
+        home::write_private(&path, format!("{own:#}\n").as_bytes()).map_err(unwritable)
     }
 
     /// Leaves the plugin's config in the home, so that the CLI uses the same scopes and embedder.

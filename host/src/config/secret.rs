@@ -13,7 +13,9 @@ pub fn secret(key: &str, value: &Value) -> Result<Option<Secret>> {
         Value::Null => None,
         Value::String(text) if text.trim().is_empty() => None,
         Value::String(text) => Some(expand(key, text)),
-        _ if value["source"] == "env" => Some(variable(key, value["id"].as_str().unwrap_or_default())),
+        _ if value["source"] == "env" => {
+            Some(expand(key, &format!("${{{}}}", value["id"].as_str().unwrap_or_default())))
+        }
         _ if value["withheld"] == true || value["source"].is_string() => {
             Some(Err(format!("{key} is held only by OpenClaw; {fix}")))
         }
@@ -22,17 +24,5 @@ pub fn secret(key: &str, value: &Value) -> Result<Option<Secret>> {
 }
 
 fn expand(key: &str, text: &str) -> Secret {
-    let mut parts = text.trim().split("${");
-    let start = parts.next().unwrap_or_default().to_owned();
-    parts.try_fold(start, |expanded, part| {
-        Ok(match part.split_once('}') {
-            Some((name, rest)) => expanded + &variable(key, name)? + rest,
-            None => expanded + "${" + part,
-        })
-    })
-}
-
-fn variable(key: &str, name: &str) -> Secret {
-    let value = std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty());
-    value.ok_or_else(|| format!("{key} needs the environment variable {name}; set it for this process"))
+    mymem_models::expand(key, text, &|name| std::env::var(name).ok())
 }

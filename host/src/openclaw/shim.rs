@@ -26,6 +26,7 @@ const FILES: &[(&str, &str)] = embed![
     "src/launch.js",
     "src/outbox.js",
     "src/service.js",
+    "src/settings.js",
     "src/shared.js",
     "src/sidecar.js",
     "src/spool.js",
@@ -65,6 +66,16 @@ pub fn inspect(load_path: &Path) -> Option<Installed> {
             Installed::TypeScript
         })
     })
+}
+
+/// The plugin that `openclaw plugins install` put beside a config, or from which OpenClaw started this process.
+/// Neither is in the load paths.
+pub fn installed_by_openclaw(config: &Path) -> Option<Installed> {
+    let started_from = || {
+        std::env::var_os(crate::config::PLUGIN_VARIABLE)?;
+        inspect(std::env::current_exe().ok()?.ancestors().nth(2)?)
+    };
+    inspect(&config.with_file_name("extensions").join("mymem")).or_else(started_from)
 }
 
 pub fn binary(folder: &Path) -> PathBuf {

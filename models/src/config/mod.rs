@@ -10,6 +10,7 @@ use ureq::http::Uri;
 use crate::hosted::{Dialect, EmbeddingOptions, HostedChat, HostedEmbedder, HostedReranker, KeyHeader, Service};
 use crate::local::{DEFAULT_EMBEDDER, DEFAULT_RERANKER, LocalEmbedder, LocalReranker};
 use crate::{Chat, Configured, Embedder, Models, Reranker};
+pub use section::expand;
 use section::{Environment, Resolved, Section};
 
 /// The dotted keys that [`Models::from_config`] reads.

@@ -11,6 +11,24 @@ pub type Environment<'a> = &'a dyn Fn(&str) -> Option<String>;
 /// A well-formed value, or why this process cannot know it. The latter is not a config error.
 pub type Resolved<T> = Result<T, String>;
 
+/// Puts the value of each `${VAR}` in the text of a config key.
+///
+/// # Errors
+/// Names the key, and the variable that is not set.
+pub fn expand(key: &str, text: &str, environment: Environment) -> Resolved<String> {
+    let (mut expanded, mut rest) = (String::new(), text);
+    while let Some((before, after)) = rest.split_once("${")
+        && let Some((variable, after)) = after.split_once('}')
+    {
+        let value = environment(variable)
+            .filter(|value| !value.trim().is_empty())
+            .ok_or_else(|| format!("{key} needs the environment variable {variable}; set it for this process"))?;
+        expanded.extend([before, value.trim()]);
+        rest = after;
+    }
+    Ok((expanded + rest).trim().to_owned())
+}
+
 /// One top-level object. Its readers fail on a wrong type, and give `None` for an absent key.
 pub struct Section<'a> {
     name: &'static str,
@@ -116,17 +134,7 @@ impl<'a> Section<'a> {
     }
 
     fn expand(&self, key: &str, text: &str) -> Resolved<String> {
-        let (mut expanded, mut rest) = (String::new(), text);
-        while let Some((before, after)) = rest.split_once("${")
-            && let Some((variable, after)) = after.split_once('}')
-        {
-            let value = (self.environment)(variable).filter(|value| !value.trim().is_empty()).ok_or_else(|| {
-                format!("{}.{key} needs the environment variable {variable}; set it for this process", self.name)
-            })?;
-            expanded.extend([before, value.trim()]);
-            rest = after;
-        }
-        Ok((expanded + rest).trim().to_owned())
+        expand(&format!("{}.{key}", self.name), text, self.environment)
     }
 
     fn value(&self, key: &str) -> Option<&'a Value> {

@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { it } from "node:test";
 import { assistant, host, run, user } from "../support/plugin-host.js";
 
@@ -190,5 +192,20 @@ it("reports a turn's failed tool calls, with the arguments that then worked", as
       ],
       undefined,
     ],
+  );
+});
+
+it("sends the prompt of a cron job only once config.json lists it, however that file was saved", async (test) => {
+  const { home, hooks, received } = host(test, { pluginConfig: { autoRecallCronJobs: ["other"] } });
+  const fire = (prompt) =>
+    hooks.before_prompt_build({ prompt }, run({ trigger: "cron", sessionKey: "agent:main:cron:tides:run:2" }));
+  await fire("unlisted");
+  for (const encoding of ["utf8", "utf16le"]) {
+    writeFileSync(join(home, "config.json"), '\ufeff{"autoRecallCronJobs": ["tides"]}\r\n', encoding);
+    await fire(encoding);
+  }
+  assert.deepEqual(
+    (await received("hook.prompt-build", 2)).map(({ args }) => args.prompt),
+    ["utf8", "utf16le"],
   );
 });

@@ -28,11 +28,11 @@ it("announces itself first, and says when it is a gateway", async (test) => {
   );
 });
 
-it("names the build command when the binary is missing, and lets the chat go on", async (test) => {
+it("names the next step when the binary is missing, and lets the chat go on", async (test) => {
   const { hooks, service, warnings } = host(test, { hasBinary: false });
   service.start();
   assert.equal(await hooks.before_prompt_build({ prompt: "hello" }, run({})), undefined);
-  assert.match(warnings[0], /is missing; run `\.\/x build`/);
+  assert.match(warnings[0], /is missing; run `mymem setup`/);
 });
 
 it("gives up on a recall at the deadline", async (test) => {

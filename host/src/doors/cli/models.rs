@@ -2,7 +2,6 @@
 
 use super::Context;
 use crate::failure::{Kind, Result};
-use crate::{config, home};
 use clap::{Args, Subcommand};
 use mymem_models::local::{Cache, DEFAULT_EMBEDDER, Hub, LocalEmbedder, LocalReranker, Progress};
 use mymem_models::{Configured, Embedder, Models, Purpose, Reranker};
@@ -73,15 +72,13 @@ impl Pull {
                 changes.push(("retrieval", "rerank", "cross-encoder".to_owned()));
             }
         }
-        // Read only now, as the file may have been edited during the download.
+        sources.edit(|own| {
+            // The file may have been edited during the download.
+            configured(&sources.read()?)?;
+            changes.into_iter().for_each(|(section, key, value)| own[section][key] = value.into());
+            Ok(())
+        })?;
         let path = sources.path();
-        let mut own = Value::Object(config::read_file(&path)?.unwrap_or_default());
-        configured(&sources.read()?)?;
-        for (section, key, value) in changes {
-            own[section][key] = value.into();
-        }
-        home::write_private(&std::fs::canonicalize(&path).unwrap_or(path.clone()), format!("{own:#}\n").as_bytes())
-            .map_err(|error| Kind::Storage.because(format!("cannot write {}: {error}", path.display())))?;
         eprintln!("Turned on in {}. `mymem maintain` embeds the memories that you already have.", path.display());
         Ok(())
     }

@@ -1,10 +1,9 @@
 //! `mymem token`: edits `serve.tokens` in the config, which keeps only each token's hash.
 
 use super::Context;
-use crate::config::{self, Sources};
+use crate::config;
 use crate::doors::http;
 use crate::failure::{Kind, Result};
-use crate::home;
 use serde_json::{Value, json};
 
 #[derive(clap::Subcommand)]
@@ -46,7 +45,7 @@ impl Tokens {
                         "an agent, a name or a scope must be 1 to 200 characters, with no space at either end",
                     ));
                 }
-                edit(sources, |own| {
+                sources.edit(|own| {
                     if known.iter().any(|token| token.name == name) || !own["serve"]["tokens"][&name].is_null() {
                         return Err(
                             Kind::Failed.because(format!("there is already a token {name}; revoke it, or pass --name"))
@@ -80,7 +79,7 @@ impl Tokens {
                 );
             }
             Self::Revoke { name } => {
-                edit(sources, |own| {
+                sources.edit(|own| {
                     let entries = own.pointer_mut("/serve/tokens").and_then(Value::as_object_mut);
                     let missing = || Kind::Failed.because(format!("{} has no token {name}", sources.path().display()));
                     entries.and_then(|entries| entries.shift_remove(&name)).map(drop).ok_or_else(missing)
@@ -94,15 +93,4 @@ impl Tokens {
 
 fn is_plain(word: &str) -> bool {
     (1..=200).contains(&word.chars().count()) && word == word.trim() && !word.contains(char::is_control)
-}
-
-/// Commands take turns, so that adding one token cannot bring back another that was just revoked.
-fn edit(sources: &Sources, change: impl FnOnce(&mut Value) -> Result<()>) -> Result<()> {
-    let path = std::fs::canonicalize(sources.path()).unwrap_or(sources.path());
-    let unwritable = |error| Kind::Storage.because(format!("cannot write {}: {error}", path.display()));
-    home::create_private_folder(sources.home.path()).map_err(unwritable)?;
-    let _turn = std::fs::File::open(sources.home.path()).inspect(|folder| drop(folder.lock()));
-    let mut own = Value::Object(config::read_file(&path)?.unwrap_or_default());
-    change(&mut own)?;
-    home::write_private(&path, format!("{own:#}\n").as_bytes()).map_err(unwritable)
 }

@@ -1,0 +1,33 @@
+// The few config keys that the plugin acts on itself. The binary checks them, and reports what is wrong.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { home } from "./launch.js";
+
+/** @import { Api, Settings } from "./types.js" */
+
+const DEFAULT_DEADLINE_MS = 1500;
+
+/**
+ * As in the binary, `config.json` wins over the plugin's config.
+ * @param {Api} api
+ */
+export function settings({ pluginConfig }) {
+  const own = readOwn();
+  const deadlineMs = own?.retrieval?.deadlineMs ?? pluginConfig?.retrieval?.deadlineMs;
+  const cronJobs = own?.autoRecallCronJobs ?? pluginConfig?.autoRecallCronJobs;
+  return {
+    deadlineMs: typeof deadlineMs === "number" && deadlineMs > 0 ? deadlineMs : DEFAULT_DEADLINE_MS,
+    cronJobs: Array.isArray(cronJobs) ? cronJobs : [],
+    hasManagementTools: (own?.enableManagementTools ?? pluginConfig?.enableManagementTools) === true,
+  };
+}
+
+/** @returns {Settings | undefined} */
+function readOwn() {
+  try {
+    const bytes = readFileSync(join(home(), "config.json"));
+    return JSON.parse(new TextDecoder({ 0xff: "utf-16le", 0xfe: "utf-16be" }[bytes[0]]).decode(bytes));
+  } catch {
+    return undefined;
+  }
+}
