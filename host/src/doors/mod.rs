@@ -1,5 +1,6 @@
 //! The front doors. Each turns its input into a request for the service, and the result into its own form.
 
+mod audience;
 mod claude_code;
 pub mod cli;
 mod dashboard;

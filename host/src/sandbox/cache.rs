@@ -2,6 +2,7 @@
 
 use crate::home;
 use std::hash::{Hash, Hasher};
+use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use wasmtime::Engine;
 use wasmtime::component::Component;
@@ -21,6 +22,9 @@ pub fn load(engine: &Engine, component: &[u8], hash: &str) -> wasmtime::Result<C
     let _lock = std::fs::File::create(folder.join("lock")).inspect(|lock| drop(lock.lock()));
     if let Some(cached) = read(engine, &path) {
         return Ok(cached);
+    }
+    if std::io::stderr().is_terminal() {
+        crate::warn("compiling the memory component for this machine; later starts are quick");
     }
     let compiled = Component::new(engine, component)?;
     if let Err(error) = home::write_private(&path, &compiled.serialize()?) {

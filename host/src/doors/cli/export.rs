@@ -1,7 +1,8 @@
 //! `mymem export`.
 
 use super::Context;
-use super::notes::Notes;
+use super::markdown::Markdown;
+use super::progress::Progress;
 use crate::failure::{Kind, Result};
 use crate::home;
 use clap::Args;
@@ -47,21 +48,25 @@ impl Export {
         let (mut writer, mut after, mut count) = (BufWriter::new(writer), Value::Null, 0);
         let is_named_so =
             self.output.as_ref().and_then(|path| path.extension()).is_some_and(|it| it.eq_ignore_ascii_case("md"));
-        let mut notes = self.format.as_ref().map_or(is_named_so, |format| format == "markdown").then(Notes::default);
+        let mut markdown =
+            self.format.as_ref().map_or(is_named_so, |format| format == "markdown").then(Markdown::default);
+        // Standard output may be the same terminal.
+        let progress = self.output.as_ref().map(|_| Progress::new());
         loop {
             let mut page = context.call("export", json!({"after": after, "scope": self.scope}))?;
             for line in page["lines"].as_array().into_iter().flatten().filter_map(Value::as_str) {
-                match notes
+                match markdown
                     .as_mut()
-                    .map_or_else(|| writeln!(writer, "{line}").map(|()| true), |notes| Ok(notes.add(line)))
+                    .map_or_else(|| writeln!(writer, "{line}").map(|()| true), |markdown| Ok(markdown.add(line)))
                 {
                     Ok(is_written) => count += usize::from(is_written),
                     Err(error) => return Ok(Err(error)),
                 }
             }
+            progress.iter().for_each(|progress| progress.show(&format!("wrote {count} records")));
             after = page["next"].take();
             if after.is_null() {
-                let written = notes.map_or(Ok(()), |notes| notes.write(&mut writer));
+                let written = markdown.map_or(Ok(()), |markdown| markdown.write(&mut writer));
                 return Ok(written.and_then(|()| writer.flush()).map(|()| count));
             }
         }

@@ -76,6 +76,7 @@ impl Import {
 
     fn pass(&self, context: &Context, source: &Source, batches: &[Vec<Line>], dry_run: bool) -> Result<[u64; 3]> {
         let (mut totals, progress) = ([0; 3], Progress::new());
+        let lines: usize = batches.iter().map(Vec::len).sum();
         for batch in batches {
             let line = |line: &Line| json!({"number": line.number, "repeat": line.repeat, "json": encoding::repair_surrogates(line.json)});
             let args =
@@ -86,11 +87,8 @@ impl Import {
                 _ => failure,
             })?;
             totals.iter_mut().zip(COUNTS).for_each(|(total, name)| *total += counts[name].as_u64().unwrap_or(0));
-            progress.show(&format!(
-                "{} {} lines",
-                if dry_run { "checked" } else { "read" },
-                totals.iter().sum::<u64>()
-            ));
+            let (verb, done) = (if dry_run { "checked" } else { "read" }, totals.iter().sum::<u64>());
+            progress.show(&format!("{verb} {done} of {lines} lines"));
         }
         Ok(totals)
     }

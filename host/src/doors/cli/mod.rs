@@ -1,35 +1,32 @@
 //! The command line. Exit status: 0 done, 1 failed, 2 wrong usage.
 
 mod backup;
+mod context;
+mod examples;
 mod export;
 mod hook;
 mod import;
 mod input;
+mod markdown;
 mod mmr;
 mod models;
-mod notes;
 mod progress;
 mod setup;
 mod tokens;
 mod tools;
 
-use super::render::{self, Reader};
+pub use context::Context;
+
 use crate::config::Sources;
 use crate::failure::{Kind, Result};
 use crate::home::Home;
-use crate::service::{Request, Service};
+use crate::service::Service;
 use clap::{ArgMatches, Args, Command, FromArgMatches, Subcommand};
+use context::print;
 use serde_json::{Value, json};
-use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
-
-const EXAMPLES: &str = "Examples:
-  mymem setup
-  mymem store \"I take my coffee black\" --category preferences
-  mymem recall coffee
-  mymem export --output memories.jsonl";
 
 #[derive(Args)]
 #[command(next_help_heading = "Common options")]
@@ -47,7 +44,7 @@ struct Options {
     #[arg(long, global = true, default_value = "main", value_name = "ID")]
     agent: String,
     /// Use a guest's or a group's memory: sender:CHANNEL:ID or chat:CHANNEL:ID
-    #[arg(long, global = true, default_value = "owner", value_parser = identity)]
+    #[arg(long, global = true, default_value = "owner", value_parser = super::audience::caller)]
     audience: Value,
     /// Print the structured result, and nothing else
     #[arg(long, global = true)]
@@ -116,24 +113,12 @@ enum Action {
         #[arg(long)]
         gateway: bool,
     },
-}
-
-/// What every command works with.
-pub struct Context {
-    pub service: Arc<Service>,
-    pub caller: Value,
-    pub json: bool,
+    /// Print a script that completes these commands in a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 pub fn main() -> ExitCode {
-    let command = Command::new("mymem").subcommands(tools::commands());
-    let command = Action::augment_subcommands(Options::augment_args(command))
-        .version(env!("CARGO_PKG_VERSION"))
-        .about(env!("CARGO_PKG_DESCRIPTION"))
-        .after_help(EXAMPLES)
-        .subcommand_required(true)
-        .arg_required_else_help(true);
-    let matches = match command.try_get_matches() {
+    let matches = match command().try_get_matches() {
         Ok(matches) => matches,
         Err(error) if hook::must_not_fail() => {
             let _ = error.print();
@@ -152,6 +137,15 @@ pub fn main() -> ExitCode {
             })
         }
     }
+}
+
+fn command() -> Command {
+    let command = Command::new("mymem").subcommands(tools::commands());
+    examples::add_to(Action::augment_subcommands(Options::augment_args(command)))
+        .version(env!("CARGO_PKG_VERSION"))
+        .about(env!("CARGO_PKG_DESCRIPTION"))
+        .subcommand_required(true)
+        .arg_required_else_help(true)
 }
 
 fn run(matches: &ArgMatches) -> Result<ExitCode> {
@@ -195,40 +189,11 @@ fn act(context: &Context, action: Action) -> Result<ExitCode> {
         Action::Dashboard(options) => super::dashboard::run(context, options)?,
         Action::Hook(hook) => hook.run(context)?,
         Action::Rpc { gateway } => super::rpc::serve(&context.service, gateway)?,
+        Action::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut command(), "mymem", &mut script);
+            print(String::from_utf8_lossy(&script).trim_end());
+        }
     }
     Ok(ExitCode::SUCCESS)
-}
-
-impl Context {
-    /// Calls a method as the person at the terminal.
-    pub fn call(&self, method: &str, args: Value) -> Result<Value> {
-        let request = Request::from_params(method, json!({"caller": self.caller}))?;
-        self.service.call(Request { args, is_from_person: true, ..request })
-    }
-
-    /// Prints a result in the form that was asked for.
-    pub fn print(&self, result: &Value, text: &str) {
-        print(&if self.json { result.to_string() } else { text.to_owned() });
-    }
-
-    fn run(&self, method: &str, args: Value) -> Result<ExitCode> {
-        let result = self.call(method, args)?;
-        self.print(&result, &render::text(method, &result, Reader::Person));
-        Ok(if result["status"] == "fail" { ExitCode::FAILURE } else { ExitCode::SUCCESS })
-    }
-}
-
-fn print(text: &str) {
-    // A reader such as `head` may have seen enough.
-    let _ = writeln!(std::io::stdout(), "{text}");
-}
-
-/// The part of a caller that puts it in an audience.
-fn identity(audience: &str) -> std::result::Result<Value, String> {
-    match audience.splitn(3, ':').collect::<Vec<_>>()[..] {
-        ["owner"] => Ok(json!({"owner": true})),
-        ["sender", channel, id] => Ok(json!({"owner": false, "channel": channel, "sender": id})),
-        ["chat", channel, id] => Ok(json!({"owner": false, "channel": channel, "chat": "group", "chatId": id})),
-        _ => Err("it must be owner, sender:CHANNEL:ID or chat:CHANNEL:ID".into()),
-    }
 }

@@ -72,6 +72,7 @@ impl Setup {
             true => format!("The memories stay in {}.", home.display()),
             false => "For recall by meaning, with no account: mymem models pull".into(),
         });
+        lines.extend(launch.and_then(|launch| how_to_run(&launch.binary)));
         context.print(&result, &lines.join("\n"));
         Ok(if status == Status::Fail { ExitCode::FAILURE } else { ExitCode::SUCCESS })
     }
@@ -138,6 +139,13 @@ fn prepare(context: &Context) -> Result<Launch> {
         context.caller["agent"].as_str().filter(|agent| *agent != "main").map(|agent| format!("--agent={agent}")),
     );
     Ok(Launch { binary: text(binary.into())?, options })
+}
+
+/// Messages name the command `mymem`, which a checkout or a package does not put on the PATH.
+fn how_to_run(binary: &str) -> Option<String> {
+    let name = format!("mymem{}", std::env::consts::EXE_SUFFIX);
+    let is_on_path = std::env::split_paths(&std::env::var_os("PATH")?).any(|folder| folder.join(&name).is_file());
+    (!is_on_path).then(|| format!("`mymem` is not on your PATH. Run it as `openclaw mymem`, or link to {binary}"))
 }
 
 /// Uses none of the user's config, so it calls no model and leaves nothing behind.

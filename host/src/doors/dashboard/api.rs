@@ -2,6 +2,7 @@
 
 use super::Site;
 use super::guard::error;
+use crate::doors::audience;
 use crate::failure::{Kind, Result};
 use crate::service::Request;
 use axum::Json;
@@ -71,35 +72,15 @@ fn answer(site: &Site, method: &str, body: &str) -> Result<Value> {
     })?;
     // Only the owner may see who else there is, whoever the page is looking at.
     let audience = if method == "directory" { Some("owner".into()) } else { audience };
-    let mut caller = audience.as_deref().map_or_else(|| Ok(site.caller.clone()), member_of)?;
+    let mut caller = audience.as_deref().map_or_else(|| Ok(site.caller.clone()), audience::caller)?;
     caller["agent"] = agent.map_or_else(|| site.caller["agent"].clone(), Value::String);
     caller["zone"] = zone.into();
     let request = Request::from_params(method, json!({"caller": caller}))?;
     let mut result = site.service.call(Request { args, is_from_person: true, ..request })?;
     if method == "directory" {
-        result["start"] = json!({"agent": site.caller["agent"], "audience": audience_of(&site.caller)});
+        result["start"] = json!({"agent": site.caller["agent"], "audience": audience::name(&site.caller)});
     }
     Ok(result)
-}
-
-/// The part of a caller that puts it in an audience, as `directory` names them.
-fn member_of(audience: &str) -> Result<Value> {
-    let unescaped = |channel: &str| channel.replace("%3A", ":").replace("%25", "%");
-    Ok(match audience.splitn(3, ':').collect::<Vec<_>>()[..] {
-        ["owner"] => json!({"owner": true}),
-        ["sender", channel, id] => json!({"owner": false, "channel": unescaped(channel), "sender": id}),
-        ["chat", channel, id] => json!({"owner": false, "channel": unescaped(channel), "chat": "group", "chatId": id}),
-        _ => return Err(Kind::Invalid.because("audience must be owner, sender:CHANNEL:ID or chat:CHANNEL:ID")),
-    })
-}
-
-fn audience_of(caller: &Value) -> String {
-    let channel = caller["channel"].as_str().unwrap_or_default().replace('%', "%25").replace(':', "%3A");
-    match (caller["chatId"].as_str(), caller["sender"].as_str()) {
-        (Some(id), _) => format!("chat:{channel}:{id}"),
-        (None, Some(id)) => format!("sender:{channel}:{id}"),
-        (None, None) => "owner".into(),
-    }
 }
 
 fn status(kind: Kind) -> StatusCode {

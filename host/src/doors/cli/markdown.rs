@@ -8,9 +8,9 @@ const CATEGORIES: [&str; 6] = ["profile", "preferences", "entities", "events", "
 
 /// By scope and audience, then by category: each memory's time, and its item.
 #[derive(Default)]
-pub struct Notes(BTreeMap<String, [Vec<(String, String)>; CATEGORIES.len()]>);
+pub struct Markdown(BTreeMap<String, [Vec<(String, String)>; CATEGORIES.len()]>);
 
-impl Notes {
+impl Markdown {
     /// Takes in one line of an export, and says whether it is a current memory.
     pub fn add(&mut self, line: &str) -> bool {
         let memory: Value = serde_json::from_str(line).unwrap_or_default();

@@ -1,0 +1,40 @@
+//! What every command works with: the service, who is calling, and how to print.
+
+use crate::doors::render::{self, Reader};
+use crate::failure::Result;
+use crate::service::{Request, Service};
+use serde_json::{Value, json};
+use std::io::Write;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+pub struct Context {
+    pub service: Arc<Service>,
+    pub caller: Value,
+    pub json: bool,
+}
+
+impl Context {
+    /// Calls a method as the person at the terminal.
+    pub fn call(&self, method: &str, args: Value) -> Result<Value> {
+        let request = Request::from_params(method, json!({"caller": self.caller}))?;
+        self.service.call(Request { args, is_from_person: true, ..request })
+    }
+
+    /// Prints a result in the form that was asked for.
+    pub fn print(&self, result: &Value, text: &str) {
+        print(&if self.json { result.to_string() } else { text.to_owned() });
+    }
+
+    /// Calls a method, prints its result, and gives the exit status.
+    pub(super) fn run(&self, method: &str, args: Value) -> Result<ExitCode> {
+        let result = self.call(method, args)?;
+        self.print(&result, &render::text(method, &result, Reader::Person));
+        Ok(if result["status"] == "fail" { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+    }
+}
+
+pub(super) fn print(text: &str) {
+    // A reader such as `head` may have seen enough.
+    let _ = writeln!(std::io::stdout(), "{text}");
+}

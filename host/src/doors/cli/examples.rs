@@ -1,0 +1,91 @@
+//! The examples at the end of each command's help.
+
+use clap::Command;
+
+const FIRST_STEPS: [&str; 4] = ["setup", r#"store "I take my coffee black""#, "recall coffee", "help recall"];
+
+/// Each is listed under the command that it starts with.
+const EXAMPLES: &[&str] = &[
+    r#"store "I take my coffee black""#,
+    r#"store "Standup is at 9:30" --category patterns --tags work,team"#,
+    "recall coffee",
+    r#"recall "Where did I live?" --as-of 2024-06-01 --include-full-text"#,
+    "recall oboe --audience sender:telegram:1002",
+    r#"update 3fa9 --text "Standup is at 10:00""#,
+    "update 3fa9 --feedback wrong",
+    "forget --query standup",
+    "forget 3fa9 --hard",
+    "link 3fa9 c07d --kind causal",
+    "promote 3fa9",
+    "archive 3fa9",
+    "compact",
+    "list --category preferences",
+    "list --state forgotten",
+    "stats --json",
+    r#"explain "When is standup?" --memory-id 3fa9"#,
+    "doctor",
+    "doctor --query coffee --test-embedding=false",
+    "setup",
+    "setup --target claude-code,codex",
+    "setup --remove",
+    "models pull",
+    "models pull --reranker cross-encoder/ms-marco-MiniLM-L6-v2",
+    "show 3fa9",
+    "undo",
+    "undo 3fa9",
+    "audit --limit 50",
+    "scenes",
+    "mmr write garden.mmr",
+    "mmr read garden.mmr --resume --agent shop",
+    "mmr verify",
+    "import memories.jsonl --dry-run",
+    "import ~/.openclaw/workspace",
+    "export --output memories.jsonl",
+    "export --format markdown",
+    "backup before-the-move.mymem",
+    "restore before-the-move.mymem --dry-run",
+    "maintain",
+    "mcp --agent coder",
+    "serve --host 0.0.0.0",
+    "token add ana --scope project:garden --read-only",
+    "token revoke ana",
+    "dashboard",
+    "dashboard --port 0 --agent shop",
+    "hook prompt-build < params.json",
+    "hook Stop --from claude-code < event.json",
+    "rpc < requests.jsonl",
+    "completions bash > ~/.local/share/bash-completion/completions/mymem",
+    "completions zsh > ~/.zfunc/_mymem",
+    "completions fish > ~/.config/fish/completions/mymem.fish",
+];
+
+pub fn add_to(command: Command) -> Command {
+    command.after_help(section(FIRST_STEPS.into_iter())).mut_subcommands(|command| {
+        let examples = section(of(command.get_name()));
+        command.after_help(examples)
+    })
+}
+
+fn of(command: &str) -> impl Iterator<Item = &'static str> {
+    EXAMPLES.iter().copied().filter(move |example| example.split(' ').next() == Some(command))
+}
+
+fn section<'a>(examples: impl Iterator<Item = &'a str>) -> String {
+    examples.fold("Examples:".into(), |section, example| format!("{section}\n  mymem {example}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::command;
+    use super::*;
+
+    #[test]
+    fn every_example_is_accepted() {
+        for example in EXAMPLES {
+            let parts = example.split(['<', '>']).next().unwrap().split('"').zip([false, true].into_iter().cycle());
+            let words = parts
+                .flat_map(|(part, is_quoted)| if is_quoted { vec![part] } else { part.split_whitespace().collect() });
+            command().try_get_matches_from(["mymem"].into_iter().chain(words)).expect(example);
+        }
+    }
+}
