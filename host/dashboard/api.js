@@ -1,7 +1,7 @@
 // Calls to the server, and keeping their results fresh.
 import { useEffect, useState } from "preact/hooks";
 import { refresh, state, update, viewpoint } from "./state.js";
-import { t } from "./text/index.js";
+import { remark, t } from "./text/index.js";
 
 /** @import { Notice, Results } from "./types.js" */
 
@@ -21,7 +21,7 @@ export async function call(method, args = {}) {
   const response = await send(`/api/${method}`, { method: "POST", body });
   if (response.status === 401) update({ access: "locked" });
   const result = await response.json();
-  if (!response.ok) throw new Error(result.error);
+  if (!response.ok) throw new Error(remark(result.error));
   return result;
 }
 

@@ -3,7 +3,7 @@ import { useCall } from "../api.js";
 import { html } from "../html.js";
 import { Badge, Empty, Panel, Pending, Time } from "../parts/basics.js";
 import { Icon } from "../parts/icons.js";
-import { moment, t, term } from "../text/index.js";
+import { moment, remark, t, term } from "../text/index.js";
 
 /** @import { Check, Handoff, Review } from "../types.js" */
 
@@ -80,7 +80,7 @@ function Link({ handoff, check }) {
       <code title=${t("Its checksum, and that of the one before")}>${checksum}${previous && ` ← ${previous}`}</code>
       ${time && html`<${Time} at=${time} />`}
     </div>
-    ${check && check.status !== "ok" && html`<p class="cause">${check.message}</p>`}
+    ${check && check.status !== "ok" && html`<p class="cause">${remark(check.message)}</p>`}
     <ul class="points">
       ${[...insights, ...state].map((line) => html`<li class="words" dir="auto">${line}</li>`)}
       ${openLoops.map((line) => html`<li class="words" dir="auto"><${Badge} tone="warn">${term("open loop")}<//> ${line}</li>`)}
