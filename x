@@ -5,7 +5,9 @@ set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 tools=$root/.tools
-binary=${CARGO_TARGET_DIR:-$root/target}/release/mymem
+exe=$([ "${OS:-}" != Windows_NT ] || echo .exe)
+built=${CARGO_TARGET_DIR:-$root/target}/release
+binary=$built/mymem$exe
 wasm=wasm32-unknown-unknown
 
 usage() {
@@ -13,7 +15,9 @@ usage() {
 usage: ./x run ARGS…              build, then run mymem; start with ./x run setup
        ./x build                  leave target/release/mymem and mymem.wasm, and make plugin/ loadable
        ./x test                   run every test, with a real OpenClaw gateway
-       ./x lint                   check formatting, lints and types
+       ./x lint                   check formatting, lints, types, licences and the workflow
+       ./x package                leave the npm tarball, the binary, and mymem.wasm with its WIT in dist/
+       ./x promise                record additions to the interfaces that later versions must keep
        ./x generate               write what derives from plugin-manifest.json and config.schema.json
        ./x bench [SIZE…]          measure speed, memory and disk beside LanceDB and SQLite; see --help
        ./x bench recall FOLDER…   measure recall quality
@@ -51,7 +55,7 @@ cargo_is_recent() {
 has_wasm_target() { [ -d "$(rustc --print target-libdir --target "$wasm")" ]; }
 
 need_rust() {
-  has cc || fail "a C compiler is needed: install build-essential (Debian, Ubuntu) or run xcode-select --install (macOS)"
+  [ -n "$exe" ] || has cc || fail "a C compiler is needed: install build-essential (Debian, Ubuntu) or run xcode-select --install (macOS)"
   has cargo || PATH=$PATH:${CARGO_HOME:-$HOME/.cargo}/bin
   if cargo_is_recent && [ ! -x "$tools/rust/bin/cargo" ]; then
     has_wasm_target && return
@@ -116,6 +120,11 @@ need_chromium() {
   missing "the dashboard's browser tests" "they need Chromium or Chrome on the PATH, or in MYMEM_TEST_CHROMIUM"
 }
 
+need_program() {
+  has "$1" || PATH=$PATH:$tools/$1/bin
+  has "$1" || conda_install "$1" || missing "the checks of $1" "they need it on the PATH, or a conda package manager"
+}
+
 # Every command uses the same profile and features, so that wasmtime is compiled once.
 cargo_all() { cargo "$1" --manifest-path "$root/Cargo.toml" --locked --release --workspace "${@:2}"; }
 
@@ -123,7 +132,7 @@ build() {
   need_rust
   [ -x "$binary" ] || say "the first build takes about ten minutes on two cores"
   if [ -x "$binary" ] && [ "${1:-}" = quietly ]; then cargo_all build --quiet; else cargo_all build; fi
-  local copy=$root/plugin/bin/mymem
+  local copy=$root/plugin/bin/mymem$exe
   cmp -s "$binary" "$copy" && return
   # A running gateway may be executing the old copy, so it is replaced, not overwritten.
   mkdir -p "$root/plugin/bin"
@@ -131,14 +140,33 @@ build() {
   mv "$copy.new" "$copy"
 }
 
+# OpenClaw runs no install script, so the tarball holds the binary, and is for one platform.
+package() {
+  local dist=$root/dist name
+  name=$("$binary" --version | tr ' ' -)-$(rustc --print host-tuple)
+  rm -rf "$dist"
+  mkdir -p "$dist/package/bin"
+  cp -R "$binary" "$built/mymem.wasm" "$root"/{wit,LICENSE-*} "$dist"
+  cp -R "$root"/plugin/{*.js,*.json,src,skills} "$root"/{README.md,LICENSE-*} "$dist/package"
+  cp "$binary" "$dist/package/bin"
+  # macOS would add a ._ file beside each.
+  (cd "$dist" && COPYFILE_DISABLE=1 tar -czf "$name.tgz" package && rm -r package)
+  say "wrote dist/$name.tgz"
+}
+
 case ${1:-} in
   build) build ;;
+  package)
+    build
+    package
+    ;;
   run)
     build quietly
     exec "$binary" "${@:2}"
     ;;
   test)
     build
+    package
     need_python "the tests of the Python host" || true
     need_postgres || true
     need_chromium || true
@@ -151,16 +179,23 @@ case ${1:-} in
     cargo_all clippy --all-targets -- --deny warnings
     # The glue and the SIMD kernels exist only on WASM.
     RUSTFLAGS=-Ctarget-feature=+simd128 PATH=$tools/rust/bin:$PATH cargo clippy --manifest-path "$root/guest/Cargo.toml" \
-      --locked --profile guest --target "$wasm" --target-dir "$(dirname "$binary")/../component" -- --deny warnings
+      --locked --profile guest --target "$wasm" --target-dir "$built/../component" -- --deny warnings
+    cd "$root"
+    if need_program cargo-deny; then cargo-deny --locked check --hide-inclusion-graph licenses bans sources; fi
+    if need_program shellcheck; then shellcheck x .ci/run; fi
+    if need_program actionlint; then actionlint .github/workflows/*.yml; fi
     if need_node "the JavaScript checks"; then
       npm run lint --prefix "$root/tests/js"
       npm run typecheck --prefix "$root/tests/js"
     fi
     if need_python "the Python checks"; then
-      cd "$root"
       "$tools/python/bin/ruff" check --no-cache .
       "$tools/python/bin/mypy" --cache-dir "$tools/mypy" bench examples/python
     fi
+    ;;
+  promise)
+    build
+    need_node "the recorder" && node "$root/tests/js/promises/record.js"
     ;;
   generate) need_node "the generator" && node "$root/tests/js/generate.js" ;;
   bench)
@@ -169,7 +204,7 @@ case ${1:-} in
     need_python "the benchmarks"
     [[ " $* " != *" --real "* ]] || cargo_all build --example measure
     # The guest as native code for this very processor. Naming the target keeps the flags off the build scripts.
-    host=$(rustc --print host-tuple) folder=$(dirname "$binary")/../component
+    host=$(rustc --print host-tuple) folder=$built/../component
     RUSTFLAGS=-Ctarget-cpu=native PATH=$tools/rust/bin:$PATH cargo build --manifest-path "$root/guest/Cargo.toml" \
       --locked --quiet --profile guest --example native --target "$host" --target-dir "$folder"
     PYTHONPATH=$root/bench exec "$tools/python/bin/python" -m speed \

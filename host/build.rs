@@ -1,12 +1,18 @@
 //! Builds the guest for WASM and wraps it as the component that the binary embeds.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
 const TARGET: &str = "wasm32-unknown-unknown";
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+fn main() {
+    if let Err(error) = build() {
+        println!("cargo::error={error}");
+    }
+}
+
+fn build() -> Result<(), Box<dyn std::error::Error>> {
     for input in ["../guest/src", "../guest/Cargo.toml", "../wit", "../Cargo.lock"] {
         println!("cargo::rerun-if-changed={input}");
     }
@@ -15,7 +21,13 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     // wait for the outer one's lock. Builds and lints share it.
     let profile = out.ancestors().nth(3).ok_or("OUT_DIR is not inside a target folder")?;
     let folder = profile.with_file_name("component");
-    let status = cargo()?
+    let (cargo, rustc) = toolchain()?;
+    let libraries = Command::new(&rustc).args(["--print", "target-libdir", "--target", TARGET]).output()?.stdout;
+    if !Path::new(String::from_utf8(libraries)?.trim()).is_dir() {
+        return Err(format!("Rust's WASM target is missing; run `rustup target add {TARGET}`, then this again").into());
+    }
+    let status = Command::new(cargo)
+        .env("RUSTC", rustc)
         .args(["rustc", "--locked", "--package", "mymem-guest", "--lib", "--crate-type", "cdylib"])
         .args(["--profile", "guest", "--target", TARGET, "--target-dir"])
         .arg(&folder)
@@ -24,7 +36,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         .env_remove("RUSTC_WORKSPACE_WRAPPER")
         .status()?;
     if !status.success() {
-        return Err(format!("the guest did not build. If the {TARGET} target is missing, `./x build` adds it").into());
+        return Err("the guest did not build".into());
     }
     let module = fs::read(folder.join(TARGET).join("guest/mymem_guest.wasm"))?;
     let component = wit_component::ComponentEncoder::default().validate(true).module(&module)?.encode()?;
@@ -34,13 +46,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     Ok(())
 }
 
-/// The toolchain that `x` installs when the machine's own cannot have the WASM target, or else the one in use.
-fn cargo() -> Result<Command, env::VarError> {
+/// Cargo and rustc: those that `x` installs when the machine's own cannot have the WASM target, or else those in use.
+fn toolchain() -> Result<(PathBuf, PathBuf), env::VarError> {
     let installed = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join("../.tools/rust/bin");
-    if !installed.join("cargo").exists() {
-        return Ok(Command::new(env::var("CARGO")?));
-    }
-    let mut cargo = Command::new(installed.join("cargo"));
-    cargo.env("RUSTC", installed.join("rustc"));
-    Ok(cargo)
+    Ok(match installed.join("cargo") {
+        cargo if cargo.exists() => (cargo, installed.join("rustc")),
+        _ => (env::var("CARGO")?.into(), env::var("RUSTC")?.into()),
+    })
 }

@@ -76,21 +76,16 @@ fn plugin(settings: &Value) -> Result<&'static str, Problem> {
     }
     let setup = |message: String| Err(Problem(message, "Run `mymem setup`".into()));
     let found = list(settings, "plugins.load.paths").into_iter().find_map(|path| shim::inspect(&expand_home(path)));
-    match found {
+    match found.or_else(|| shim::installed_by_openclaw(&ConfigFile::find()?)) {
         Some(Installed::Current(folder)) if shim::binary(&folder).exists() => {
             Ok("the plugin and its binary are in place")
         }
         Some(Installed::Current(folder)) => Err(Problem(
             format!("{} is missing", shim::binary(&folder).display()),
-            "Run `./x build` in a checkout, otherwise `mymem setup`".into(),
+            "Run `./x run setup` in a checkout, otherwise `mymem setup`".into(),
         )),
         Some(Installed::TypeScript) => setup("plugins.load.paths names the TypeScript MyMem".into()),
-        // `openclaw plugins install` leaves no trace in the config, but then OpenClaw started this process.
-        None if std::env::var_os("MYMEM_PLUGIN_CONFIG").is_some() => Ok("OpenClaw has loaded the plugin"),
-        None => Err(Problem(
-            "no folder in plugins.load.paths holds MyMem".into(),
-            "Run `mymem setup`; if you used `openclaw plugins install`, run `openclaw mymem doctor` instead".into(),
-        )),
+        None => setup("no folder in plugins.load.paths holds MyMem".into()),
     }
 }
 

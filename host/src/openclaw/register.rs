@@ -24,7 +24,7 @@ pub struct Registration {
     pub backup: Option<PathBuf>,
 }
 
-/// Installs the plugin under `home`, unless OpenClaw already loads it from a checkout, and edits the config.
+/// Installs the plugin under `home`, unless OpenClaw already has it from elsewhere, and edits the config.
 /// Gives `None` when there is no OpenClaw.
 pub fn register(home: &Path) -> Result<Option<Registration>> {
     let Some(path) = ConfigFile::find() else { return Ok(None) };
@@ -40,6 +40,9 @@ pub fn register(home: &Path) -> Result<Option<Registration>> {
             None if expand_home(load_path) == own_folder => loaded = loaded.or(Some(own_folder.clone())),
             None => {}
         }
+    }
+    if let Some(Installed::Current(folder)) = shim::installed_by_openclaw(&path) {
+        loaded = loaded.or(Some(folder));
     }
     if loaded.is_none() {
         changes.push(Change::Add(LOAD_PATHS, own_folder.display().to_string()));

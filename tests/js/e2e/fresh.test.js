@@ -1,7 +1,7 @@
-// A new user: `mymem setup`, no config, and OpenClaw's own model.
+// A new user: the tarball, no config, and OpenClaw's own model.
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, describe, it } from "node:test";
 import { OpenClaw, injected } from "../support/openclaw.js";
@@ -13,7 +13,7 @@ const BOILER = {
   summary: "The boiler gets its service each October",
 };
 
-describe("a gateway set up by `mymem setup`", () => {
+describe("a gateway with the tarball installed", () => {
   let services, openclaw;
   const recall = async () => injected(await openclaw.say("When does the boiler get its service?"), "memories");
 
@@ -25,14 +25,18 @@ describe("a gateway set up by `mymem setup`", () => {
     services = await Services.start({ facts: [BOILER] });
     openclaw = await OpenClaw.create(services);
     openclaw.configure({ plugins: { allow: ["telegram"] }, tools: { profile: "coding" } });
-    const { status, stdout, stderr } = await openclaw.mymem("setup");
-    assert.equal(status, 0, stdout + stderr);
+    await openclaw.install();
     await openclaw.start();
   });
 
   after(async () => {
     await openclaw?.destroy();
     services?.stop();
+  });
+
+  it("loads the plugin from where OpenClaw put it, and from no second place", () => {
+    assert.ok(!existsSync(join(openclaw.home, ".mymem/plugin")));
+    assert.doesNotMatch(readFileSync(openclaw.configPath, "utf8"), /"paths"/);
   });
 
   it("captures with OpenClaw's model, and recalls after /new", async () => {
@@ -53,6 +57,28 @@ describe("a gateway set up by `mymem setup`", () => {
     assert.match(prompts[0].words, /When does the boiler get its service/);
     assert.equal(prompts[0].memories[0].memory.summary, BOILER.summary);
     assert.ok(!openclaw.log.includes(token()));
+  });
+
+  it("recalls for a cron job once it is listed", async () => {
+    const { id } = await openclaw.client.request("cron.add", {
+      name: "Reminder",
+      schedule: { kind: "every", everyMs: 86_400_000 },
+      sessionTarget: "isolated",
+      payload: { kind: "agentTurn", message: "Tell me when the boiler gets its service." },
+      delivery: { mode: "none" },
+    });
+    const run = async () => {
+      const runs = async () => (await openclaw.client.request("cron.runs", { id })).entries.length;
+      const earlier = await runs();
+      await openclaw.client.request("cron.run", { id, mode: "force" });
+      await until("the job to end", async () => (await runs()) > earlier);
+      assert.match(JSON.stringify(services.turns.at(-1)), /Tell me when the boiler/);
+      return injected(services.turns.at(-1), "memories");
+    };
+    assert.equal(await run(), "");
+    const file = join(openclaw.home, ".mymem/config.json");
+    writeFileSync(file, JSON.stringify({ ...JSON.parse(readFileSync(file, "utf8")), autoRecallCronJobs: [id] }));
+    assert.ok((await run()).includes(BOILER.summary));
   });
 
   it("runs `openclaw mymem dashboard` until it is told to stop", async (test) => {

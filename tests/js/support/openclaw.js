@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { execFile, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
@@ -19,6 +19,7 @@ const TOKEN = "test-token";
 
 export class OpenClaw {
   log = "";
+  binary = BINARY;
   #gateway;
 
   static async create(services, variables = {}) {
@@ -90,13 +91,25 @@ export class OpenClaw {
     writeFileSync(this.configPath, `// Written by the test.\n${JSON.stringify(config, null, 2)}\n`);
   }
 
-  async start() {
+  /** Installs the tarball of `./x package`, as the README says. From then on, `mymem` is the binary in it. */
+  async install() {
+    const tarball = readdirSync(join(ROOT, "dist")).find((name) => name.endsWith(".tgz"));
+    const install = ["plugins", "install", join(ROOT, "dist", tarball), "--force", "--accept-capabilities"];
+    for (const command of [install, ["mymem", "setup"]]) {
+      const { status, stdout, stderr } = await this.cli(...command);
+      assert.equal(status, 0, stdout + stderr);
+    }
+    this.binary = join(this.home, ".openclaw/extensions/mymem/bin/mymem");
+  }
+
+  /** @param isReady Whether MyMem has come as far as it will. */
+  async start(isReady = () => this.sidecar()) {
     const options = { env: this.env, cwd: this.home, stdio: ["ignore", "pipe", "pipe"], detached: true };
     const gateway = (this.#gateway = spawn(process.execPath, [OPENCLAW, "gateway", "run"], options));
     for (const stream of [gateway.stdout, gateway.stderr]) stream.on("data", (chunk) => (this.log += chunk));
-    await until("the gateway to start the sidecar", () => {
+    await until("the gateway to start MyMem", () => {
       assert.equal(gateway.exitCode, null, `the gateway stopped:\n${this.log}`);
-      return this.sidecar();
+      return isReady();
     });
     this.client = await until("the gateway to listen", () => connect(this.port, TOKEN).catch(() => false));
   }
@@ -175,7 +188,7 @@ export class OpenClaw {
 
   /** Runs `mymem ...` beside the gateway. */
   mymem(...args) {
-    return this.#run(BINARY, args);
+    return this.#run(this.binary, args);
   }
 
   /** Waits until the owner's memories hold a text. */
