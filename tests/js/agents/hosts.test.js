@@ -86,7 +86,7 @@ async function scenario(start) {
   await call("mymem-update", { memoryId: paint.id, text: "Paint is ochre" });
   await call("mymem-forget", { memoryId: (await store("The spare key is under the fern")).id, hard: true });
   await store("Gus plays the oboe", { ...OWNER, owner: false, sender: "1002", channel: "telegram" });
-  const said = (text) => ({ messages: [{ role: "user", text }], toolErrors: [] });
+  const said = (text) => ({ messages: [{ role: "user", text }], toolErrors: [], recalled: [] });
   await call("on-turn-end", said("Remember that the boiler is serviced every October"));
   await host.work();
   await host.close();
