@@ -20,11 +20,16 @@ function noModel() {
   throw { tag: "unavailable", val: "this host has no models" };
 }
 
+function noArchive() {
+  throw { tag: "unavailable", val: "this host has no archive" };
+}
+
 const { instantiate } = await import(pathToFileURL(resolve(generated, "mymem.js")).href);
 const compile = (/** @type {string} */ name) => new WebAssembly.Module(readFileSync(resolve(generated, name)));
 const { memory } = instantiate(compile, {
   "mymem:memory/store": openStore(storePath),
   "mymem:memory/models": { describe: () => ({}), embed: noModel, rerank: noModel, chat: noModel },
+  "mymem:memory/archive": { locate() {}, fetch: noArchive, put: noArchive, discard: noArchive, names: noArchive },
   "mymem:memory/clock": { now: () => current.now, ticks: () => process.hrtime.bigint() / 1000n },
   "mymem:memory/random": { seed: () => current.seed },
   "mymem:memory/log": {

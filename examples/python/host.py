@@ -31,6 +31,7 @@ class Memory:
                 "rerank": no_model,
                 "chat": no_model,
             },
+            "archive": {"locate": lambda: None} | dict.fromkeys(("fetch", "put", "discard", "names"), no_archive),
             "clock": {"now": lambda: self.now, "ticks": lambda: time.monotonic_ns() // 1000},
             "random": {"seed": lambda: self.seed},
             "log": {"write": lambda level, line: None if level == "debug" else print(line, file=sys.stderr)},
@@ -65,6 +66,10 @@ class Memory:
 
 def no_model(*_: object) -> Variant:
     return Variant("unavailable", "this host has no models")
+
+
+def no_archive(*_: object) -> Variant:
+    return Variant("unavailable", "this host has no archive")
 
 
 def as_import(function: Callable[..., Any]) -> Callable[..., Any]:

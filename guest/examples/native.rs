@@ -58,6 +58,21 @@ impl Host for Replay {
     fn chat(&self, _: &ChatRequest) -> Result<ChatReply> {
         absent()
     }
+    fn locate(&self) -> Option<String> {
+        None
+    }
+    fn fetch(&self, _name: &str) -> Result<Option<Vec<u8>>> {
+        absent()
+    }
+    fn put(&self, _name: &str, _content: &[u8]) -> Result<Vec<u8>> {
+        absent()
+    }
+    fn discard(&self, _name: &str) -> Result<()> {
+        absent()
+    }
+    fn names(&self, _folder: &str) -> Result<Vec<String>> {
+        absent()
+    }
     fn now(&self) -> i64 {
         SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_millis() as i64)
     }

@@ -2,8 +2,10 @@
 
 use crate::access::check_scope;
 use crate::api::{Fault, Result};
+use crate::cold::{Policy, Rule};
 use crate::index::Budget;
 use crate::recall::Steps;
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -20,12 +22,18 @@ pub const KEYS: &[&str] = &[
     "autoRecallMaxItems",
     "autoRecallPerItemMaxChars",
     "capture.rulesAfterMinutes",
+    "coldStorage.archiveAfterDays",
+    "coldStorage.coldAfterDays",
+    "coldStorage.enabled",
+    "coldStorage.summary",
+    "coldStorage.warmAfterDays",
     "index.memoryMb",
     "index.vectorCacheMb",
     "learningMemory.enabled",
     "lifecycle.capacity",
     "recallMode",
     "reflection.enabled",
+    "retention.rules",
     "retrieval.deadlineMs",
     "retrieval.disabledStages",
     "scopes.agentAccess",
@@ -48,6 +56,8 @@ pub struct Config {
     /// How long a job waits for the chat model before rules take over.
     pub rules_after_minutes: u32,
     pub budget: Budget,
+    pub cold: Policy,
+    pub retention: Vec<Rule>,
     pub learning: bool,
     /// The most current memories in one place, imports aside, or 0 for no limit.
     pub capacity: usize,
@@ -91,6 +101,16 @@ impl Config {
                 total: (document.number("index.memoryMb", most, 1..=most)? as usize) << 20,
                 vector_cache: (document.number("index.vectorCacheMb", cache, 0..=most)? as usize) << 20,
             },
+            cold: Policy {
+                is_enabled: document.switch("coldStorage.enabled", true)?,
+                after_days: [
+                    document.number("coldStorage.warmAfterDays", 90, 1..=100_000)?,
+                    document.number("coldStorage.coldAfterDays", 365, 1..=100_000)?,
+                    document.number("coldStorage.archiveAfterDays", 1826, 1..=100_000)?,
+                ],
+                summary: document.get("coldStorage.summary", "auto, textrank, cluster or triples")?.unwrap_or_default(),
+            },
+            retention: document.retention()?,
             learning,
             capacity: document.number("lifecycle.capacity", 20_000, 0..=10_000_000)? as usize,
             reflection: document.switch("reflection.enabled", !document.is("sessionStrategy", "none"))?,
@@ -137,6 +157,15 @@ impl Document {
     /// For a key of the TypeScript MyMem, of whose values only one still means something.
     fn is(&self, key: &str, value: &str) -> bool {
         self.0[key] == value
+    }
+
+    fn retention(&self) -> Result<Vec<Rule>> {
+        let read = |(number, rule): (usize, Value)| {
+            let wrong = |cause: &str| Fault::Invalid(format!("config key retention.rules, rule {number}: {cause}"));
+            let rule = Rule::deserialize(rule).map_err(|error| wrong(&error.to_string()))?;
+            rule.fault().map_or(Ok(rule), |cause| Err(wrong(cause)))
+        };
+        (1..).zip(self.get::<Vec<Value>>("retention.rules", "a list of rules")?.unwrap_or_default()).map(read).collect()
     }
 
     fn switch(&self, key: &str, default: bool) -> Result<bool> {

@@ -7,7 +7,7 @@ use crate::config::{self, Config};
 use crate::embedding::EmbedderState;
 use crate::index::{Corpus, Library};
 use crate::model::{Id, Moment, Place};
-use crate::{Host, capture, command, govern, inject, jobs, learn, mmr, recall, report, transfer};
+use crate::{Host, capture, cold, command, govern, inject, jobs, learn, mmr, recall, report, transfer};
 use std::rc::Rc;
 
 /// Lost commits that are retried here before the host is asked to repeat the call.
@@ -24,6 +24,7 @@ pub struct Engine {
     pub(crate) prompts: inject::history::Noted,
     pub(crate) strangers: recall::Strangers,
     pub(crate) jobs: jobs::State,
+    pub(crate) cooling: cold::Pass,
     /// Names this instance in leases.
     pub(crate) instance: Id,
     /// The time of the current call.
@@ -54,6 +55,7 @@ impl Engine {
             prompts: inject::history::Noted::default(),
             strangers: recall::Strangers::default(),
             jobs: jobs::State::default(),
+            cooling: cold::Pass::default(),
             instance: Id(random.u64(1..)),
             now: Moment(host.now()),
             random,
@@ -81,6 +83,7 @@ impl Engine {
         mymem_archive(MemoryRequest) -> Updated = govern::archive;
         mymem_compact(StatsRequest) -> Compacted = learn::compact;
         mymem_scenes(StatsRequest) -> Scenes = learn::scenes::list;
+        mymem_batches(BatchesRequest) -> Batches = cold::report::batches;
         mymem_audit(AuditRequest) -> Trail = report::audit;
         mmr_write(HandoffRequest) -> HandoffFile = mmr::write;
         mmr_read(HandoffQuery) -> HandoffFile = mmr::read;

@@ -2,7 +2,7 @@
 #![allow(unsafe_code)]
 
 use crate::api::bindings::exports::mymem::memory::memory::Guest;
-use crate::api::bindings::mymem::memory::{clock, log, models, random, store};
+use crate::api::bindings::mymem::memory::{archive, clock, log, models, random, store};
 use crate::api::*;
 use crate::{Engine, Host};
 use std::cell::RefCell;
@@ -34,6 +34,21 @@ impl Host for Imports {
     }
     fn chat(&self, request: &ChatRequest) -> Result<ChatReply> {
         models::chat(request)
+    }
+    fn locate(&self) -> Option<String> {
+        archive::locate()
+    }
+    fn fetch(&self, name: &str) -> Result<Option<Vec<u8>>> {
+        archive::fetch(name)
+    }
+    fn put(&self, name: &str, content: &[u8]) -> Result<Vec<u8>> {
+        archive::put(name, content)
+    }
+    fn discard(&self, name: &str) -> Result<()> {
+        archive::discard(name)
+    }
+    fn names(&self, folder: &str) -> Result<Vec<String>> {
+        archive::names(folder)
     }
     fn now(&self) -> i64 {
         clock::now()
@@ -88,6 +103,7 @@ impl Guest for Component {
         mymem_archive(MemoryRequest) -> Updated;
         mymem_compact(StatsRequest) -> Compacted;
         mymem_scenes(StatsRequest) -> Scenes;
+        mymem_batches(BatchesRequest) -> Batches;
         mymem_audit(AuditRequest) -> Trail;
         mmr_write(HandoffRequest) -> HandoffFile;
         mmr_read(HandoffQuery) -> HandoffFile;

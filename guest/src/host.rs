@@ -17,6 +17,12 @@ pub trait Host {
     fn rerank(&self, query: &str, texts: &[String]) -> Result<Vec<f32>>;
     fn chat(&self, request: &ChatRequest) -> Result<ChatReply>;
 
+    fn locate(&self) -> Option<String>;
+    fn fetch(&self, name: &str) -> Result<Option<Vec<u8>>>;
+    fn put(&self, name: &str, content: &[u8]) -> Result<Vec<u8>>;
+    fn discard(&self, name: &str) -> Result<()>;
+    fn names(&self, folder: &str) -> Result<Vec<String>>;
+
     fn now(&self) -> i64;
     fn ticks(&self) -> u64;
     fn seed(&self) -> u64;

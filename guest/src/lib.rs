@@ -6,6 +6,7 @@
 mod access;
 pub mod api;
 mod capture;
+mod cold;
 mod command;
 mod config;
 mod embedding;

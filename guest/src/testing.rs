@@ -2,8 +2,9 @@
 
 use crate::api::*;
 use crate::model::Moment;
+use crate::store::frame;
 use crate::{Engine, Host, recall, text};
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, RefCell, RefMut};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -15,6 +16,7 @@ pub type ChatScript = Box<dyn Fn(&ChatRequest) -> Result<String>>;
 #[derive(Default)]
 pub struct World {
     pub records: RefCell<BTreeMap<String, (Value, u64)>>,
+    pub objects: RefCell<BTreeMap<String, Vec<u8>>>,
     feed: RefCell<Vec<String>>,
     pub now: Cell<i64>,
     seeds: Cell<u64>,
@@ -28,8 +30,17 @@ pub struct FakeHost {
     pub reranker: RefCell<Option<RerankScript>>,
     pub chat: RefCell<Option<ChatScript>>,
     pub chats: RefCell<Vec<ChatRequest>>,
+    /// None when there is no archive, and otherwise whether it can be reached.
+    pub archive: Cell<Option<bool>>,
     /// Runs once, just before the next commit, as another process would in a race.
     pub before_commit: RefCell<Option<Box<dyn FnOnce()>>>,
+}
+
+impl FakeHost {
+    fn objects(&self) -> Result<RefMut<'_, BTreeMap<String, Vec<u8>>>> {
+        let is_there = self.archive.get() == Some(true);
+        is_there.then(|| self.world.objects.borrow_mut()).ok_or(Fault::Unavailable("the archive is away".into()))
+    }
 }
 
 impl Host for FakeHost {
@@ -93,6 +104,28 @@ impl Host for FakeHost {
     fn chat(&self, request: &ChatRequest) -> Result<ChatReply> {
         self.chats.borrow_mut().push(request.clone());
         Ok(ChatReply { text: self.chat.borrow().as_ref().unwrap()(request)?, input_tokens: 100, output_tokens: 10 })
+    }
+
+    fn locate(&self) -> Option<String> {
+        self.archive.get().map(|_| "a map".into())
+    }
+
+    fn fetch(&self, name: &str) -> Result<Option<Vec<u8>>> {
+        Ok(self.objects()?.get(name).cloned())
+    }
+
+    fn put(&self, name: &str, content: &[u8]) -> Result<Vec<u8>> {
+        self.objects()?.insert(name.into(), content.into());
+        Ok(content.into())
+    }
+
+    fn discard(&self, name: &str) -> Result<()> {
+        self.objects()?.remove(name);
+        Ok(())
+    }
+
+    fn names(&self, folder: &str) -> Result<Vec<String>> {
+        Ok(self.objects()?.keys().filter(|name| name.starts_with(folder)).cloned().collect())
     }
 
     fn now(&self) -> i64 {
@@ -272,7 +305,7 @@ impl Rig {
 
     /// One step of work. With `flush`, waiting jobs are due.
     pub fn step(&mut self, flush: bool) -> Progress {
-        let request = WorkRequest { flush_since: flush.then(|| self.host.now()) };
+        let request = WorkRequest { flush_since: flush.then(|| self.host.now()), cool: None };
         self.call(|engine, _, request| engine.work(request), &request).unwrap()
     }
 
@@ -283,9 +316,10 @@ impl Rig {
 
     /// Whether any record holds these words.
     pub fn store_holds(&self, words: &str) -> bool {
-        let records = self.host.world.records.borrow();
-        records
-            .iter()
-            .any(|(key, (value, _))| key.contains(words) || matches!(value, Value::Text(text) if text.contains(words)))
+        let holds = |value: &Value| match value {
+            Value::Text(text) => text.contains(words),
+            Value::Bytes(bytes) => frame::unpack(bytes).is_ok_and(|(_, text)| text.contains(words)),
+        };
+        self.host.world.records.borrow().iter().any(|(key, (value, _))| key.contains(words) || holds(value))
     }
 }

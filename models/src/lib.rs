@@ -2,7 +2,7 @@
 
 mod config;
 mod hosted;
-mod http;
+pub mod http;
 pub mod local;
 
 use std::time::Instant;

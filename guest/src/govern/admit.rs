@@ -214,6 +214,8 @@ fn relation(new: &Memory, claim: Option<&Claim>, old: &Memory, advice: Option<(I
         }
         Relation::Repeats => Relation::Repeats,
         _ if !is_revisable(new, old) => Relation::Distinct,
+        // A merge would carry over only the summary.
+        Relation::Extends if old.is_abridged() => Relation::Distinct,
         // A turn that was processed late must not undo what was said after it.
         Relation::Replaces if old.at > new.at => Relation::Conflicts,
         relation => relation,
@@ -234,7 +236,8 @@ fn repeat(corpus: &Corpus, edits: &mut Edits, new: &Memory, old: &Memory) -> Res
         Ok(Admitted { stored: Stored { id: id.to_string(), action, candidates: Vec::new() }, close_call: None })
     };
     if new.source.origin == Origin::Tool && new.tags.iter().any(|tag| !old.tags.contains(tag)) {
-        let mut labelled = Memory { text: old.text.clone(), summary: old.summary.clone(), ..new.clone() };
+        let mut labelled =
+            Memory { text: old.text.clone(), summary: old.summary.clone(), stub: old.stub.clone(), ..new.clone() };
         replace(corpus, edits, &mut labelled, old)?;
         edits.add(labelled, None, Change::Merged);
         return settled(new.id, Action::Merged);

@@ -6,9 +6,9 @@ use crate::access::Access;
 use crate::api::{self, Fault, ForgetRequest, RecallRequest, Result};
 use crate::index::{Corpus, Doc, Marker};
 use crate::learn::scenes;
-use crate::model::{Memory, Moment};
+use crate::model::{Id, Memory, Moment, Place};
 use crate::store::Transaction;
-use crate::{Engine, capture, jobs, mmr, recall, reflect};
+use crate::{Engine, capture, cold, jobs, mmr, recall, reflect};
 
 pub fn forget(engine: &mut Engine, access: &Access, request: &ForgetRequest) -> Result<api::Forgotten> {
     let given = |text: &Option<String>| text.clone().filter(|text| !text.trim().is_empty());
@@ -17,25 +17,42 @@ pub fn forget(engine: &mut Engine, access: &Access, request: &ForgetRequest) -> 
         (None, Some(query)) => {
             let search = RecallRequest { scope: request.scope.clone(), ..recall::plain_request(&query) };
             let candidates = recall::recall(engine, access, &search)?.memories;
-            return Ok(api::Forgotten { forgotten: Vec::new(), candidates });
+            return Ok(api::Forgotten { forgotten: Vec::new(), candidates, unreached: Vec::new() });
         }
         (None, None) => return Err(Fault::Invalid("give memoryId to forget a memory, or query to find its id".into())),
     };
     let (wanted, places) = (access.readable(request.scope.as_deref())?, access.readable(None)?);
     engine.load(&places)?;
-    let named = engine.corpus(&wanted).memory(engine.corpus(&wanted).resolve(&id)?)?;
-    let (corpus, mut edits, mut transaction) =
-        (engine.corpus(&places), Edits::by(&access.agent), Transaction::new(engine));
-    let (host, audience, is_hard) = (&*engine.host, &named.place.audience, request.hard == Some(true));
-    let versions = versions(&corpus, corpus.find(named.id).ok_or(Fault::Conflict)?)?;
-    let derived = derived_from(&corpus, &versions)?;
+    let named = Id(engine.corpus(&wanted).row(engine.corpus(&wanted).resolve(&id)?).id);
+    let doc = engine.corpus(&places).find(named).ok_or(Fault::Conflict)?;
+    remove(engine, &places, &[doc], request.hard == Some(true), Edits::by(&access.agent))
+}
 
-    let (mut all_forgotten, mut just_forgotten) = (Forgotten::read(host, audience)?, Forgotten::default());
-    for (_, memory) in &versions {
-        all_forgotten.value.add(memory, engine.now);
-        just_forgotten.add(memory, engine.now);
+/// Forgets or erases memories of one place, in one commit. `places` are loaded, and are as far as it follows them.
+pub fn remove(
+    engine: &Engine,
+    places: &[Place],
+    docs: &[Doc],
+    is_hard: bool,
+    mut edits: Edits,
+) -> Result<api::Forgotten> {
+    let (corpus, host, mut transaction) = (engine.corpus(places), &*engine.host, Transaction::new(engine));
+    let place = &corpus.partition(*docs.first().ok_or(Fault::Conflict)?).place;
+    let (mut all_forgotten, mut just_forgotten) = (Forgotten::read(host, &place.audience)?, Forgotten::default());
+    let mut gone: Vec<(Doc, Memory)> = Vec::new();
+    for doc in docs {
+        if gone.iter().any(|(known, _)| known == doc) {
+            continue;
+        }
+        let versions = versions(&corpus, *doc)?;
+        for (_, memory) in &versions {
+            all_forgotten.value.add(memory, engine.now);
+            just_forgotten.add(memory, engine.now);
+        }
+        edits.audit(&versions[0].1, if is_hard { Change::Erased } else { Change::Forgotten }, None);
+        let derived = derived_from(&corpus, &versions)?;
+        gone.extend(versions.into_iter().chain(derived));
     }
-    let gone = [&versions[..], &derived].concat();
     for (doc, memory) in &gone {
         if is_hard {
             transaction.erase(&memory.place, doc.slot)?;
@@ -43,24 +60,21 @@ pub fn forget(engine: &mut Engine, access: &Access, request: &ForgetRequest) -> 
             edits.change(&corpus, *doc)?.forgotten_at.get_or_insert(engine.now);
         }
     }
+    let mut unreached = Vec::new();
     if is_hard {
-        detach(&corpus, &mut edits, &gone, &just_forgotten)?;
-        scenes::scrub(
-            host,
-            &mut transaction,
-            &named.place,
-            &gone.iter().map(|(_, memory)| memory.id).collect::<Vec<_>>(),
-        )?;
+        detach(&corpus, &mut edits, &mut transaction, &gone, &just_forgotten)?;
+        scenes::scrub(host, &mut transaction, place, &gone.iter().map(|(_, memory)| memory.id).collect::<Vec<_>>())?;
+        let erased: Vec<_> = gone.iter().map(|(doc, memory)| (doc.slot, memory)).collect();
+        unreached = cold::purge::request(engine, &mut transaction, &erased)?;
     }
-    edits.audit(&versions[0].1, if is_hard { Change::Erased } else { Change::Forgotten }, None);
     transaction.save(&all_forgotten);
     for scrub in [reflect::scrub, mmr::scrub, capture::scrub, jobs::scrub] {
-        scrub(host, &mut transaction, audience, &just_forgotten)?;
+        scrub(host, &mut transaction, &place.audience, &just_forgotten)?;
     }
     edits.write(engine, &mut transaction)?;
     transaction.commit()?;
     let forgotten = gone.iter().map(|(_, memory)| memory.id.to_string()).collect();
-    Ok(api::Forgotten { forgotten, candidates: Vec::new() })
+    Ok(api::Forgotten { forgotten, candidates: Vec::new(), unreached })
 }
 
 /// Every version of each memory that was derived from some others.
@@ -75,7 +89,13 @@ fn derived_from(corpus: &Corpus, sources: &[(Doc, Memory)]) -> Result<Vec<(Doc, 
 }
 
 /// Takes erased memories out of the others: their links, and quotes drawn from the same sentence.
-fn detach(corpus: &Corpus, edits: &mut Edits, erased: &[(Doc, Memory)], forgotten: &Forgotten) -> Result<()> {
+fn detach(
+    corpus: &Corpus,
+    edits: &mut Edits,
+    transaction: &mut Transaction,
+    erased: &[(Doc, Memory)],
+    forgotten: &Forgotten,
+) -> Result<()> {
     let survives = |doc: &Doc| erased.iter().all(|(gone, _)| gone != doc);
     for (doc, memory) in erased {
         for (other, _) in corpus.links(*doc).filter(|(other, _)| survives(other)) {
@@ -89,6 +109,7 @@ fn detach(corpus: &Corpus, edits: &mut Edits, erased: &[(Doc, Memory)], forgotte
             let quote = corpus.memory(sibling)?.source.quote;
             if quote.is_some_and(|quote| forgotten.covers(&quote, Moment(0))) {
                 edits.change(corpus, sibling)?.source.quote = None;
+                transaction.unpack(&corpus.partition(sibling).place, sibling.slot)?;
             }
         }
     }

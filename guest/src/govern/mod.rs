@@ -18,7 +18,7 @@ mod update;
 pub use admit::{Advice, Statement, admit, store};
 pub use classify::guess_category;
 pub use edits::Edits;
-pub use forget::forget;
+pub use forget::{forget, remove};
 pub use forgotten::Forgotten;
 pub use lifespan::is_standing;
 

@@ -5,7 +5,7 @@ use super::{Brief, Marker, Partition, Row, Space};
 use crate::Host;
 use crate::api::{Fault, Result};
 use crate::model::{Id, Link, Memory};
-use crate::store::{self, SEGMENT_SLOTS, keys};
+use crate::store::{self, SEGMENT_SLOTS, records};
 use crate::text::{self, Term};
 use std::ops::RangeInclusive;
 
@@ -185,8 +185,11 @@ impl<'a> Corpus<'a> {
 
     /// Reads records, in order. One that was erased since this call began makes the call start over.
     pub fn memories(&self, docs: &[Doc]) -> Result<Vec<Memory>> {
-        let keys: Vec<_> = docs.iter().map(|doc| keys::memory(self.partition(*doc).key, doc.slot)).collect();
-        self.host.get(&keys)?.iter().map(|entry| store::decode(entry.as_ref().ok_or(Fault::Conflict)?)).collect()
+        let slots: Vec<_> = docs.iter().map(|doc| (self.partition(*doc).key, doc.slot)).collect();
+        records::read(self.host, &slots)?
+            .iter()
+            .map(|entry| store::decode(entry.as_ref().ok_or(Fault::Conflict)?))
+            .collect()
     }
 
     pub fn memory(&self, doc: Doc) -> Result<Memory> {

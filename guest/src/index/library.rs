@@ -4,7 +4,7 @@ use super::{Budget, Corpus, Partition, Vector};
 use crate::Host;
 use crate::api::{Entry, Fault, Position, Result, Value};
 use crate::model::{Id, Place, PlaceKey, hash};
-use crate::store::{self, Head, SEGMENT_SLOTS, keys};
+use crate::store::{self, Head, SEGMENT_SLOTS, keys, records};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -101,7 +101,7 @@ impl Library {
         // Key order puts new slots in order, and each memory before its vector.
         changed.sort_unstable();
         changed.dedup();
-        for (key, entry) in changed.iter().zip(host.get(&changed)?) {
+        for (key, entry) in changed.iter().zip(records::get(host, &changed)?) {
             if let Some(partition) = keys::parse_slot(key).and_then(|(_, place, _)| self.partitions.get_mut(&place)) {
                 partition.apply_record(host, key, entry.as_ref(), self.space.as_ref());
             }

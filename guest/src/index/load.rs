@@ -8,8 +8,7 @@ use super::vector_block::VectorBlock;
 use crate::Host;
 use crate::api::{Entry, Level, Result, Value};
 use crate::model::Memory;
-use crate::store::{self, Head, PAGE, SEGMENT_SLOTS, keys};
-use std::ops::Range;
+use crate::store::{self, Head, PAGE, SEGMENT_SLOTS, keys, records};
 
 /// Reading a snapshot costs about as much as indexing this many memories.
 const SNAPSHOT_COST: u32 = SEGMENT_SLOTS / 16;
@@ -43,13 +42,22 @@ impl Partition {
         let patched: Vec<u32> = patched.filter(|slot| *slot < covered).collect();
         let changed = patched.iter().flat_map(|slot| [keys::memory(self.key, *slot), keys::vector(self.key, *slot)]);
         for page in changed.collect::<Vec<_>>().chunks(PAGE as usize) {
-            host.get(page)?.iter().flatten().for_each(|entry| self.apply_record(host, &entry.key, Some(entry), space));
+            for (key, entry) in page.iter().zip(records::get(host, page)?).filter(|(_, entry)| entry.is_some()) {
+                self.apply_record(host, key, entry.as_ref(), space);
+            }
         }
-        self.apply_range(host, keys::memory, covered..end, space)?;
+        for start in (covered..end).step_by(PAGE as usize) {
+            for (slot, entry) in records::read_range(host, self.key, start..end.min(start + PAGE), head.slots)? {
+                self.apply_record(host, &keys::memory(self.key, slot), Some(&entry), space);
+            }
+        }
         self.extend_to(end.min(head.slots));
         self.segments[segment].postings.freeze();
         if let Some(space) = space {
-            self.apply_range(host, keys::vector, vectors_from..end, Some(space))?;
+            let (start, end) = (keys::vector(self.key, vectors_from), keys::vector(self.key, end));
+            store::each_in_range(host, start, &end, |entry| {
+                self.apply_record(host, &entry.key, Some(&entry), Some(space))
+            })?;
             self.compact_vectors(head.slots, space.dimensions);
         }
         Ok(SNAPSHOT_COST + patched.len() as u32 + self.rows.len() as u32 - covered)
@@ -75,17 +83,6 @@ impl Partition {
         let vectors = if sketched { VectorBlock::from_sketch(snapshot.sketch) } else { VectorBlock::default() };
         self.segments.push(Segment { postings: snapshot.postings, vectors, times: None });
         (first..self.rows.len() as u32).for_each(|slot| self.enlist(slot));
-    }
-
-    fn apply_range(
-        &mut self,
-        host: &dyn Host,
-        key_of: fn(crate::model::PlaceKey, u32) -> String,
-        slots: Range<u32>,
-        space: Option<&Space>,
-    ) -> Result<()> {
-        let (start, end) = (key_of(self.key, slots.start), key_of(self.key, slots.end));
-        store::each_in_range(host, start, &end, |entry| self.apply_record(host, &entry.key, Some(&entry), space))
     }
 
     /// Takes in a memory or vector record, or its absence. One damaged memory does not hide the others.

@@ -51,7 +51,7 @@ pub(super) fn step(engine: &mut Engine, outlook: &mut Outlook) -> Result<Option<
 fn embed_batch(engine: &mut Engine, head: &Head, start: u32, space: Option<&Space>, left: u32) -> Result<String> {
     let (place, end) = (head.place.key(), head.slots.min(start + BATCH));
     let wanted: Vec<_> = (start..end).flat_map(|slot| [keys::memory(place, slot), keys::vector(place, slot)]).collect();
-    let records = engine.host.get(&wanted)?;
+    let records = store::records::get(&*engine.host, &wanted)?;
     let lacking = (start..).zip(records.as_chunks::<2>().0).filter_map(|(slot, [memory, vector])| {
         let has_vector = space.zip(vector.as_ref()).is_some_and(|(space, vector)| space.decode(vector).is_some());
         Some((slot, store::decode::<Memory>(memory.as_ref().filter(|_| !has_vector)?).ok()?))

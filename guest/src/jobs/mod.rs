@@ -11,9 +11,9 @@ mod tasks;
 pub use lease::renew_leases;
 pub use queue::{Job, Task, chunks, enqueue, enqueue_upkeep, hasten, scrub};
 
-use crate::Engine;
 use crate::api::{Progress, Result, WorkRequest};
 use crate::model::Moment;
+use crate::{Engine, cold};
 
 const BULK_CHANGES: u64 = 100;
 const BUSY_POLL_MS: i64 = 4;
@@ -27,16 +27,18 @@ pub struct State {
 }
 
 /// What the steps that had nothing to do found out.
-struct Outlook {
+pub struct Outlook {
     now: Moment,
     /// Work counts as due unless it has failed since then.
     flush_since: Option<Moment>,
+    /// When the host asked for old memories to be moved at once.
+    pub cooling_since: Option<Moment>,
     progress: Progress,
 }
 
 impl Outlook {
     /// Whether work that waits until `due` may run now. If not, the host is told when to come back.
-    fn is_due(&mut self, due: Moment, failed_at: Option<Moment>) -> bool {
+    pub fn is_due(&mut self, due: Moment, failed_at: Option<Moment>) -> bool {
         let is_due = match self.flush_since {
             Some(since) => failed_at.is_none_or(|failed| failed < since),
             None => due <= self.now,
@@ -52,7 +54,7 @@ impl Outlook {
         self.progress.wait_ms = Some(self.progress.wait_ms.map_or(wait, |known| known.min(wait)));
     }
 
-    fn waiting(&mut self, reason: String) {
+    pub fn waiting(&mut self, reason: String) {
         if !self.progress.waiting.contains(&reason) {
             self.progress.waiting.push(reason);
         }
@@ -64,9 +66,11 @@ type Step = fn(&mut Engine, &mut Outlook) -> Result<Option<String>>;
 
 pub fn work(engine: &mut Engine, request: &WorkRequest) -> Result<Progress> {
     let progress = Progress { did: None, held: false, wait_ms: None, waiting: Vec::new() };
-    let mut outlook = Outlook { now: engine.now, flush_since: request.flush_since.map(Moment), progress };
+    let flush_since = request.flush_since.map(Moment);
+    let cooling_since = flush_since.filter(|_| request.cool == Some(true));
+    let mut outlook = Outlook { now: engine.now, flush_since, cooling_since, progress };
     follow_feed(engine, &mut outlook);
-    let steps: [Step; 5] = [run::step, embed::step, curate::step, save::step, warm];
+    let steps: [Step; 7] = [run::step, embed::step, curate::step, save::step, cold::purge::step, warm, cold::step];
     for step in steps {
         outlook.progress.did = step(engine, &mut outlook)?;
         if outlook.progress.did.is_some() {

@@ -4,6 +4,7 @@ use crate::api::Result;
 use crate::capture::{Conversation, Setting, Turn};
 use crate::govern::Forgotten;
 use crate::model::{Audience, Id, Memory, Moment, hash, is_default};
+use crate::store::batch::Slots;
 use crate::store::{self, Transaction, keys};
 use crate::{Engine, Host, text};
 use serde::{Deserialize, Serialize};
@@ -36,6 +37,12 @@ pub enum Task {
     Summarise {
         scene: Option<Id>,
         members: Vec<Id>,
+    },
+    /// Its turns are the `sources`, a sample of the batch that holds `slots`.
+    Digest {
+        group: u32,
+        slots: Slots,
+        sources: Slots,
     },
 }
 

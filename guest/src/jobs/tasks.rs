@@ -4,6 +4,7 @@ use super::{Job, Task};
 use crate::Engine;
 use crate::api::{ChatRequest, Result};
 use crate::capture::{self, Activity, Turn, cases, extract, habits};
+use crate::cold;
 use crate::govern::judge;
 use crate::learn;
 use crate::reflect;
@@ -60,7 +61,12 @@ pub fn perform(
             return learn::take_summary(engine, transaction, &setting.writes_to, *scene, members, &answer)
                 .map(|()| "wrote a summary");
         }
-        Task::Judge { .. } | Task::Summarise { .. } => return Ok("kept what rules had decided"),
+        Task::Digest { group, slots, sources } if by_model => {
+            let answer = ask(engine, cold::PROMPT, transcript())?;
+            return cold::take_summary(engine, transaction, &setting.writes_to, (*group, *slots, *sources), &answer)
+                .map(|()| "summarised a batch");
+        }
+        Task::Judge { .. } | Task::Summarise { .. } | Task::Digest { .. } => return Ok("kept what rules had decided"),
     };
     activity.count("skipped: nothing worth keeping", u64::from(extracted.is_empty()));
     capture::keep(engine, transaction, setting, turns, extracted, activity)?;

@@ -93,12 +93,7 @@ pub fn take_summary(
     members: &[Id],
     answer: &str,
 ) -> Result<()> {
-    let object = serde_json::Value::Object(reply::object_with(answer, &["summary"])?);
-    let summary = reply::field(&object, "summary").filter(|summary| !text::holds_secret(summary));
-    let summary = text::one_line(
-        summary.ok_or(Fault::Rejected("the chat model's summary is empty".into()))?,
-        limits::SUMMARY_CHARS,
-    );
+    let summary = read_summary(answer)?;
     let (places, id) = (std::slice::from_ref(place), engine.new_id());
     engine.load(places)?;
     let (corpus, mut edits) = (engine.corpus(places), Edits::default());
@@ -117,4 +112,12 @@ pub fn take_summary(
         None => {}
     }
     edits.write(engine, transaction)
+}
+
+/// The summary in a model's answer.
+pub fn read_summary(answer: &str) -> Result<String> {
+    let object = serde_json::Value::Object(reply::object_with(answer, &["summary"])?);
+    let summary = reply::field(&object, "summary").filter(|summary| !text::holds_secret(summary));
+    let summary = summary.ok_or(Fault::Rejected("the chat model's summary is empty".into()))?;
+    Ok(text::one_line(summary, limits::SUMMARY_CHARS))
 }

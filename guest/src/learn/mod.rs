@@ -6,6 +6,6 @@ mod patterns;
 pub mod scenes;
 mod usage;
 
-pub use curate::{SUMMARY_PROMPT, compact, curate, take_summary};
+pub use curate::{SUMMARY_PROMPT, compact, curate, read_summary, take_summary};
 pub use explore::explore;
 pub use usage::{Offer, Offers, Served, notice_correction, settle};

@@ -1,6 +1,6 @@
 //! One version of a memory, as it is stored and exported.
 
-use super::{Id, Moment, Place, Usage, category, is_default};
+use super::{Id, Moment, Place, Stub, Usage, category, hash, is_default};
 use crate::api::{Category, Edge, LinkKind, State};
 use crate::limits::SUMMARY_CHARS;
 use crate::text;
@@ -59,6 +59,8 @@ pub struct Memory {
     pub members: Vec<Id>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub usage: Usage,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub stub: Option<Stub>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -129,6 +131,7 @@ impl Memory {
             conflicts: Vec::new(),
             members: Vec::new(),
             usage: Usage::default(),
+            stub: None,
         }
     }
 
@@ -138,10 +141,14 @@ impl Memory {
 
     /// The text that is indexed and embedded.
     pub fn searchable(&self) -> String {
-        match &self.summary {
-            Some(summary) if !self.text.contains(summary) => format!("{summary}\n{}", self.text),
-            _ => self.text.clone(),
-        }
+        let summary = self.summary.as_deref().filter(|summary| !self.text.contains(summary));
+        let rest = self.stub.as_ref().map(|stub| stub.words.as_str()).filter(|words| !words.is_empty());
+        [summary, Some(&self.text), rest].into_iter().flatten().collect::<Vec<_>>().join("\n")
+    }
+
+    /// Whether some of its text is only in the archive.
+    pub fn is_abridged(&self) -> bool {
+        self.stub.as_ref().is_some_and(|stub| stub.hash.0 != hash(&[&self.text]))
     }
 
     pub fn state(&self) -> State {

@@ -4,12 +4,14 @@ pub mod category;
 mod id;
 mod memory;
 mod place;
+mod temperature;
 mod time;
 mod usage;
 
 pub use id::Id;
 pub use memory::{Link, Memory, Origin, Provenance};
 pub use place::{Audience, Place, PlaceKey};
+pub use temperature::{Stub, Temperature};
 pub use time::{Moment, Zone};
 pub use usage::Usage;
 
@@ -39,4 +41,4 @@ macro_rules! serde_as_text {
         }
     };
 }
-use serde_as_text;
+pub(crate) use serde_as_text;

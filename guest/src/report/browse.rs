@@ -3,10 +3,13 @@
 use crate::access::Access;
 use crate::api::*;
 use crate::capture::Activity;
+use crate::cold::{self, archive};
 use crate::govern::lifecycle::{self, Tier};
 use crate::index::{Corpus, Row};
 use crate::jobs::Job;
 use crate::model::{Id, Link, Memory, Moment, Provenance};
+use crate::store::batch::group_of;
+use crate::store::shelf::Shelf;
 use crate::store::{self, keys};
 use crate::{Engine, govern, limits, reflect};
 use std::cmp::Reverse;
@@ -17,14 +20,19 @@ pub fn show(engine: &mut Engine, access: &Access, request: &MemoryRequest) -> Re
     engine.load(&places)?;
     let corpus = engine.corpus(&places);
     let doc = corpus.resolve(&request.memory_id)?;
-    let versions = govern::versions(&corpus, doc)?;
+    let mut versions = govern::versions(&corpus, doc)?;
+    let failure = archive::complete(&*engine.host, versions.iter_mut().map(|(_, memory)| memory))?;
+    let (_, memory) = versions.iter().find(|(version, _)| *version == doc).ok_or(Fault::Conflict)?;
+    let shelf = Shelf::read(&*engine.host, memory.place.key(), group_of(doc.slot))?;
     let others = versions.iter().filter(|(other, _)| *other != doc);
     let mut changes = govern::audit::trail(&*engine.host, std::slice::from_ref(&corpus.partition(doc).place))?;
     changes.retain(|entry| versions.iter().any(|(_, version)| version.id == entry.memory));
     Ok(Shown {
-        memory: detail(&corpus, corpus.row(doc), &corpus.memory(doc)?, engine.now),
+        memory: detail(&corpus, corpus.row(doc), memory, engine.now),
         history: others.map(|(doc, memory)| detail(&corpus, corpus.row(*doc), memory, engine.now)).collect(),
         changes: changes.iter().map(govern::audit::Entry::view).collect(),
+        temperature: shelf.temperature(doc.slot).name().into(),
+        notes: archive::note(failure).into_iter().collect(),
     })
 }
 
@@ -90,13 +98,14 @@ pub fn list(engine: &mut Engine, access: &Access, request: &ListRequest) -> Resu
         .collect();
     matching.sort_unstable();
     let page: Vec<_> = matching.iter().skip(offset).take(limit).map(|Reverse((_, doc))| *doc).collect();
-    let (records, readable) = (corpus.memories(&page)?, engine.corpus(&all_places));
+    let (mut records, readable) = (corpus.memories(&page)?, engine.corpus(&all_places));
+    let notes = archive::note(archive::complete(&*engine.host, &mut records)?).into_iter().collect();
     let memories = page
         .iter()
         .zip(&records)
         .map(|(doc, memory)| detail(&readable, corpus.row(*doc), memory, engine.now))
         .collect();
-    Ok(Listed { memories, total: matching.len() as u32 })
+    Ok(Listed { memories, total: matching.len() as u32, notes })
 }
 
 pub fn stats(engine: &mut Engine, access: &Access, request: &StatsRequest) -> Result<Statistics> {
@@ -125,11 +134,13 @@ pub fn stats(engine: &mut Engine, access: &Access, request: &StatsRequest) -> Re
         activity.insert("reflections".into(), reflect::read(&*engine.host, &private)?.value.len() as u64);
         last_capture = known.last_capture.map(|moment| moment.to_string());
     }
+    let (temperatures, storage) = cold::report::figures(&*engine.host, &corpus, engine.now)?;
     Ok(Statistics {
         total: states[State::Current as usize],
         states: figures(["current", "superseded", "forgotten", "archived", "expired"], states),
         tiers: figures([Tier::Core, Tier::Working, Tier::Peripheral].map(Tier::name), tiers),
-        temperatures: figures(["hot"], [states[State::Current as usize]]),
+        temperatures,
+        storage,
         categories: figures(Category::ALL.map(Category::name), categories),
         scopes: figures(corpus.partitions.iter().map(|partition| partition.place.scope.as_str()), scopes),
         activity: activity.into_iter().map(|(name, count)| (name, count as f64)).collect(),

@@ -7,18 +7,19 @@ use crate::embedding::Embedded;
 use crate::jobs::Job;
 use crate::model::{Audience, Place};
 use crate::store::{self, FORMAT_VERSION, Head, Transaction, keys};
-use crate::{Engine, recall, text};
+use crate::{Engine, cold, recall, text};
 use std::collections::BTreeSet;
 
 pub fn doctor(engine: &mut Engine, access: &Access, request: &DoctorRequest) -> Result<Diagnosis> {
     let places = access.readable(None)?;
     engine.load(&places)?;
     let (models, live) = (engine.host.describe(), request.test_embedding != Some(false));
-    // All three are asked before any `pending` is passed up, so that the host can test them at once.
+    // All are asked before any `pending` is passed up, so that the host can test them at once.
     let (embedder, reranker) = (embedder(engine, &places, live), reranker(engine, models.reranker, live));
-    let chat = chat(engine, access, models.chat, live);
+    let (chat, archive) = (chat(engine, access, models.chat, live), cold::report::check(engine, access));
     let mut checks = vec![embedder?, reranker?, chat?, search(engine, access, &places, request.query.as_deref())?];
     checks.extend([capture(engine, access)?, jobs(engine, access)?]);
+    checks.extend(archive?);
     let outgrown = |message| {
         trouble("index", Health::Warn, message, "Move some to another home, or raise index.memoryMb if it is set")
     };

@@ -86,7 +86,7 @@ fn waiting(job: &Job) -> WaitingJob {
         Task::Cases => "cases",
         Task::Review { .. } => "review",
         Task::Judge { .. } => "judge",
-        Task::Summarise { .. } => "summarise",
+        Task::Summarise { .. } | Task::Digest { .. } => "summarise",
     };
     WaitingJob {
         task: task.into(),

@@ -27,6 +27,9 @@ pub struct Head {
     pub grew: Moment,
     /// How many changes have gone into the audit trail.
     pub audited: u32,
+    /// When its memories were last held against the temperatures and the retention rules.
+    #[serde(default)]
+    pub cooled: Moment,
 }
 
 impl Head {
@@ -41,6 +44,7 @@ impl Head {
             curated: 0,
             grew: Moment(0),
             audited: 0,
+            cooled: Moment(0),
         }
     }
 

@@ -7,6 +7,7 @@ pub const EMBEDDER: &str = "embedder";
 pub const PROBE: &str = "probe";
 pub const HEADS: &str = "head/";
 pub const MEMORIES: &str = "memory/";
+pub const PURGES: &str = "purge/";
 pub const JOBS: &str = "job/";
 pub const LEASES: &str = "lease/";
 pub const REFLECTIONS: &str = "reflections/";
@@ -29,6 +30,24 @@ pub fn vector(place: PlaceKey, slot: u32) -> String {
 /// Marks a slot that changed after its segment's snapshot was saved.
 pub fn patch(place: PlaceKey, slot: u32) -> String {
     format!("patch/{place}/{slot:08x}")
+}
+
+/// The prefix of the batches of the group that starts at a slot.
+pub fn batches(place: PlaceKey, group: u32) -> String {
+    format!("batch/{place}/{group:08x}/")
+}
+
+pub fn shelf(place: PlaceKey, group: u32) -> String {
+    format!("shelf/{place}/{group:08x}")
+}
+
+/// Names a group's folder in the archive.
+pub fn folder(place: PlaceKey, group: u32) -> String {
+    format!("archive/{place}/{group:08x}")
+}
+
+pub fn purge(place: PlaceKey, group: u32) -> String {
+    format!("{PURGES}{place}/{group:08x}")
 }
 
 /// The prefix of a snapshot's chunks.
@@ -88,7 +107,7 @@ pub fn forgotten(audience: &Audience) -> String {
     format!("forgotten/{}", audience.key())
 }
 
-/// The family, place and slot of a key made by [`memory`], [`vector`] or [`patch`].
+/// The family, place and slot of a key made by [`memory`], [`vector`], [`patch`] or [`shelf`].
 pub fn parse_slot(key: &str) -> Option<(&str, PlaceKey, u32)> {
     let (family, rest) = key.split_once('/')?;
     let (place, slot) = rest.split_once('/')?;

@@ -1,7 +1,11 @@
 //! How memories and their bookkeeping are laid out as records. `docs/storage.md` lists the keys.
 
+pub mod batch;
+pub mod frame;
 mod head;
 pub mod keys;
+pub mod records;
+pub mod shelf;
 mod transaction;
 
 pub use head::{Head, SEGMENT_SLOTS};

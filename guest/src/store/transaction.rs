@@ -1,9 +1,11 @@
 //! Gathers a call's writes into its one commit.
 
+use super::batch::{Batch, Slots, group_of};
+use super::shelf::Shelf;
 use super::{FORMAT_VERSION, Format, Head, SEGMENT_SLOTS, Versioned, keys};
 use crate::api::{Expectation, Fault, Result, Value, Write};
 use crate::index::Vector;
-use crate::model::{Id, Memory, Origin, Place, PlaceKey};
+use crate::model::{Id, Memory, Moment, Origin, Place, PlaceKey};
 use crate::{Engine, Host, store};
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -15,7 +17,10 @@ pub struct Transaction {
     /// The last change that the indexes have seen.
     seen: u64,
     stamped: bool,
+    now: Moment,
     heads: BTreeMap<PlaceKey, Head>,
+    /// As they were read, and as they are to be.
+    shelves: BTreeMap<String, (Shelf, Shelf)>,
     expect: BTreeMap<String, u64>,
     writes: BTreeMap<String, Option<Value>>,
     erase: bool,
@@ -27,7 +32,9 @@ impl Transaction {
             host: Rc::clone(&engine.host),
             seen: engine.library.sequence(),
             stamped: engine.library.is_stamped(),
+            now: engine.now,
             heads: BTreeMap::new(),
+            shelves: BTreeMap::new(),
             expect: BTreeMap::new(),
             writes: BTreeMap::new(),
             erase: false,
@@ -52,7 +59,11 @@ impl Transaction {
     }
 
     pub fn put<T: Serialize>(&mut self, key: String, value: &T) {
-        self.writes.insert(key, Some(Value::Text(store::encode(value))));
+        self.put_text(key, store::encode(value));
+    }
+
+    pub fn put_text(&mut self, key: String, json: String) {
+        self.writes.insert(key, Some(Value::Text(json)));
     }
 
     pub fn put_bytes(&mut self, key: String, bytes: Vec<u8>) {
@@ -81,7 +92,41 @@ impl Transaction {
             return Err(Fault::Conflict);
         }
         self.expect.insert(read.key, read.version);
-        Ok(vacant.insert(read.value.unwrap_or_else(|| Head::new(place.clone()))))
+        Ok(vacant.insert(read.value.unwrap_or_else(|| Head { cooled: self.now, ..Head::new(place.clone()) })))
+    }
+
+    /// The shelf of a slot's group, to be written back if it changes. The head guards it.
+    pub fn shelf(&mut self, place: &Place, slot: u32) -> Result<&mut Shelf> {
+        self.head(place)?;
+        Ok(match self.shelves.entry(keys::shelf(place.key(), group_of(slot))) {
+            Entry::Occupied(shelves) => &mut shelves.into_mut().1,
+            Entry::Vacant(vacant) => {
+                let shelf = Shelf::read(&*self.host, place.key(), group_of(slot))?;
+                &mut vacant.insert((shelf.clone(), shelf)).1
+            }
+        })
+    }
+
+    /// Turns the batch that holds a slot back into plain records, so that no old copy or summary of it remains.
+    pub fn unpack(&mut self, place: &Place, slot: u32) -> Result<()> {
+        for entry in Batch::entries(&*self.host, place.key(), group_of(slot))? {
+            let holds_slot = Batch::named_by(&entry.key).is_some_and(|(_, slots)| slots.has(slot));
+            if !holds_slot || self.writes.contains_key(&entry.key) {
+                continue;
+            }
+            let batch = Batch::from_entry(&entry)?;
+            let keys: Vec<_> = batch.records().map(|(slot, _)| keys::memory(place.key(), slot)).collect();
+            for ((key, plain), (_, record)) in keys.iter().zip(self.host.get(&keys)?).zip(batch.records()) {
+                if plain.is_none() && !self.writes.contains_key(key) {
+                    self.put_text(key.clone(), record.to_owned());
+                }
+            }
+            self.delete(entry.key);
+            let shelf = self.shelf(place, slot)?;
+            shelf.batches.retain(|label| label.slots != batch.slots);
+            shelf.thawed = shelf.thawed.without(batch.slots);
+        }
+        Ok(())
     }
 
     /// Adds a memory, and gives its slot.
@@ -97,8 +142,12 @@ impl Transaction {
         Ok(slot)
     }
 
-    /// Changes a memory's state, figures or links.
+    /// Changes a memory's state, figures or links. One that was in a batch is plain again.
     pub fn replace(&mut self, slot: u32, memory: &Memory) -> Result<()> {
+        let shelf = self.shelf(&memory.place, slot)?;
+        if shelf.label_of(slot).is_some() {
+            shelf.thawed = shelf.thawed.with(Slots::from_iter([slot]));
+        }
         self.put(keys::memory(memory.place.key(), slot), memory);
         self.patch(&memory.place, slot)
     }
@@ -112,6 +161,7 @@ impl Transaction {
     pub fn erase(&mut self, place: &Place, slot: u32) -> Result<()> {
         let (key, segment) = (place.key(), (slot / SEGMENT_SLOTS) as usize);
         self.head(place)?.set_saved(segment, 0);
+        self.unpack(place, slot)?;
         self.delete(keys::memory(key, slot));
         self.delete(keys::vector(key, slot));
         self.delete_snapshot(key, segment)?;
@@ -138,9 +188,16 @@ impl Transaction {
         Ok(())
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.writes.is_empty() && self.heads.is_empty()
+    }
+
     pub fn commit(mut self) -> Result<()> {
-        if self.writes.is_empty() && self.heads.is_empty() {
+        if self.is_empty() {
             return Ok(());
+        }
+        for (key, (_, shelf)) in std::mem::take(&mut self.shelves).into_iter().filter(|(_, (old, new))| old != new) {
+            if shelf.batches.is_empty() { self.delete(key) } else { self.put(key, &shelf) }
         }
         if !self.stamped {
             self.save(&Versioned { key: keys::FORMAT.into(), value: Format { version: FORMAT_VERSION }, version: 0 });

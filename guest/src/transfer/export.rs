@@ -3,13 +3,14 @@
 use crate::Engine;
 use crate::access::Access;
 use crate::api::{ExportRequest, Exported, Fault, Result};
+use crate::cold::archive;
 use crate::mmr::Chain;
-use crate::model::Memory;
+use crate::model::{Id, Memory};
 use crate::reflect::Reflection;
-use crate::store::{self, FORMAT_VERSION, keys};
+use crate::store::{self, FORMAT_VERSION, Head, keys, records};
 use serde::Serialize;
 
-const PAGE: u32 = 200;
+const PAGE: u32 = store::batch::GROUP_SLOTS;
 
 #[derive(Serialize)]
 struct Line<'a, T> {
@@ -19,25 +20,34 @@ struct Line<'a, T> {
     record: &'a T,
 }
 
-fn line<T: Serialize>(r#type: &str, record: &T) -> String {
+pub fn line<T: Serialize>(r#type: &str, record: &T) -> String {
     store::encode(&Line { r#type, format: FORMAT_VERSION, record })
 }
 
 pub fn export(engine: &mut Engine, access: &Access, request: &ExportRequest) -> Result<Exported> {
     access.require_owner("export")?;
     let is_wanted = |scope: &String| request.scope.as_ref().is_none_or(|wanted| wanted == scope);
-    let start = match &request.after {
-        None => keys::MEMORIES.to_owned(),
-        Some(after) if after.starts_with(keys::MEMORIES) => keys::just_after(after),
+    let (from, start) = match request.after.as_deref().map(keys::parse_slot) {
+        None => (Id(0), 0),
+        Some(Some(("memory", place, slot))) => (place, slot.saturating_add(1)),
         Some(_) => return Err(Fault::Invalid("after must be the `next` of the page before".into())),
     };
-    let page = engine.host.scan(&start, &keys::end_of(keys::MEMORIES), PAGE)?;
-    let mut lines = Vec::new();
-    for entry in &page {
-        let memory: Memory = store::decode(entry)?;
-        lines.extend(is_wanted(&memory.place.scope).then(|| line("memory", &memory)));
+    let heads = store::all::<Head>(&*engine.host, keys::HEADS)?.into_iter().map(|head| head.value);
+    let (mut memories, mut next, mut room) = (Vec::<Memory>::new(), None, PAGE);
+    for head in heads.filter(|head| head.place.key() >= from && is_wanted(&head.place.scope)) {
+        let (place, start) = (head.place.key(), if head.place.key() == from { start.min(head.slots) } else { 0 });
+        let end = head.slots.min(start + room);
+        for entry in records::read_range(&*engine.host, place, start..end, end)?.values() {
+            memories.push(store::decode(entry)?);
+        }
+        room -= end - start;
+        if room == 0 {
+            next = Some(keys::memory(place, end - 1));
+            break;
+        }
     }
-    let next = page.last().filter(|_| page.len() == PAGE as usize).map(|last| last.key.clone());
+    let notes = archive::note(archive::complete(&*engine.host, &mut memories)?).into_iter().collect();
+    let mut lines: Vec<String> = memories.iter().map(|memory| line("memory", memory)).collect();
     if next.is_none() {
         let records = store::all::<Vec<Reflection>>(&*engine.host, keys::REFLECTIONS)?;
         let reflections = records.iter().flat_map(|record| &record.value).filter(|known| is_wanted(&known.place.scope));
@@ -46,5 +56,5 @@ pub fn export(engine: &mut Engine, access: &Access, request: &ExportRequest) -> 
         let handoffs = chains.iter().flat_map(|chain| &chain.value.0).filter(|known| is_wanted(&known.place.scope));
         lines.extend(handoffs.map(|handoff| line("handoff", handoff)));
     }
-    Ok(Exported { lines, next })
+    Ok(Exported { lines, next, notes })
 }

@@ -154,6 +154,8 @@ fn checked(mut memory: Memory) -> Result<Item> {
     limits::text("text", &memory.text, limits::TEXT_CHARS)?;
     limits::fraction("importance", memory.importance)?;
     check_scope(&memory.place.scope)?;
+    // Its original is in the archive of another store, where forgetting could not follow.
+    memory.stub = None;
     memory.tags = limits::names("tags", &memory.tags, limits::TAGS)?;
     memory.entities = limits::names("entities", &memory.entities, limits::ENTITIES)?;
     Ok(Item::Memory(Box::new(memory)))

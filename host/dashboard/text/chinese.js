@@ -52,7 +52,7 @@ export const CHINESE = {
   Tiers: "层级",
   "Core memories fade the slowest.": "核心记忆淡忘得最慢。",
   "Storage temperature": "存储温度",
-  "Hot memories are stored as they are.": "热记忆按原样保存。",
+  "Memories that go unused are compressed, and are recalled all the same.": "久未使用的记忆会被压缩，仍可照常召回。",
   "Model spend": "模型用量",
   "For this agent and audience, since the start.": "当前助手和对象的累计用量。",
   "{memories} from {first} to {last}": "{first}至{last}共 {memories}",

@@ -43,7 +43,7 @@ export function OverviewView() {
           <${Panel} title=${t("Tiers")} note=${t("Core memories fade the slowest.")}>
             <${Meter} figures=${tiers} />
           <//>
-          <${Panel} title=${t("Storage temperature")} note=${t("Hot memories are stored as they are.")}>
+          <${Panel} title=${t("Storage temperature")} note=${t("Memories that go unused are compressed, and are recalled all the same.")}>
             <${Meter} figures=${{ ...TEMPERATURES, ...temperatures }} />
           <//>
           <${Panel} title=${t("Model spend")} note=${t("For this agent and audience, since the start.")}>

@@ -1,11 +1,13 @@
 //! What the host lends the component. Each capability is one imported interface of `wit/capabilities.wit`.
 
-pub mod models;
+pub mod archive;
+pub mod broker;
+mod models;
 pub mod store;
 
 use crate::manifest::Manifest;
 use bindings::mymem::memory as wit;
-use models::Exchange;
+use broker::Exchange;
 use std::time::{Instant, SystemTime};
 use store::RecordStore;
 use wasmtime::StoreLimits;
@@ -22,6 +24,7 @@ pub fn describe(capability: &str) -> &'static str {
     match capability {
         "store" => "read and write MyMem's records",
         "models" => "send text to the configured models",
+        "archive" => "keep old memories in the configured folder or bucket",
         "clock" => "read the time",
         "random" => "get a seed",
         "log" => "write a diagnostic line",
@@ -68,6 +71,7 @@ impl Capabilities {
             match capability.as_str() {
                 "store" => wit::store::add_to_linker::<_, StoreData>(linker, |all| &mut *all.store)?,
                 "models" => wit::models::add_to_linker::<_, HasSelf<_>>(linker, |all| &mut all.call.exchange)?,
+                "archive" => wit::archive::add_to_linker::<_, HasSelf<_>>(linker, |all| &mut all.call.exchange)?,
                 "clock" => wit::clock::add_to_linker::<_, HasSelf<_>>(linker, |all| all)?,
                 "random" => wit::random::add_to_linker::<_, HasSelf<_>>(linker, |all| &mut all.call)?,
                 "log" => wit::log::add_to_linker::<_, HasSelf<_>>(linker, |all| &mut all.log)?,

@@ -116,3 +116,17 @@ fn overlay(beneath: &mut Map<String, Value>, above: Map<String, Value>) {
         }
     }
 }
+
+/// None when it is absent. Text is what OpenClaw makes of a number given as `${VAR}`.
+pub fn whole_number(key: &str, value: &Value, range: std::ops::RangeInclusive<u64>) -> Result<Option<u64>> {
+    let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());
+    match number.filter(|number| number.fract() == 0.0 && *number >= 0.0).map(|number| number as u64) {
+        Some(number) if range.contains(&number) => Ok(Some(number)),
+        _ if value.is_null() => Ok(None),
+        _ => Err(Kind::Config.because(format!(
+            "config key {key} must be a whole number from {} to {}",
+            range.start(),
+            range.end()
+        ))),
+    }
+}

@@ -12,10 +12,8 @@ pub fn text(method: &str, result: &Value, reader: Reader) -> String {
     let view = View { reader };
     let lines = match method {
         "mymem_store" => view.stored(result),
-        "mymem_recall" => {
-            let notes = items(&result["notes"]).map(|note| format!("Note: {}", view.word(note)));
-            view.memories(&result["memories"], "No memory matches.").into_iter().chain(notes).collect()
-        }
+        "mymem_recall" => view.memories(&result["memories"], "No memory matches."),
+        "batches" => or_else(items(&result["batches"]).map(|batch| view.batch(batch)).collect(), "No batches."),
         "mymem_explain" => view.explanation(result),
         "mymem_update" | "mymem_promote" | "mymem_archive" => vec![match result["supersedes"].as_str() {
             Some(old) => format!(
@@ -42,7 +40,8 @@ pub fn text(method: &str, result: &Value, reader: Reader) -> String {
         "mymem_doctor" | "mmr.verify" => view.diagnosis(result),
         _ => vec![result.to_string()],
     };
-    lines.join("\n")
+    let notes = items(&result["notes"]).map(|note| format!("Note: {}", view.word(note)));
+    lines.into_iter().chain(notes).collect::<Vec<_>>().join("\n")
 }
 
 fn items(list: &Value) -> impl Iterator<Item = &Value> {
@@ -108,6 +107,16 @@ impl View {
         format!("{at:.19}Z  {action:<11}{id}  by {}", if by.is_empty() { "upkeep" } else { &by })
     }
 
+    fn batch(&self, batch: &Value) -> String {
+        let [temperature, oldest, newest, count, original, stored, algorithm] =
+            ["temperature", "oldest", "newest", "memories", "originalBytes", "storedBytes", "algorithm"]
+                .map(|key| self.word(&batch[key]));
+        let heading = format!(
+            "{temperature:<9}{oldest:.10} to {newest:.10}  {count} memories, {original} bytes in {stored} ({algorithm})"
+        );
+        items(&batch["summary"]).fold(heading, |text, line| format!("{text}\n    {}", self.word(line)))
+    }
+
     fn stored(&self, result: &Value) -> Vec<String> {
         let what = match result["action"].as_str().unwrap_or_default() {
             "skipped" | "supported" => "Already known as",
@@ -132,7 +141,8 @@ impl View {
 
     fn forgotten(&self, result: &Value) -> Vec<String> {
         if items(&result["forgotten"]).next().is_some() {
-            return vec![format!("Forgot {}.", self.word(&result["forgotten"]))];
+            let unreached = items(&result["unreached"]).map(|place| format!("Not reached: {}", self.word(place)));
+            return [format!("Forgot {}.", self.word(&result["forgotten"]))].into_iter().chain(unreached).collect();
         }
         let mut lines = vec!["Nothing was forgotten. To forget a memory, give its id.".to_owned()];
         lines.extend(self.memories(&result["candidates"], "No memory matches."));
@@ -172,7 +182,7 @@ impl View {
     fn shown(&self, result: &Value) -> Vec<String> {
         let mut memory = result["memory"].clone();
         let (links, quote) = (memory["links"].take(), memory["source"]["quote"].take());
-        memory["quote"] = quote;
+        (memory["quote"], memory["temperature"]) = (quote, result["temperature"].clone());
         if memory["summary"] == memory["content"] {
             memory["summary"].take();
         }

@@ -65,7 +65,7 @@ impl Service {
             self.background.wake.wait_while_for(&mut is_wanted, |is_wanted| !*is_wanted, wait);
             *is_wanted = false;
             drop(is_wanted);
-            wait = match self.step(None) {
+            wait = match self.step(&json!({})) {
                 Ok(Progress { did: Some(_), .. }) => Duration::ZERO,
                 Ok(Progress { wait_ms, .. }) => wait_ms.map_or(POLL, Duration::from_millis).min(POLL),
                 Err(failure) => {
@@ -81,17 +81,22 @@ impl Service {
 
     /// Does all the work that can be done now, trying each waiting job once, and lists what must wait longer.
     pub fn maintain(&self, report: impl FnMut(&str)) -> Result<Value> {
-        self.drain(Some(capabilities::now()), report)
+        self.drain(&json!({"flushSince": capabilities::now(), "cool": true}), report)
+    }
+
+    /// As [`Service::maintain`], but old memories are left to the daily pass.
+    pub fn flush(&self, report: impl FnMut(&str)) -> Result<Value> {
+        self.drain(&json!({"flushSince": capabilities::now()}), report)
     }
 
     /// As [`Service::maintain`], but turns that wait for others, to share a model call, go on waiting.
     pub fn work_due(&self) -> Result<Value> {
-        self.drain(None, |_| {})
+        self.drain(&json!({}), |_| {})
     }
 
-    fn drain(&self, flush_since: Option<i64>, mut report: impl FnMut(&str)) -> Result<Value> {
+    fn drain(&self, request: &Value, mut report: impl FnMut(&str)) -> Result<Value> {
         loop {
-            match self.step(flush_since)? {
+            match self.step(request)? {
                 Progress { did: Some(did), .. } => report(&did),
                 Progress { held: true, .. } => std::thread::sleep(HELD_POLL),
                 Progress { waiting, .. } if waiting.is_empty() => return Ok(json!({})),
@@ -100,10 +105,10 @@ impl Service {
         }
     }
 
-    fn step(&self, flush_since: Option<i64>) -> Result<Progress> {
+    /// The request is a `work-request` of `wit/types.wit`.
+    fn step(&self, request: &Value) -> Result<Progress> {
         let (_turn, settings) = (self.background.stepping.lock(), self.settings()?);
-        let progress =
-            Running::background(self, &settings, "work", vec![json!({"flushSince": flush_since})]).finish()?;
+        let progress = Running::background(self, &settings, "work", vec![request.clone()]).finish()?;
         Ok(Progress::deserialize(progress).unwrap_or_default())
     }
 

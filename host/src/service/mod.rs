@@ -11,7 +11,8 @@ pub use request::{Request, too_large};
 pub use running::Running;
 
 use crate::capabilities::Call;
-use crate::capabilities::models::{Broker, Exchange, LentChat};
+use crate::capabilities::archive::Archive;
+use crate::capabilities::broker::{Broker, Exchange, LentChat};
 use crate::capabilities::store::Location;
 use crate::config::{self, Sources, Stamp, Token};
 use crate::failure::{Kind, Result};
@@ -142,6 +143,7 @@ impl Service {
             Models::from_config(&document).map_err(|cause| Kind::Config.because(format!("config: {cause}")))?;
         let public = config::without_secrets(&document).to_string();
         let (location, tokens) = (Location::from_config(&document, &self.sources.home)?, config::tokens(&document)?);
+        let archive = Archive::from_config(&document, &self.sources.home)?;
         self.load(&location)?;
         let opened = self.with_sandbox(|sandbox| {
             sandbox.open(public, &mut Call::new(Exchange::default())).inspect(|_| sandbox.move_to(&location))
@@ -151,7 +153,7 @@ impl Service {
         if !unknown_keys.is_empty() {
             crate::warn(format!("warning: unknown config keys are ignored: {}", unknown_keys.join(", ")));
         }
-        let broker = Arc::new(Broker::new(models, Arc::clone(&self.lent_chat)));
+        let broker = Arc::new(Broker::new(models, archive, Arc::clone(&self.lent_chat)));
         let recall_deadline = Duration::from_millis(opened["deadlineMs"].as_u64().unwrap_or_default());
         Ok(Settings { document, unknown_keys, location, tokens, broker, recall_deadline })
     }

@@ -2,7 +2,7 @@
 
 use super::{Request, Service, Settings};
 use crate::capabilities::Call;
-use crate::capabilities::models::Exchange;
+use crate::capabilities::broker::Exchange;
 use crate::failure::{Kind, Result};
 use crate::manifest::{MANIFEST, Method};
 use crate::sandbox::{Outcome, Strictness};

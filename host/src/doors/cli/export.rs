@@ -21,6 +21,9 @@ pub struct Export {
     /// Markdown is for reading, and holds only the current memories [default: markdown for a .md file, else jsonl]
     #[arg(long, value_parser = ["jsonl", "markdown"])]
     format: Option<String>,
+    /// Go on if the archive is out of reach, with summaries in place of the texts that are there
+    #[arg(long)]
+    allow_summaries: bool,
 }
 
 impl Export {
@@ -52,8 +55,16 @@ impl Export {
             self.format.as_ref().map_or(is_named_so, |format| format == "markdown").then(Markdown::default);
         // Standard output may be the same terminal.
         let progress = self.output.as_ref().map(|_| Progress::new());
+        let mut has_warned = false;
         loop {
             let mut page = context.call("export", json!({"after": after, "scope": self.scope}))?;
+            match page["notes"][0].as_str() {
+                Some(note) if !self.allow_summaries => {
+                    return Err(Kind::Failed.because(format!("{note}. Mend that, or accept it with --allow-summaries")));
+                }
+                Some(note) if !std::mem::replace(&mut has_warned, true) => crate::warn(note),
+                _ => {}
+            }
             for line in page["lines"].as_array().into_iter().flatten().filter_map(Value::as_str) {
                 match markdown
                     .as_mut()

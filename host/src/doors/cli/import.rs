@@ -1,6 +1,6 @@
 //! `mymem import`.
 
-use super::progress::{Progress, maintain};
+use super::progress::{Progress, flush};
 use super::{Context, input};
 use crate::encoding;
 use crate::failure::{Failure, Kind, Result};
@@ -45,7 +45,7 @@ impl Import {
             self.pass(context, &source, &batches, true)?;
         }
         let [imported, existing, ignored] = self.pass(context, &source, &batches, self.dry_run)?;
-        let mut result = if self.dry_run { json!({}) } else { maintain(context)? };
+        let mut result = if self.dry_run { json!({}) } else { flush(context)? };
         COUNTS.iter().zip([imported, existing, ignored]).for_each(|(name, count)| result[*name] = count.into());
         let verb = if self.dry_run { "Would import" } else { "Imported" };
         let mut text = format!("{verb} {imported}; {existing} already there.");

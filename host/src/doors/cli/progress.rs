@@ -7,8 +7,17 @@ use std::io::IsTerminal;
 
 /// Does the waiting work, and warns of what cannot be done now.
 pub fn maintain(context: &Context) -> Result<Value> {
+    shown(|report| context.service.maintain(report))
+}
+
+/// As [`maintain`], without moving old memories.
+pub fn flush(context: &Context) -> Result<Value> {
+    shown(|report| context.service.flush(report))
+}
+
+fn shown(work: impl FnOnce(&dyn Fn(&str)) -> Result<Value>) -> Result<Value> {
     let progress = Progress::new();
-    let result = context.service.maintain(|did| progress.show(did))?;
+    let result = work(&|did| progress.show(did))?;
     drop(progress);
     result["waiting"].as_array().into_iter().flatten().filter_map(Value::as_str).for_each(crate::warn);
     Ok(result)

@@ -1,0 +1,141 @@
+//! Moves the texts of the oldest memories to the host's archive, and brings them back.
+//!
+//! An object is a Zstandard frame of export lines. Its name follows from its content, and only a hard delete ever
+//! changes it, so a store that is restored from an older backup still finds its originals.
+
+use super::pack::{Item, MOST_BYTES};
+use super::summary;
+use crate::api::{Fault, Result, or_degrade};
+use crate::model::{Id, Memory, Place, PlaceKey, Stub, Temperature, hash};
+use crate::store::frame::{self, Algorithm};
+use crate::store::{self, Transaction, Versioned, keys};
+use crate::{Engine, Host, transfer};
+use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// Where a group's objects go. It is committed before the first of them, so that a hard delete can find them all,
+/// even one whose move was cut short. The name is random, so stores can share an archive.
+#[derive(Serialize, Deserialize)]
+struct Folder {
+    name: Id,
+}
+
+/// The prefix of a group's objects, if it can have any.
+pub(super) fn prefix(host: &dyn Host, place: PlaceKey, group: u32) -> Result<Option<String>> {
+    Ok(store::get::<Folder>(host, &keys::folder(place, group))?.value.map(|folder| format!("{}/", folder.name)))
+}
+
+/// Gives a group its folder, and says whether it had none.
+pub(super) fn reserve(engine: &Engine, transaction: &mut Transaction, place: &Place, group: u32) -> Result<bool> {
+    let key = keys::folder(place.key(), group);
+    let is_new = prefix(&*engine.host, place.key(), group)?.is_none();
+    if is_new {
+        let name = Id(hash(&[&key, &engine.host.seed().to_string()]));
+        transaction.save(&Versioned { key, value: Folder { name }, version: 0 });
+    }
+    Ok(is_new)
+}
+
+/// Fetches the originals that are no longer due for the archive and, if it `sends`, stores one object of those that are.
+pub(super) fn exchange(
+    host: &dyn Host,
+    place: &Place,
+    group: u32,
+    items: &mut BTreeMap<u32, Item>,
+    sends: bool,
+) -> Result<()> {
+    let is_wanted = |item: &&mut Item| item.memory.stub.is_some() && item.temperature != Temperature::Archive;
+    let mut wanted: Vec<&mut Item> = items.values_mut().filter(is_wanted).collect();
+    let mut fetched: Vec<Memory> = wanted.iter().map(|item| item.memory.clone()).collect();
+    let failure = complete(host, &mut fetched)?;
+    for (item, whole) in wanted.iter_mut().zip(fetched).filter(|(_, memory)| memory.stub.is_none()) {
+        item.change(|memory| *memory = whole);
+    }
+    if let Some(prefix) = prefix(host, place.key(), group)?.filter(|_| sends) {
+        let is_due = |item: &&mut Item| item.memory.stub.is_none() && item.temperature == Temperature::Archive;
+        send(host, &prefix, items.values_mut().filter(is_due))?;
+    }
+    failure.map_or(Ok(()), |cause| Err(Fault::Unavailable(cause)))
+}
+
+fn send<'a>(host: &dyn Host, prefix: &str, due: impl Iterator<Item = &'a mut Item>) -> Result<()> {
+    let (mut content, mut sent) = (String::new(), Vec::new());
+    for item in due {
+        if content.len() >= MOST_BYTES {
+            break;
+        }
+        // The quote stays with the stub alone, where forgetting another memory of the same sentence can reach it.
+        let mut memory = item.memory.clone();
+        memory.source.quote = None;
+        content.extend([transfer::line("memory", &memory).as_str(), "\n"]);
+        sent.push(item);
+    }
+    if sent.is_empty() {
+        return Ok(());
+    }
+    let object = format!("{prefix}{}.jsonl.zst", Id(hash(&[&content])));
+    let share = (write(host, &object, &content)? / sent.len()) as u32;
+    for item in sent {
+        let (object, bytes) = (object.clone(), item.record.len() as u32);
+        item.change(|memory| {
+            let (gist, words) = summary::abridge(&memory.text);
+            memory.stub = Some(Stub { object, hash: Id(hash(&[&memory.text])), bytes, share, words });
+            memory.text = gist;
+        });
+    }
+    Ok(())
+}
+
+/// Stores an object, verifies what the host read back, and gives its size.
+pub(super) fn write(host: &dyn Host, object: &str, content: &str) -> Result<usize> {
+    let read_back = host.put(object, &frame::pack(Algorithm::Zstd, content))?;
+    match frame::unpack(&read_back) {
+        Ok((_, read)) if read == content => Ok(read_back.len()),
+        _ => Err(Fault::Unavailable(format!("the archive did not give back {object} as it was written"))),
+    }
+}
+
+/// An object's lines, or None if there is no such object.
+pub(super) fn read(host: &dyn Host, object: &str) -> Result<Option<String>> {
+    let damaged = |cause| Fault::Rejected(format!("{object} in the archive is damaged: {cause}"));
+    host.fetch(object)?.map(|packed| Ok(frame::unpack(&packed).map_err(damaged)?.1)).transpose()
+}
+
+/// Every outcome is taken before `pending` is passed up, so that the host can work on them all at once.
+pub(super) fn together<T>(outcomes: impl Iterator<Item = Result<T>>) -> Result<Vec<std::result::Result<T, String>>> {
+    outcomes.collect::<Vec<_>>().into_iter().map(or_degrade).collect()
+}
+
+/// Puts the originals in place of stubs. If some stay stubs, it says why.
+pub fn restore<'a>(host: &dyn Host, memories: impl IntoIterator<Item = &'a mut Memory>) -> Result<Option<String>> {
+    let mut stubs: Vec<&mut Memory> = memories.into_iter().filter(|memory| memory.stub.is_some()).collect();
+    let objects: BTreeSet<String> = stubs.iter().flat_map(|memory| &memory.stub).map(|it| it.object.clone()).collect();
+    let (mut originals, mut failure) = (BTreeMap::new(), None);
+    for content in together(objects.iter().map(|object| read(host, object)))? {
+        let content = content.unwrap_or_else(|cause| failure.replace(cause).and(None)).unwrap_or_default();
+        let memories = content.lines().filter_map(|line| serde_json::from_str::<Memory>(line).ok());
+        originals.extend(memories.map(|memory| (Id(hash(&[&memory.text])), memory.text)));
+    }
+    for memory in &mut stubs {
+        let Some(stub) = &memory.stub else { continue };
+        match originals.get(&stub.hash) {
+            Some(original) => (memory.text, memory.stub) = (original.clone(), None),
+            None => drop(failure.get_or_insert_with(|| format!("the archive has no original in {}", stub.object))),
+        }
+    }
+    Ok(failure.filter(|_| stubs.iter().any(|memory| memory.stub.is_some())))
+}
+
+/// As [`restore`], but a text that was short enough to be its own summary needs no archive.
+pub fn complete<'a>(host: &dyn Host, memories: impl IntoIterator<Item = &'a mut Memory>) -> Result<Option<String>> {
+    let mut memories: Vec<&mut Memory> = memories.into_iter().collect();
+    memories.iter_mut().filter(|memory| !memory.is_abridged()).for_each(|memory| memory.stub = None);
+    restore(host, memories)
+}
+
+/// Tells a reader that some results are not whole.
+pub fn note(failure: Option<String>) -> Option<String> {
+    failure.map(|cause| {
+        format!("archived memories are given as summaries, since their originals are out of reach: {cause}")
+    })
+}

@@ -1,0 +1,31 @@
+//! Which temperature a memory should have.
+
+use super::Method;
+use crate::govern::lifecycle::Tier;
+use crate::index::Row;
+use crate::model::{Moment, Temperature};
+
+#[derive(Debug, Clone, Copy)]
+pub struct Policy {
+    pub is_enabled: bool,
+    /// The days untouched after which a memory is warm, cold and archived.
+    pub after_days: [u32; 3],
+    pub summary: Method,
+}
+
+impl Policy {
+    /// The core tier stays hot, since it is what prompts read most.
+    pub fn temperature(&self, row: &Row, now: Moment) -> Temperature {
+        if !self.is_enabled || (row.is_current() && Tier::of(row, now) == Tier::Core) {
+            return Temperature::Hot;
+        }
+        let passed = self.after_days.iter().rposition(|days| days_untouched(row, now) >= i64::from(*days));
+        Temperature::ALL[passed.map_or(0, |passed| passed + 1)]
+    }
+}
+
+/// Since it happened, was written or was last used, whichever is latest.
+pub fn days_untouched(row: &Row, now: Moment) -> i64 {
+    let used = (row.used_at != 0).then_some(row.used_at);
+    now.0.saturating_sub(row.at.max(row.valid_from).max(used.unwrap_or(i64::MIN))) / Moment::DAY
+}

@@ -1,0 +1,117 @@
+//! Says how the caller's memories are stored.
+
+use super::pack::holds;
+use super::purge::Purge;
+use crate::access::Access;
+use crate::api::*;
+use crate::index::Corpus;
+use crate::model::{Moment, Temperature};
+use crate::store::shelf::{Label, Shelf};
+use crate::store::{self, keys};
+use crate::{Engine, Host, limits, text};
+
+/// The current memories at each temperature, and the sizes of all batches.
+pub fn figures(host: &dyn Host, corpus: &Corpus, now: Moment) -> Result<(Figures, Figures)> {
+    let (mut counts, mut sums) = ([0.0; 4], [0.0; 4]);
+    for partition in &corpus.partitions {
+        let is_current = |row: &crate::index::Row| row.state_at(now) == Some(State::Current);
+        counts[Temperature::Hot as usize] += partition.rows().iter().filter(|row| is_current(row)).count() as f64;
+        Shelf::each(host, partition.key, |group, shelf| {
+            for label in &shelf.batches {
+                let packed = label.slots.without(shelf.thawed).in_group(group);
+                let packed = packed.filter(|slot| partition.rows().get(*slot as usize).is_some_and(is_current)).count();
+                counts[label.temperature as usize] += packed as f64;
+                counts[Temperature::Hot as usize] -= packed as f64;
+                let sizes = [1, label.original_bytes, label.stored_bytes, label.archived_bytes];
+                sums.iter_mut().zip(sizes).for_each(|(sum, size)| *sum += f64::from(size));
+            }
+        })?;
+    }
+    let [batches, original, stored, archived] = sums;
+    let sizes = [
+        ("batches", batches),
+        ("original bytes", original),
+        ("stored bytes", stored),
+        ("archived bytes", archived),
+        ("bytes saved", original - stored),
+    ];
+    let temperatures = Temperature::ALL.iter().map(|temperature| temperature.name().to_owned()).zip(counts);
+    Ok((temperatures.collect(), sizes.map(|(name, size)| (name.to_owned(), size)).into()))
+}
+
+pub fn batches(engine: &mut Engine, access: &Access, request: &BatchesRequest) -> Result<Batches> {
+    let limit = limits::count("limit", request.limit, 20, 500)?;
+    let query = request.query.as_deref().map(|query| limits::text("query", query, limits::QUERY_CHARS)).transpose()?;
+    let (places, asked) = (access.readable(request.scope.as_deref())?, query.map(text::terms));
+    engine.load(&places)?;
+    let mut found: Vec<(f32, Moment, Batch)> = Vec::new();
+    for place in &places {
+        let corpus = engine.corpus(std::slice::from_ref(place));
+        Shelf::each(&*engine.host, place.key(), |group, shelf| {
+            for mut label in shelf.batches {
+                label.summary.take_if(|summary| !holds(&corpus, group, summary));
+                let (newest, batch) = (label.newest, view(&place.scope, label));
+                let fit =
+                    asked.as_ref().map_or(1.0, |asked| text::overlap(asked, &text::terms(&batch.summary.join("\n"))));
+                found.extend((fit > 0.0).then_some((fit, newest, batch)));
+            }
+        })?;
+    }
+    found.sort_by(|left, right| right.0.total_cmp(&left.0).then(right.1.cmp(&left.1)));
+    Ok(Batches { total: found.len() as u32, batches: found.into_iter().take(limit).map(|found| found.2).collect() })
+}
+
+fn view(scope: &str, label: Label) -> Batch {
+    let (method, model, summary) =
+        label.summary.map(|summary| (Some(summary.method), summary.model, summary.lines)).unwrap_or_default();
+    Batch {
+        scope: scope.into(),
+        temperature: label.temperature.name().into(),
+        algorithm: label.algorithm.name().into(),
+        memories: label.slots.len() as u32,
+        original_bytes: label.original_bytes,
+        stored_bytes: label.stored_bytes,
+        archived_bytes: label.archived_bytes,
+        oldest: label.oldest.to_string(),
+        newest: label.newest.to_string(),
+        made: label.made.to_string(),
+        hash: label.hash.to_string(),
+        summary,
+        method,
+        model,
+    }
+}
+
+/// Tests the archive by writing to it, and by fetching an original if there is any.
+pub fn check(engine: &Engine, access: &Access) -> Result<Option<Check>> {
+    const PROBE: &str = "probe.jsonl.zst";
+    let (host, mut archived) = (&*engine.host, Vec::new());
+    for place in access.readable(None)? {
+        Shelf::each(host, place.key(), |group, shelf| {
+            archived
+                .extend(shelf.batches.iter().flat_map(|it| it.stubs.in_group(group)).map(|slot| (place.key(), slot)));
+        })?;
+    }
+    let location = host.locate();
+    if !access.is_owner() || (location.is_none() && archived.is_empty()) {
+        return Ok(None);
+    }
+    let sample: Vec<_> = archived.first().into_iter().chain(archived.last()).copied().collect();
+    let records = store::records::read(host, &sample)?;
+    let mut stubs: Vec<_> = records.iter().flatten().filter_map(|entry| store::decode(entry).ok()).collect();
+    let (written, fetched) = (super::archive::write(host, PROBE, "\n"), super::archive::restore(host, &mut stubs));
+    let unpurged = store::all::<Purge>(host, keys::PURGES)?.into_iter().any(|purge| purge.value.failure.is_some());
+    let (status, message, fix) = match or_degrade(written)?.err().or(fetched?) {
+        Some(cause) => (Health::Fail, cause, Some("Check the archive section of the config. Recall works meanwhile")),
+        None if unpurged => (Health::Warn, "it still holds erased memories".into(), Some("Run `mymem maintain`")),
+        None => {
+            let location = location.unwrap_or_default();
+            (
+                Health::Ok,
+                format!("{location} took a test write, and has {} of this caller's memories", archived.len()),
+                None,
+            )
+        }
+    };
+    Ok(Some(Check { name: "archive".into(), status, message, fix: fix.map(Into::into) }))
+}

@@ -1,0 +1,84 @@
+//! The user's rules for how long memories are kept. With none, all are kept for good.
+
+use super::policy::days_untouched;
+use crate::api::{Category, Result, State};
+use crate::index::{Corpus, Doc, Row};
+use crate::model::{Moment, category};
+use serde::Deserialize;
+
+/// An unknown field is refused, since a rule that lost a condition to a typo would delete too much.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Rule {
+    scope: Option<String>,
+    category: Option<OfCategory>,
+    state: Option<InState>,
+    after_days: Option<u32>,
+    action: Action,
+}
+
+#[derive(Debug, Clone, Copy, Deserialize)]
+struct OfCategory(#[serde(with = "category::Stored")] Category);
+
+/// A superseded version goes with its memory, so no rule names it.
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum InState {
+    Current,
+    Expired,
+    Archived,
+    Forgotten,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Action {
+    Keep,
+    Forget,
+    Erase,
+}
+
+impl Rule {
+    /// Says what is wrong with it, if anything.
+    pub fn fault(&self) -> Option<&'static str> {
+        match (self.action, self.after_days) {
+            (Action::Keep, Some(_)) => Some("a rule that keeps takes no afterDays"),
+            (Action::Forget | Action::Erase, None | Some(0)) => Some("afterDays must be 1 or more"),
+            _ => None,
+        }
+    }
+}
+
+/// What the first rule that has come due says of a memory. One that the user promoted is kept.
+pub fn action(rules: &[Rule], corpus: &Corpus, doc: Doc, now: Moment) -> Result<Action> {
+    let (row, scope) = (corpus.row(doc), &corpus.partition(doc).place.scope);
+    let state = match row.state_at(now) {
+        Some(State::Forgotten) => InState::Forgotten,
+        _ if row.has(Row::PINNED) => return Ok(Action::Keep),
+        Some(State::Current) => InState::Current,
+        Some(State::Expired) => InState::Expired,
+        Some(State::Archived) => InState::Archived,
+        Some(State::Superseded) | None => return Ok(Action::Keep),
+    };
+    let applies = |rule: &&Rule| {
+        rule.scope.as_ref().is_none_or(|wanted| wanted == scope)
+            && rule.category.is_none_or(|wanted| wanted.0 == row.category())
+            && rule.state.is_none_or(|wanted| wanted == state)
+            && (rule.action, state) != (Action::Forget, InState::Forgotten)
+    };
+    for rule in rules.iter().filter(applies) {
+        let days = match state {
+            InState::Forgotten => match corpus.memory(doc)? {
+                memory if memory.superseded_by.is_some() => return Ok(Action::Keep),
+                memory if rule.state.is_some() => (now.0 - memory.forgotten_at.unwrap_or(now).0) / Moment::DAY,
+                _ => days_untouched(row, now),
+            },
+            InState::Expired if rule.state.is_some() => (now.0 - row.valid_until) / Moment::DAY,
+            _ => days_untouched(row, now),
+        };
+        if rule.after_days.is_none_or(|after| days >= i64::from(after)) {
+            return Ok(rule.action);
+        }
+    }
+    Ok(Action::Keep)
+}

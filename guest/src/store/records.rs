@@ -1,0 +1,81 @@
+//! Reads the records of memories wherever they are: plain, or in a batch. A plain one is always the newer.
+
+use super::batch::{Batch, group_of};
+use super::keys;
+use crate::Host;
+use crate::api::{Entry, Result, Value};
+use crate::model::PlaceKey;
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+/// Each memory's record as if it were plain, or None if it was erased.
+pub fn read(host: &dyn Host, wanted: &[(PlaceKey, u32)]) -> Result<Vec<Option<Entry>>> {
+    let mut found = vec![None; wanted.len()];
+    // Another process may move a record out of its batch between the two looks, so what is missing gets two more.
+    for _ in 0..2 {
+        let missing: Vec<usize> = (0..wanted.len()).filter(|index| found[*index].is_none()).collect();
+        if missing.is_empty() {
+            break;
+        }
+        let keys: Vec<_> = missing.iter().map(|index| keys::memory(wanted[*index].0, wanted[*index].1)).collect();
+        let mut packed: BTreeMap<(PlaceKey, u32), Vec<usize>> = BTreeMap::new();
+        for (index, entry) in missing.into_iter().zip(host.get(&keys)?) {
+            match entry {
+                Some(entry) => found[index] = Some(entry),
+                None => packed.entry((wanted[index].0, group_of(wanted[index].1))).or_default().push(index),
+            }
+        }
+        for ((place, group), indexes) in packed {
+            let slots: Vec<u32> = indexes.iter().map(|index| wanted[*index].1).collect();
+            let unpacked = unpack(host, place, group, &slots)?;
+            indexes.into_iter().for_each(|index| found[index] = unpacked.get(&wanted[index].1).cloned());
+        }
+    }
+    Ok(found)
+}
+
+/// As the store's `get`, but it also finds the memories that are in batches.
+pub fn get(host: &dyn Host, wanted: &[String]) -> Result<Vec<Option<Entry>>> {
+    let mut found = host.get(wanted)?;
+    let missing = wanted.iter().enumerate().filter_map(|(index, key)| match keys::parse_slot(key) {
+        Some(("memory", place, slot)) if found[index].is_none() => Some((index, (place, slot))),
+        _ => None,
+    });
+    let (indexes, slots): (Vec<usize>, Vec<_>) = missing.unzip();
+    indexes.into_iter().zip(read(host, &slots)?).for_each(|(index, entry)| found[index] = entry);
+    Ok(found)
+}
+
+/// The records of some slots that are not erased, in order. Only those below `taken` can be in a batch.
+pub fn read_range(host: &dyn Host, place: PlaceKey, slots: Range<u32>, taken: u32) -> Result<BTreeMap<u32, Entry>> {
+    let mut found = BTreeMap::new();
+    super::each_in_range(host, keys::memory(place, slots.start), &keys::memory(place, slots.end), |entry| {
+        found.extend(keys::parse_slot(&entry.key).map(|(.., slot)| slot).map(|slot| (slot, entry)));
+    })?;
+    let missing = (slots.start..slots.end.min(taken)).filter(|slot| !found.contains_key(slot));
+    let missing: Vec<_> = missing.map(|slot| (place, slot)).collect();
+    found.extend(missing.iter().zip(read(host, &missing)?).filter_map(|((_, slot), entry)| Some((*slot, entry?))));
+    Ok(found)
+}
+
+/// A damaged batch stands in for each of its records, which then fail to decode under its key.
+fn unpack(host: &dyn Host, place: PlaceKey, group: u32, slots: &[u32]) -> Result<BTreeMap<u32, Entry>> {
+    let mut found = BTreeMap::new();
+    for entry in Batch::entries(host, place, group)? {
+        let is_held = |slot: &&u32| Batch::named_by(&entry.key).is_some_and(|(_, held)| held.has(**slot));
+        let (held, version): (Vec<u32>, _) = (slots.iter().filter(is_held).copied().collect(), entry.version);
+        if held.is_empty() {
+            continue;
+        }
+        match Batch::from_entry(&entry) {
+            Ok(batch) => found.extend(batch.records().filter(|(slot, _)| held.contains(slot)).map(|(slot, record)| {
+                (slot, Entry { key: keys::memory(place, slot), value: Value::Text(record.to_owned()), version })
+            })),
+            Err(_) => {
+                let damaged = Entry { key: entry.key, value: Value::Bytes(Vec::new()), version };
+                found.extend(held.into_iter().map(|slot| (slot, damaged.clone())));
+            }
+        }
+    }
+    Ok(found)
+}
