@@ -111,6 +111,13 @@ need_postgres() {
   export MYMEM_TEST_POSTGRES=$tools/postgresql/bin
 }
 
+need_seaweedfs() {
+  local weed
+  weed=$(command -v weed) || weed=$tools/seaweedfs/bin/weed
+  [ -x "$weed" ] || conda_install seaweedfs || missing "the S3 test" "it needs SeaweedFS's weed on the PATH" || return 1
+  export MYMEM_TEST_WEED=$weed
+}
+
 need_chromium() {
   local browser
   for browser in "${MYMEM_TEST_CHROMIUM:-}" chromium chromium-browser google-chrome \
@@ -169,6 +176,7 @@ case ${1:-} in
     package
     need_python "the tests of the Python host" || true
     need_postgres || true
+    need_seaweedfs || true
     need_chromium || true
     cargo_all test --no-fail-fast
     if need_node "the plugin's tests and the OpenClaw end-to-end tests"; then npm test --prefix "$root/tests/js"; fi

@@ -3,8 +3,10 @@
 
 mod agents;
 mod backup;
+mod bucket;
 mod claude_code;
 mod cli;
+mod cold;
 mod config;
 mod database;
 mod faults;

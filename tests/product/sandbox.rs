@@ -50,7 +50,7 @@ fn endless_recursion_is_stopped() {
 
 #[test]
 fn an_import_that_the_manifest_does_not_grant_is_refused() {
-    for name in ["wasi:filesystem/preopens@0.2.0", "mymem:memory/archive@1.0.0", "other:package/store@1.0.0"] {
+    for name in ["wasi:filesystem/preopens@0.2.0", "mymem:memory/network@1.0.0", "other:package/store@1.0.0"] {
         let import = format!(r#"(import "{name}" (instance (export "reach" (func))))"#);
         misbehave("IMPORTS", &import).assert_fails(1, &format!("it imports {name}, which the manifest does not grant"));
     }
