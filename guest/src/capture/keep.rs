@@ -44,9 +44,14 @@ pub fn keep(
             valid_until: found.expires.filter(|_| found.importance < 0.8),
             ..Memory::new(engine.new_id(), places[0].clone(), &pin(&found.text), category, turn.at, source)
         };
-        let statement = Statement { advice: found.advice, ..Statement::new(memory, &setting.zone) };
-        let action = govern::admit(&engine.corpus(places), &mut edits, statement)?.stored.action;
-        activity.count(if matches!(action, Action::Skipped | Action::Supported) { "repeats" } else { "captured" }, 1);
+        let statement = Statement { advice: found.advice, ..Statement::new(memory.clone(), &setting.zone) };
+        let corpus = engine.corpus(places);
+        let stored = govern::admit(&corpus, &mut edits, statement)?.stored;
+        govern::cause::enqueue(engine, transaction, &corpus, memory, &stored)?;
+        activity.count(
+            if matches!(stored.action, Action::Skipped | Action::Supported) { "repeats" } else { "captured" },
+            1,
+        );
         activity.last_capture = Some(engine.now);
     }
     edits.write(engine, transaction)

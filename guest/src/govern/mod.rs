@@ -2,6 +2,7 @@
 
 mod admit;
 pub mod audit;
+pub mod cause;
 mod claim;
 mod classify;
 mod edits;

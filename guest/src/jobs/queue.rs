@@ -33,6 +33,11 @@ pub enum Task {
         old: Id,
         new: Id,
     },
+    /// Its turns are two memories, of which one may tell the cause of the other.
+    Cause {
+        old: Id,
+        new: Id,
+    },
     /// Its turns are the members of a scene, or else of a pattern.
     Summarise {
         scene: Option<Id>,

@@ -5,7 +5,7 @@ use crate::Engine;
 use crate::api::{ChatRequest, Result};
 use crate::capture::{self, Activity, Turn, cases, extract, habits};
 use crate::cold;
-use crate::govern::judge;
+use crate::govern::{cause, judge};
 use crate::learn;
 use crate::reflect;
 use crate::store::Transaction;
@@ -56,6 +56,11 @@ pub fn perform(
             return judge::apply(engine, transaction, &setting.writes_to, [*old, *new], &answer)
                 .map(|()| "compared two memories");
         }
+        Task::Cause { old, new } if by_model => {
+            let answer = ask(engine, cause::PROMPT, transcript())?;
+            return cause::apply(engine, transaction, &setting.writes_to, [*old, *new], &answer)
+                .map(|()| "looked for a cause");
+        }
         Task::Summarise { scene, members } if by_model => {
             let answer = ask(engine, learn::SUMMARY_PROMPT, transcript())?;
             return learn::take_summary(engine, transaction, &setting.writes_to, *scene, members, &answer)
@@ -66,7 +71,9 @@ pub fn perform(
             return cold::take_summary(engine, transaction, &setting.writes_to, (*group, *slots, *sources), &answer)
                 .map(|()| "summarised a batch");
         }
-        Task::Judge { .. } | Task::Summarise { .. } | Task::Digest { .. } => return Ok("kept what rules had decided"),
+        Task::Judge { .. } | Task::Cause { .. } | Task::Summarise { .. } | Task::Digest { .. } => {
+            return Ok("kept what rules had decided");
+        }
     };
     activity.count("skipped: nothing worth keeping", u64::from(extracted.is_empty()));
     capture::keep(engine, transaction, setting, turns, extracted, activity)?;

@@ -86,6 +86,7 @@ fn waiting(job: &Job) -> WaitingJob {
         Task::Cases => "cases",
         Task::Review { .. } => "review",
         Task::Judge { .. } => "judge",
+        Task::Cause { .. } => "cause",
         Task::Summarise { .. } | Task::Digest { .. } => "summarise",
     };
     WaitingJob {
