@@ -41,6 +41,8 @@ export interface Detail extends Omit<Card, "conflicted"> {
 
 export interface Shown {
   memory: Detail;
+  temperature: string;
+  notes: string[];
   history: Detail[];
   changes: { at: string; action: string; id: string; by: string | null }[];
 }
@@ -63,6 +65,7 @@ export interface Statistics {
   states: Figures;
   tiers: Figures;
   temperatures: Figures;
+  storage: Figures;
   categories: Figures;
   activity: Figures;
   lastCapture: string | null;
@@ -144,7 +147,7 @@ export interface Results {
   mymem_explain: Explanation;
   mymem_store: { id: string; action: string };
   mymem_update: { id: string; supersedes: string | null };
-  mymem_forget: { forgotten: string[] };
+  mymem_forget: { forgotten: string[]; unreached: string[] };
   mymem_promote: { id: string };
   mymem_archive: { id: string };
 }

@@ -151,6 +151,8 @@ export const CHINESE = {
   "Compared with what was known: {action}.": "与已有记忆比对的结果：{action}。",
   "Saved as a new version.": "已保存为新版本。",
   "Saved.": "已保存。",
+  "Compression saves {kilobytes} kB.": "压缩节省了 {kilobytes} kB。",
+  "Erased, but a copy may remain: {places}": "已彻底删除，但以下位置可能还有副本：{places}",
   "Erased for good.": "已彻底清除。",
   "Deleted.": "已删除。",
   "Pinned to the core tier.": "已固定到核心层。",

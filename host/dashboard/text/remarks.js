@@ -77,6 +77,37 @@ const WORDINGS = [
   ["config key {} must be {}", "配置项 $1 有误，应为：$2"],
   ["MyMem is shutting down", "MyMem 正在关闭"],
 
+  // The archive
+  ["archived memories are given as summaries, {}: {}", "暂时取不到归档的原文，这里显示的是摘要：$2"],
+  ["the archive, which is purged once it can be reached: {}", "归档（恢复连接后会自动清除）：$1"],
+  ["it still holds erased memories", "其中仍有已彻底删除的记忆"],
+  ["Check the archive section of the config. {}", "请检查配置中的 archive 部分；在此期间召回不受影响"],
+
+  // Handoffs
+  ["it changed after it was written", "写入之后被改动过"],
+  ["the file before it is missing", "缺少它之前的那份交接"],
+  ["unverified: {}", "未验证：校验和缺失，或不是 MyMem 写的"],
+  ["verified, and starts another chain", "已验证，但属于另一条链"],
+
+  // OpenClaw
+  ["the plugin and its binary are in place", "插件和程序都已就位"],
+  ["the plugin is allowed", "插件已获准加载"],
+  ["MyMem holds the memory slot", "MyMem 已占用记忆槽位"],
+  ["MyMem may read conversations", "MyMem 可以读取对话"],
+  ["OpenClaw withholds conversations, {}", "OpenClaw 没有开放对话，因此不会自动捕获或召回"],
+  ["MyMem may add memories to prompts", "MyMem 可以向提问注入记忆"],
+  ["the model may recall, update and check memories", "模型可以召回、修改和检查记忆"],
+  ["the policy in {} hides {}", "$1 中的策略隐藏了 $2"],
+  ["memory-core is off", "memory-core 已关闭"],
+  ["memory-core still loads, {}", "memory-core 仍在加载，并会安排每晚的任务"],
+  ["every channel has an owner", "每个渠道都设置了主人"],
+  ["everyone on {} counts as a guest, {}", "$1 上的所有人都被视为访客，你自己的记忆不会在那里召回"],
+  ["Add your id, as {}, to {}", "把你的账号按 $1 的格式加入 $2"],
+  ["MyMem has a chat model of its own", "MyMem 有自己的对话模型"],
+  ["OpenClaw's config lets it lend its model", "可以借用 OpenClaw 的模型"],
+  ["{} does not use MyMem", "$1 没有启用 MyMem"],
+  ["Run `{}`", "运行 `$1`"],
+
   // Health
   ["valid; {} would override it", "有效；可用 $1 覆盖"],
   ["{} is valid", "$1 有效"],

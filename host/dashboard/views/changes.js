@@ -1,7 +1,7 @@
 // Each change that the reader can make to a memory, with what it says afterwards.
 import { act, call } from "../api.js";
 import { link, route, shift, viewpoint } from "../state.js";
-import { t, term } from "../text/index.js";
+import { remark, t, term } from "../text/index.js";
 
 /** @import { Detail } from "../types.js" */
 /** @typedef {{ text: string, category: string, importance: number }} Draft */
@@ -70,8 +70,10 @@ export function edit(memory, draft, onSaved) {
  */
 export function forget(memoryId, hard) {
   return act(async () => {
-    await call("mymem_forget", { memoryId, hard });
+    const { unreached } = await call("mymem_forget", { memoryId, hard });
     shift(link({ id: null, memory: null, target: null }));
+    const places = unreached.map(remark).join("; ");
+    if (places) return { text: t("Erased, but a copy may remain: {places}", { places }), isError: true };
     return hard ? { text: t("Erased for good.") } : undoable(t("Deleted."), memoryId);
   });
 }

@@ -6,7 +6,7 @@ import { Badge, MemoryLink, Pending, Swatch, Time } from "../parts/basics.js";
 import { Icon } from "../parts/icons.js";
 import { Toast } from "../parts/toast.js";
 import { link, route, shift } from "../state.js";
-import { moment, percent, t, term } from "../text/index.js";
+import { moment, percent, remark, t, term } from "../text/index.js";
 import { add, archive, edit, forget, promote, resolve, undo } from "./changes.js";
 import { Editor } from "./editor.js";
 
@@ -68,7 +68,7 @@ function Memory({ id }) {
     />`;
   }
   if (!data) return html`<${Pending} error=${error} />`;
-  const { memory, history, changes } = data;
+  const { memory, temperature, notes, history, changes } = data;
   const hasOwnSummary = !memory.content.replace(/\s+/g, " ").startsWith(memory.summary.replace(/…$/, ""));
   const versions = [memory, ...history].toSorted(
     (left, right) => Date.parse(right.validFrom) - Date.parse(left.validFrom),
@@ -90,6 +90,7 @@ function Memory({ id }) {
     <p class="words headline" data-long=${!hasOwnSummary && memory.content.length > 300} dir="auto">
       ${hasOwnSummary ? memory.summary : memory.content}
     </p>
+    ${notes.map((note) => html`<p class="cause">${remark(note)}</p>`)}
     <${Actions} shown=${data} onEdit=${() => setEdited(memory)} />
     ${memory.state === "current" && memory.conflicts.map((other) => html`<${Conflict} key=${other} id=${memory.id} other=${other} />`)}
     ${hasOwnSummary && html`<${Part} title=${t("Content")}><p class="words" dir="auto">${memory.content}</p><//>`}
@@ -99,7 +100,7 @@ function Memory({ id }) {
         ><blockquote class="words" dir="auto">${memory.source.quote}</blockquote><//
       >`
     }
-    <${Part} title=${t("About")}><${Facts} memory=${memory} /><//>
+    <${Part} title=${t("About")}><${Facts} memory=${memory} temperature=${temperature} /><//>
     <${Part} title=${t("Links")}>
       <ul class="rows">
         ${linked.slice(0, MOST_LINKED).map(({ name, other }) => html`<li key=${name + other}><${Badge}>${name}<//><${Brief} id=${other} /></li>`)}
@@ -197,8 +198,8 @@ export function Brief({ id }) {
     : html`<code>${id}</code>`;
 }
 
-/** @param {{ memory: Detail }} props */
-function Facts({ memory }) {
+/** @param {{ memory: Detail, temperature: string }} props */
+function Facts({ memory, temperature }) {
   const { source, figures, validUntil, entities } = memory;
   const names = entities.map((entity) => html`<a href=${link({ entity }, "graph")}>${entity}</a>`);
   const feedback = ["helpful", "irrelevant", "wrong"].filter((name) => figures[name]);
@@ -209,6 +210,7 @@ function Facts({ memory }) {
     [t("Scope"), memory.scope],
     [t("Names"), names.length > 0 && html`<span class="meta">${names}</span>`],
     [t("Tier"), term(memory.tier)],
+    [t("Storage temperature"), term(temperature)],
     [t("Importance"), percent(memory.importance)],
     [t("Confidence"), percent(memory.confidence)],
     [t("Use"), t("Recalled ×{shown}, drawn on ×{used}", figures)],

@@ -20,7 +20,7 @@ export function OverviewView() {
   const error = stats.error ?? overview.error;
   if (error) return html`<${Pending} error=${error} /><${Health} />`;
   if (!stats.data || !overview.data) return html`<${Pending} />`;
-  const { total, categories, tiers, temperatures, activity } = stats.data;
+  const { total, categories, tiers, temperatures, storage, activity } = stats.data;
   const spans = [
     ["30", t("30 days")],
     ["90", t("90 days")],
@@ -43,8 +43,12 @@ export function OverviewView() {
           <${Panel} title=${t("Tiers")} note=${t("Core memories fade the slowest.")}>
             <${Meter} figures=${tiers} />
           <//>
-          <${Panel} title=${t("Storage temperature")} note=${t("Memories that go unused are compressed, and are recalled all the same.")}>
+          <${Panel}
+            title=${t("Storage temperature")}
+            note=${t("Memories that go unused are compressed, and are recalled all the same.")}
+          >
             <${Meter} figures=${{ ...TEMPERATURES, ...temperatures }} />
+            ${storage["bytes saved"] > 0 && html`<p class="note">${t("Compression saves {kilobytes} kB.", { kilobytes: Math.ceil(storage["bytes saved"] / 1000) })}</p>`}
           <//>
           <${Panel} title=${t("Model spend")} note=${t("For this agent and audience, since the start.")}>
             <${Counts} figures=${Object.fromEntries(SPEND.map((name) => [name, activity[name] ?? 0]))} />

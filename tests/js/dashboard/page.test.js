@@ -289,6 +289,18 @@ describe("the page", needsBrowser("the dashboard's browser tests"), () => {
       await sees(text, phone);
       assert.ok(await phone.evaluate(() => document.documentElement.scrollWidth <= innerWidth), address);
     }
+    await phone.goto("/#/overview");
+    await phone.locator(".passed").waitFor();
+    const checks = await phone.locator(".checks p").allTextContents();
+    assert.ok(checks.length > 5);
+    assert.deepEqual(
+      checks.filter((message) => !/\p{Script=Han}/u.test(message)),
+      [],
+    );
+    await phone.goto("/#/memories?id=ffffffffffffffff");
+    await sees("没有编号为", phone);
+    assert.match(problems.splice(0).join(), /^[^,]*422[^,]*$/);
+    await phone.goto("/#/reflections");
     const red = () =>
       phone.evaluate(() => Number(/\d+/.exec(getComputedStyle(document.documentElement).backgroundColor)));
     assert.ok((await red()) < 50);
