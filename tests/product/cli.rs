@@ -147,3 +147,18 @@ fn an_empty_home_variable_means_the_default_home() {
     let stored = home.command().env("MYMEM_HOME", "").env("HOME", home.path()).args(["store", "tea"]).output().unwrap();
     assert!(stored.status.success() && home.path().join(".mymem/memory.db").exists(), "{stored:?}");
 }
+
+#[test]
+fn words_need_no_quotes_and_wrong_usage_points_to_the_help() {
+    let home = Home::new();
+    home.json(&["remember", "I", "like", "green", "tea", "--tags", "drinks"]);
+    assert_eq!(home.json(&["search", "green", "tea"])["memories"][0]["summary"], "I like green tea");
+    home.run(&["update"]).assert_fails(2, "See `mymem update --help`");
+}
+
+#[test]
+fn completions_know_the_flags_of_a_tool() {
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        assert!(Home::new().run(&["completions", shell]).stdout.contains("include-full-text"), "{shell}");
+    }
+}

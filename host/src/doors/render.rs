@@ -22,7 +22,10 @@ pub fn text(method: &str, result: &Value, reader: Reader) -> String {
             ),
             None => format!("Updated {}.", view.word(&result["id"])),
         }],
-        "undo" => vec![["action", "id", "summary"].map(|key| view.word(&result[key])).join("  ")],
+        "undo" => {
+            let [action, id, summary] = ["action", "id", "summary"].map(|key| view.word(&result[key]));
+            vec![format!("Undone, so {id} is {action}: {summary}")]
+        }
         "audit" => or_else(items(&result["changes"]).map(|change| view.change(change)).collect(), "No changes."),
         "scenes" => {
             or_else(items(&result["scenes"]).map(|scene| view.fields(scene).join("\n") + "\n").collect(), "No scenes.")

@@ -2,11 +2,11 @@
 
 use clap::Command;
 
-const FIRST_STEPS: [&str; 4] = ["setup", r#"store "I take my coffee black""#, "recall coffee", "help recall"];
+const FIRST_STEPS: [&str; 4] = ["setup", r#"store "I like my coffee black""#, "recall coffee", "help recall"];
 
 /// Each is listed under the command that it starts with.
 const EXAMPLES: &[&str] = &[
-    r#"store "I take my coffee black""#,
+    r#"store "I like my coffee black""#,
     r#"store "Standup is at 9:30" --category patterns --tags work,team"#,
     "recall coffee",
     r#"recall "Where did I live?" --as-of 2024-06-01 --include-full-text"#,
@@ -35,6 +35,7 @@ const EXAMPLES: &[&str] = &[
     "undo 3fa9",
     "audit --limit 50",
     "scenes",
+    "batches garden",
     "mmr write garden.mmr",
     "mmr read garden.mmr --resume --agent shop",
     "mmr verify",

@@ -55,6 +55,7 @@ struct Options {
 #[derive(Subcommand)]
 enum Action {
     /// Wire MyMem into OpenClaw, Claude Code, Cursor and Codex, and try a store and a recall
+    #[command(display_order = 0)]
     Setup(setup::Setup),
     /// Show the models, or download local ones
     Models {
@@ -164,7 +165,11 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
     caller["agent"] = options.agent.into();
     let context = Context { service, caller, json: options.json };
     let status = match tools::request(matches)? {
-        Some((method, args)) => context.run(method, args),
+        Some((method, args)) => context.run(method, args).map_err(|failure| match failure.kind {
+            // The message names the tool's arguments, and the help has their flags.
+            Kind::Invalid => failure.kind.because(format!("{failure}\nSee `{} --help`.", method.replacen('_', " ", 1))),
+            _ => failure,
+        }),
         None => act(&context, Action::from_arg_matches(matches).map_err(|error| Kind::Invalid.because(error))?),
     };
     context.service.close();

@@ -22,6 +22,8 @@ const COMMANDS: [(&str, &str, &[&str]); 12] = [
     ("doctor", "Test each part, and give the fix for each failure", &[]),
 ];
 
+const ALIASES: [(&str, &str); 2] = [("store", "remember"), ("recall", "search")];
+
 fn tool(command: &str) -> Option<&'static Method> {
     MANIFEST.method(&format!("mymem_{command}"))
 }
@@ -37,12 +39,16 @@ fn positional_id(key: &str) -> String {
 pub fn commands() -> impl Iterator<Item = Command> {
     COMMANDS.into_iter().filter_map(|(name, about, positionals)| {
         let tool = tool(name)?;
-        let mut command = Command::new(name).about(about).visible_aliases((name == "store").then_some("remember"));
+        let alias = ALIASES.iter().find(|(command, _)| *command == name).map(|(_, alias)| *alias);
+        let mut command = Command::new(name).about(about).visible_aliases(alias);
         for (key, schema) in properties(tool) {
             let help = schema["description"].as_str().unwrap_or_default().to_owned();
             let mut flag = flag(key, schema, &help);
             if positionals.contains(&key.as_str()) {
-                command = command.arg(Arg::new(positional_id(key)).help(help).conflicts_with(key.clone()));
+                let positional = Arg::new(positional_id(key)).help(help).conflicts_with(key.clone());
+                // Words need no quotes.
+                command =
+                    command.arg(if key == "text" || key == "query" { positional.num_args(1..) } else { positional });
                 flag = flag.hide(true);
             }
             command = command.arg(flag);
