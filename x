@@ -16,6 +16,7 @@ usage: ./x run ARGS…              build, then run mymem; start with ./x run se
        ./x build                  leave target/release/mymem and mymem.wasm, and make plugin/ loadable
        ./x test                   run every test, with a real OpenClaw gateway
        ./x lint                   check formatting, lints, types, licences and the workflow
+       ./x fuzz [SECONDS [NAME…]] fuzz the parsers, ten minutes each by default
        ./x package                leave the npm tarball, the binary, and mymem.wasm with its WIT in dist/
        ./x promise                record additions to the interfaces that later versions must keep
        ./x generate               write what derives from plugin-manifest.json and config.schema.json
@@ -181,16 +182,18 @@ case ${1:-} in
     cargo_all test --no-fail-fast
     if need_node "the plugin's tests and the OpenClaw end-to-end tests"; then npm test --prefix "$root/tests/js"; fi
     ;;
+  fuzz) need_rust && exec "$root/fuzz/run" "${@:2}" ;;
   lint)
     need_rust
     cargo fmt --manifest-path "$root/Cargo.toml" --all --check
+    cargo fmt --manifest-path "$root/fuzz/Cargo.toml" --check
     cargo_all clippy --all-targets -- --deny warnings
     # The glue and the SIMD kernels exist only on WASM.
     RUSTFLAGS=-Ctarget-feature=+simd128 PATH=$tools/rust/bin:$PATH cargo clippy --manifest-path "$root/guest/Cargo.toml" \
       --locked --profile guest --target "$wasm" --target-dir "$built/../component" -- --deny warnings
     cd "$root"
     if need_program cargo-deny; then cargo-deny --locked check --hide-inclusion-graph licenses bans sources; fi
-    if need_program shellcheck; then shellcheck x .ci/run; fi
+    if need_program shellcheck; then shellcheck x .ci/run fuzz/run; fi
     if need_program actionlint; then actionlint .github/workflows/*.yml; fi
     if need_node "the JavaScript checks"; then
       npm run lint --prefix "$root/tests/js"

@@ -109,7 +109,7 @@ fn search(engine: &mut Engine, query: &str) -> std::result::Result<u64, String> 
         as_of: None,
     };
     let stages = repeated(|| engine.mymem_explain(&caller, &request))?.stages;
-    while repeated(|| engine.work(&WorkRequest { flush_since: None }))?.did.is_some() {}
+    while repeated(|| engine.work(&WorkRequest { flush_since: None, cool: None }))?.did.is_some() {}
     Ok(stages.iter().filter(|stage| stage.name != "budget").map(|stage| stage.micros).sum())
 }
 

@@ -7,7 +7,7 @@ use crate::config::{self, Config};
 use crate::embedding::EmbedderState;
 use crate::index::{Corpus, Library};
 use crate::model::{Id, Moment, Place};
-use crate::{Host, capture, cold, command, govern, inject, jobs, learn, mmr, recall, report, transfer};
+use crate::{Host, capture, cold, command, govern, inject, jobs, learn, mmr, recall, repair, report, transfer};
 use std::rc::Rc;
 
 /// Lost commits that are retried here before the host is asked to repeat the call.
@@ -121,6 +121,11 @@ impl Engine {
         })
     }
 
+    /// Looks for damage in one page of records.
+    pub fn examine(&mut self, request: &ExamineRequest) -> Result<Examination> {
+        self.run(|engine| repair::examine(engine, request))
+    }
+
     /// Extends this instance's leases.
     pub fn heartbeat(&mut self) -> Result<()> {
         self.run(jobs::renew_leases)
@@ -134,6 +139,7 @@ impl Engine {
             self.library.catch_up(&*self.host)?;
             match operation(self) {
                 Err(Fault::Conflict) => {}
+                Err(fault) if self.library.pass_over(&*self.host, &fault)? => {}
                 outcome => return outcome,
             }
         }

@@ -134,6 +134,10 @@ impl Guest for Component {
         with_engine(|engine| engine.work(&request))
     }
 
+    fn examine(request: ExamineRequest) -> Result<Examination> {
+        with_engine(|engine| engine.examine(&request))
+    }
+
     fn heartbeat() -> Result<()> {
         with_engine(Engine::heartbeat)
     }

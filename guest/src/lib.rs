@@ -11,6 +11,8 @@ mod command;
 mod config;
 mod embedding;
 mod engine;
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
 #[cfg(target_arch = "wasm32")]
 mod glue;
 mod govern;
@@ -24,9 +26,11 @@ mod mmr;
 mod model;
 mod recall;
 mod reflect;
+mod repair;
 mod report;
 mod store;
-#[cfg(test)]
+#[cfg(any(test, fuzzing))]
+#[cfg_attr(fuzzing, allow(dead_code))]
 mod testing;
 #[cfg(test)]
 mod tests;

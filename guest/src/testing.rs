@@ -19,7 +19,7 @@ pub struct World {
     pub objects: RefCell<BTreeMap<String, Vec<u8>>>,
     feed: RefCell<Vec<String>>,
     pub now: Cell<i64>,
-    seeds: Cell<u64>,
+    pub seeds: Cell<u64>,
 }
 
 /// One process's capabilities.
@@ -229,12 +229,8 @@ impl Rig {
 
     /// Calls an export as a host does: again for as long as it asks.
     pub fn call<Q, R>(&mut self, export: fn(&mut Engine, &Caller, &Q) -> Result<R>, request: &Q) -> Result<R> {
-        loop {
-            match export(&mut self.engine, &self.caller, request) {
-                Err(Fault::Again) => {}
-                outcome => return outcome,
-            }
-        }
+        let mut outcomes = (0..10_000).map(|_| export(&mut self.engine, &self.caller, request));
+        outcomes.find(|outcome| !matches!(outcome, Err(Fault::Again))).expect("the call never ends")
     }
 
     pub fn store(&mut self, text: &str) -> Stored {

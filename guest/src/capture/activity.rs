@@ -48,7 +48,8 @@ impl Activity {
 
 /// Whether an audience has asked that nothing be captured for now, by any agent.
 pub fn is_paused(host: &dyn Host, audience: &Audience) -> Result<bool> {
-    Ok(store::get_or_default(host, &keys::paused(audience))?.value)
+    let switch = store::get_or_default(host, &keys::paused(audience))?;
+    Ok(switch.value || switch.version == store::DAMAGED)
 }
 
 pub fn set_paused(engine: &Engine, audience: &Audience, is_paused: bool) -> Result<()> {

@@ -16,13 +16,14 @@ use std::collections::{BTreeMap, BTreeSet};
 /// Where a group's objects go. It is committed before the first of them, so that a hard delete can find them all,
 /// even one whose move was cut short. The name is random, so stores can share an archive.
 #[derive(Serialize, Deserialize)]
-struct Folder {
+pub struct Folder {
     name: Id,
 }
 
 /// The prefix of a group's objects, if it can have any.
 pub(super) fn prefix(host: &dyn Host, place: PlaceKey, group: u32) -> Result<Option<String>> {
-    Ok(store::get::<Folder>(host, &keys::folder(place, group))?.value.map(|folder| format!("{}/", folder.name)))
+    let entry = host.get(&[keys::folder(place, group)])?.pop().flatten();
+    Ok(entry.as_ref().map(store::decode::<Folder>).transpose()?.map(|folder| format!("{}/", folder.name)))
 }
 
 /// Gives a group its folder, and says whether it had none.

@@ -7,6 +7,7 @@ use crate::api::{self, Fault, ForgetRequest, RecallRequest, Result};
 use crate::index::{Corpus, Doc, Marker};
 use crate::learn::scenes;
 use crate::model::{Id, Memory, Moment, Place};
+use crate::repair::aside;
 use crate::store::Transaction;
 use crate::{Engine, capture, cold, jobs, mmr, recall, reflect};
 
@@ -23,7 +24,12 @@ pub fn forget(engine: &mut Engine, access: &Access, request: &ForgetRequest) -> 
     };
     let (wanted, places) = (access.readable(request.scope.as_deref())?, access.readable(None)?);
     engine.load(&places)?;
-    let named = Id(engine.corpus(&wanted).row(engine.corpus(&wanted).resolve(&id)?).id);
+    let named = match engine.corpus(&wanted).resolve(&id) {
+        Err(fault) if request.hard == Some(true) && access.is_owner() => {
+            return aside::erase(engine, &id)?.ok_or(fault);
+        }
+        doc => Id(engine.corpus(&wanted).row(doc?).id),
+    };
     let doc = engine.corpus(&places).find(named).ok_or(Fault::Conflict)?;
     remove(engine, &places, &[doc], request.hard == Some(true), Edits::by(&access.agent))
 }
@@ -66,6 +72,8 @@ pub fn remove(
         scenes::scrub(host, &mut transaction, place, &gone.iter().map(|(_, memory)| memory.id).collect::<Vec<_>>())?;
         let erased: Vec<_> = gone.iter().map(|(doc, memory)| (doc.slot, memory)).collect();
         unreached = cold::purge::request(engine, &mut transaction, &erased)?;
+        let erased: Vec<_> = gone.iter().map(|(_, memory)| memory).collect();
+        unreached.extend(aside::scrub(host, &mut transaction, places, &erased)?);
     }
     transaction.save(&all_forgotten);
     for scrub in [reflect::scrub, mmr::scrub, capture::scrub, jobs::scrub] {

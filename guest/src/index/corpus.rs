@@ -3,9 +3,9 @@
 use super::partition::Segment;
 use super::{Brief, Marker, Partition, Row, Space};
 use crate::Host;
-use crate::api::{Fault, Result};
+use crate::api::{Entry, Fault, Result};
 use crate::model::{Id, Link, Memory};
-use crate::store::{self, SEGMENT_SLOTS, records};
+use crate::store::{self, SEGMENT_SLOTS, keys, records};
 use crate::text::{self, Term};
 use std::ops::RangeInclusive;
 
@@ -183,13 +183,14 @@ impl<'a> Corpus<'a> {
         links.filter_map(move |link| Some((self.find(link.other(id))?, link)))
     }
 
-    /// Reads records, in order. One that was erased since this call began makes the call start over.
+    /// Reads records, in order. One that is gone or damaged makes the call start over without it.
     pub fn memories(&self, docs: &[Doc]) -> Result<Vec<Memory>> {
         let slots: Vec<_> = docs.iter().map(|doc| (self.partition(*doc).key, doc.slot)).collect();
-        records::read(self.host, &slots)?
-            .iter()
-            .map(|entry| store::decode(entry.as_ref().ok_or(Fault::Conflict)?))
-            .collect()
+        let read = |(entry, (place, slot)): (Option<Entry>, &(_, u32))| {
+            let memory = entry.and_then(|entry| store::parse(&entry.value).ok());
+            memory.ok_or_else(|| store::damaged(&keys::memory(*place, *slot), "it cannot be read"))
+        };
+        records::read(self.host, &slots)?.into_iter().zip(&slots).map(read).collect()
     }
 
     pub fn memory(&self, doc: Doc) -> Result<Memory> {

@@ -115,6 +115,17 @@ impl Library {
         Ok(changed.len() as u32)
     }
 
+    /// If a fault names a memory that an index holds, reads it again, and drops it if it is damaged or gone.
+    /// Says whether the call is worth repeating.
+    pub fn pass_over(&mut self, host: &dyn Host, fault: &Fault) -> Result<bool> {
+        let key = store::damaged_key(fault).unwrap_or_default();
+        let Some(("memory", place, slot)) = keys::parse_slot(key) else { return Ok(false) };
+        let is_held = |known: &&mut Partition| known.rows.get(slot as usize).is_some_and(|row| row.state().is_some());
+        let Some(partition) = self.partitions.get_mut(&place).filter(is_held) else { return Ok(false) };
+        partition.apply_record(host, key, records::read(host, &[(place, slot)])?.pop().flatten().as_ref(), None);
+        Ok(true)
+    }
+
     /// Reads the partitions that are not in memory yet, or a slice of them.
     pub fn load(&mut self, host: &dyn Host, places: &[Place]) -> Result<()> {
         for place in places {
@@ -135,7 +146,7 @@ impl Library {
             if partition.complete && partition.place == *place {
                 continue;
             }
-            let head = store::get(host, &keys::head(key))?.value.unwrap_or_else(|| Head::new(place.clone()));
+            let head = Head::read_or_recover(host, place)?;
             if head.place != *place || partition.place != *place {
                 return Err(Fault::Storage(format!("two scopes or audiences share the key {key}; rename the scope")));
             }

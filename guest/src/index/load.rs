@@ -6,7 +6,7 @@ use super::snapshot::Snapshot;
 use super::vector::padded;
 use super::vector_block::VectorBlock;
 use crate::Host;
-use crate::api::{Entry, Level, Result, Value};
+use crate::api::{Entry, Result, Value};
 use crate::model::Memory;
 use crate::store::{self, Head, PAGE, SEGMENT_SLOTS, keys, records};
 
@@ -72,7 +72,7 @@ impl Partition {
                 Value::Text(_) => return Ok(None),
             }
         }
-        Ok(Snapshot::decode(&bytes))
+        Ok(Snapshot::decode(&bytes, segment))
     }
 
     fn adopt(&mut self, snapshot: Snapshot, sketched: bool) {
@@ -89,9 +89,7 @@ impl Partition {
     pub(super) fn apply_record(&mut self, host: &dyn Host, key: &str, entry: Option<&Entry>, space: Option<&Space>) {
         match keys::parse_slot(key) {
             Some(("memory", _, slot)) => {
-                let memory = entry.and_then(|entry| {
-                    store::decode::<Memory>(entry).inspect_err(|fault| host.log(Level::Warn, fault.cause())).ok()
-                });
+                let memory: Option<Memory> = entry.and_then(|entry| store::decode_or_warn(host, entry));
                 self.apply(slot, memory.as_ref());
             }
             Some(("vector", _, slot)) => {

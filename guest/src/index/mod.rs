@@ -24,6 +24,7 @@ pub use corpus::{Corpus, Doc};
 pub use library::{Library, Space};
 pub use partition::Partition;
 pub use row::{Brief, Marker, Row};
+pub use snapshot::Snapshot;
 pub use vector::Vector;
 
 #[cfg(test)]

@@ -13,7 +13,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Range, RangeInclusive};
 
 /// A partition whose whole vectors take no more than this is searched exactly, without sketches.
-const EXACT_BYTES: usize = if cfg!(test) { 8 << 10 } else { 2 << 20 };
+const EXACT_BYTES: usize = if cfg!(any(test, fuzzing)) { 8 << 10 } else { 2 << 20 };
 /// A block is sketched once it has enough vectors for a steady axis.
 const SKETCH_AFTER: usize = SEGMENT_SLOTS as usize / 8;
 /// How many segments back a conversation is continued.

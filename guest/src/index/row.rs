@@ -87,6 +87,18 @@ impl Row {
         self.state = memory.state() as u8 + 1;
     }
 
+    /// Whether a row that was read as bytes can be followed and counted with.
+    pub(super) fn is_sound_at(&self, slot: u32) -> bool {
+        // Some 17,000 years, in milliseconds.
+        let is_a_time = |time: i64| time.unsigned_abs() < 1 << 49;
+        if self.state().is_none() {
+            return *self == Self::erased();
+        }
+        (self.previous < slot || self.previous == Self::NO_SLOT)
+            && [self.at, self.valid_from, self.used_at].into_iter().all(is_a_time)
+            && (self.valid_until == i64::MAX || is_a_time(self.valid_until))
+    }
+
     pub fn category(&self) -> Category {
         Category::ALL[usize::from(self.category) % Category::ALL.len()]
     }

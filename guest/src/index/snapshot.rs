@@ -52,19 +52,22 @@ impl Partition {
 }
 
 impl Snapshot {
-    pub fn decode(bytes: &[u8]) -> Option<Self> {
+    pub fn decode(bytes: &[u8], segment: usize) -> Option<Self> {
         let (body, checksum) = bytes.split_last_chunk()?;
         let rest = &mut body.strip_prefix(&VERSION.to_le_bytes())?;
         if xxh3_64(body) != u64::from_le_bytes(*checksum) {
             return None;
         }
         let rows: Vec<Row> = read(rest)?;
-        let links = serde_json::from_slice(&read::<u8>(rest)?).ok()?;
+        let links: Vec<(u32, Vec<Link>)> = serde_json::from_slice(&read::<u8>(rest)?).ok()?;
         let postings = Postings::from_parts(read(rest)?, read(rest)?, read(rest)?, rows.len())?;
         let space = Id(*read(rest)?.first()?);
         let sketch = Sketch { axis: read(rest)?, heads: read(rest)?, tails: read(rest)? };
         let fits = (rows.len()..sketch.slots()).all(|slot| !sketch.has(slot)) && rows.len() <= SEGMENT_SLOTS as usize;
-        fits.then_some(Self { rows, links, postings, space, sketch })
+        let first = segment as u32 * SEGMENT_SLOTS;
+        let is_sound = (first..).zip(&rows).all(|(slot, row)| row.is_sound_at(slot))
+            && links.iter().all(|(slot, _)| (first..first + rows.len() as u32).contains(slot));
+        (fits && is_sound).then_some(Self { rows, links, postings, space, sketch })
     }
 }
 

@@ -69,6 +69,14 @@ impl Vector {
         let fits = header.starts_with(&space.0.to_le_bytes()) && values.len() == padded(dimensions);
         (fits && scale.is_normal()).then(|| Self { scale, values: bytemuck::cast_slice(values).to_vec() })
     }
+
+    /// Whether stored bytes are a unit vector, of the right width if they are of the given space.
+    pub fn is_sound(bytes: &[u8], active: Option<(Id, usize)>) -> bool {
+        let Some(space) = bytes.first_chunk().map(|id| Id(u64::from_le_bytes(*id))) else { return false };
+        let width =
+            active.filter(|(id, _)| *id == space).map_or(bytes.len().saturating_sub(HEADER_BYTES), |(_, width)| width);
+        Self::decode(bytes, space, width).is_some_and(|vector| (vector.cosine(&vector) - 1.0).abs() < 1e-4)
+    }
 }
 
 pub fn padded(dimensions: usize) -> usize {

@@ -46,7 +46,7 @@ fn sweep(engine: &mut Engine) -> Result<Option<String>> {
     let page = engine.host.scan(&start, &keys::end_of(keys::CONVERSATIONS), CONVERSATIONS_AT_ONCE)?;
     let mut transaction = Transaction::new(engine);
     for entry in &page {
-        if store::decode::<Conversation>(entry)?.touched.plus(ABANDONED_AFTER) < engine.now {
+        if store::decode::<Conversation>(entry).is_ok_and(|known| known.touched.plus(ABANDONED_AFTER) < engine.now) {
             transaction.remove(&store::Versioned { key: entry.key.clone(), value: (), version: entry.version });
         }
     }

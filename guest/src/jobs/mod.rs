@@ -8,7 +8,7 @@ mod run;
 mod save;
 mod tasks;
 
-pub use lease::renew_leases;
+pub use lease::{Lease, renew_leases};
 pub use queue::{Job, Task, chunks, enqueue, enqueue_upkeep, hasten, scrub};
 
 use crate::api::{Progress, Result, WorkRequest};

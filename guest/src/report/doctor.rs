@@ -75,12 +75,7 @@ fn search(engine: &mut Engine, access: &Access, places: &[Place], query: Option<
     };
     let terms = text::terms(&corpus.memory(doc)?.searchable());
     Ok(if recall::by_keyword(&corpus, &terms, 1, |other| other == doc).is_empty() {
-        trouble(
-            "search",
-            Health::Fail,
-            "the index lacks the newest memory",
-            "Run `mymem export`, and import into a new home",
-        )
+        trouble("search", Health::Fail, "the index lacks the newest memory", "Run `mymem doctor --repair`")
     } else {
         passed("search", "the newest memory is found by its own words")
     })

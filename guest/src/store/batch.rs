@@ -5,7 +5,7 @@
 use super::frame::{self, Algorithm};
 use super::keys;
 use crate::Host;
-use crate::api::{Entry, Fault, Result, Value};
+use crate::api::{Entry, Result, Value};
 use crate::model::{PlaceKey, serde_as_text};
 use std::fmt;
 use std::str::FromStr;
@@ -93,7 +93,7 @@ impl Batch {
     }
 
     pub fn from_entry(entry: &Entry) -> Result<Self> {
-        let damaged = |cause: &str| Fault::Storage(format!("record {} is damaged: {cause}", entry.key));
+        let damaged = |cause: &str| super::damaged(&entry.key, cause);
         let (group, slots) = Self::named_by(&entry.key).ok_or_else(|| damaged("its key names no slots"))?;
         let Value::Bytes(packed) = &entry.value else { return Err(damaged("it is text")) };
         let (algorithm, content) = frame::unpack(packed).map_err(|cause| damaged(&cause))?;

@@ -1,10 +1,14 @@
 //! The record that every commit to a place rewrites, so that writers to one place take turns.
 
-use crate::model::{Id, Moment, Place};
+use super::batch::{Batch, group_of};
+use super::{Versioned, keys};
+use crate::Host;
+use crate::api::{Fault, Level, Result};
+use crate::model::{Id, Moment, Place, PlaceKey};
 use serde::{Deserialize, Serialize};
 
 /// Slots per index segment, which bounds the work of loading or saving one.
-pub const SEGMENT_SLOTS: u32 = if cfg!(test) { 16 } else { 2048 };
+pub const SEGMENT_SLOTS: u32 = if cfg!(any(test, fuzzing)) { 16 } else { 2048 };
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -48,6 +52,54 @@ impl Head {
         }
     }
 
+    /// A place's head as it is stored, and why it cannot be relied on, if so. One that counted too few slots would
+    /// have the next memory overwrite another.
+    pub fn examine(host: &dyn Host, place: PlaceKey) -> Result<(Versioned<Option<Self>>, Option<String>)> {
+        let key = keys::head(place);
+        let read = || Ok::<_, Fault>(host.get(std::slice::from_ref(&key))?.pop().flatten());
+        let entry = read()?;
+        let head = entry.as_ref().map(|entry| super::parse::<Self>(&entry.value));
+        let cause = match &head {
+            Some(Err(cause)) => Some(cause.as_str()),
+            Some(Ok(head)) if !head.is_sound(place) => Some("its parts do not fit each other"),
+            Some(Ok(head)) => is_taken_from(host, place, head.slots)?.then_some("it counts too few memories"),
+            None => is_taken_from(host, place, 0)?.then_some("it is missing"),
+        };
+        let cause = cause.map(str::to_owned);
+        if cause.is_some() && read()? != entry {
+            return Err(Fault::Conflict);
+        }
+        Ok((
+            Versioned { value: head.and_then(|head| head.ok()), version: entry.map_or(0, |entry| entry.version), key },
+            cause,
+        ))
+    }
+
+    /// For a reader, who can do with a head that is made from the records.
+    pub fn read_or_recover(host: &dyn Host, place: &Place) -> Result<Self> {
+        match Self::examine(host, place.key())? {
+            (stored, None) => Ok(stored.value.unwrap_or_else(|| Self::new(place.clone()))),
+            (stored, Some(cause)) => {
+                host.log(Level::Warn, super::damaged(&stored.key, &cause).cause());
+                Self::recover(host, place.clone())
+            }
+        }
+    }
+
+    pub fn recover(host: &dyn Host, place: Place) -> Result<Self> {
+        let (slots, trail) =
+            (slots_taken(host, place.key())?, crate::govern::audit::trail(host, std::slice::from_ref(&place))?);
+        let audited = trail.iter().map(|entry| entry.number + 1).max().unwrap_or(0);
+        Ok(Self { slots, curated: slots, audited, ..Self::new(place) })
+    }
+
+    fn is_sound(&self, place: PlaceKey) -> bool {
+        let room = |segment: u32| self.slots.saturating_sub(segment.saturating_mul(SEGMENT_SLOTS)).min(SEGMENT_SLOTS);
+        self.place.key() == place
+            && self.embedded <= self.slots
+            && (0..).zip(&self.saved).all(|(segment, saved)| *saved <= room(segment))
+    }
+
     pub fn segments(&self) -> usize {
         self.slots.div_ceil(SEGMENT_SLOTS) as usize
     }
@@ -72,4 +124,25 @@ impl Head {
     pub fn embedded_in(&self, space: Id) -> u32 {
         if self.space == space { self.embedded } else { 0 }
     }
+}
+
+/// One more than the last slot of a place that has a record.
+pub fn slots_taken(host: &dyn Host, place: PlaceKey) -> Result<u32> {
+    let (mut low, mut high) = (0, u32::MAX);
+    while low < high {
+        let middle = low.midpoint(high);
+        if is_taken_from(host, place, middle)? { low = middle + 1 } else { high = middle }
+    }
+    let batches = Batch::entries(host, place, group_of(low.saturating_sub(1)))?;
+    let packed =
+        batches.iter().filter_map(|batch| Batch::named_by(&batch.key)).flat_map(|(group, slots)| slots.in_group(group));
+    Ok(packed.fold(low, |taken, slot| taken.max(slot + 1)))
+}
+
+/// Whether a plain record or a batch's group starts at a slot, or after it.
+fn is_taken_from(host: &dyn Host, place: PlaceKey, slot: u32) -> Result<bool> {
+    let has = |key: fn(PlaceKey, u32) -> String| {
+        Ok::<_, Fault>(!host.scan(&key(place, slot), &key(place, u32::MAX), 1)?.is_empty())
+    };
+    Ok(has(keys::memory)? || has(keys::batches)?)
 }

@@ -8,6 +8,7 @@ pub const PROBE: &str = "probe";
 pub const HEADS: &str = "head/";
 pub const MEMORIES: &str = "memory/";
 pub const PURGES: &str = "purge/";
+pub const DAMAGED: &str = "damaged/";
 pub const JOBS: &str = "job/";
 pub const LEASES: &str = "lease/";
 pub const REFLECTIONS: &str = "reflections/";
@@ -105,6 +106,17 @@ pub fn activity(place: PlaceKey) -> String {
 /// The fingerprints of what an audience asked to forget.
 pub fn forgotten(audience: &Audience) -> String {
     format!("forgotten/{}", audience.key())
+}
+
+/// The prefix of what was set aside under an id.
+pub fn damaged(id: Id) -> String {
+    format!("{DAMAGED}{id}/")
+}
+
+/// The place and segment of a snapshot's chunk.
+pub fn parse_snapshot(key: &str) -> Option<(PlaceKey, usize)> {
+    let (_, place, segment) = parse_slot(key.rsplit_once('/')?.0).filter(|(family, ..)| *family == "snapshot")?;
+    Some((place, segment as usize))
 }
 
 /// The family, place and slot of a key made by [`memory`], [`vector`], [`patch`] or [`shelf`].

@@ -8,11 +8,11 @@ pub mod records;
 pub mod shelf;
 mod transaction;
 
-pub use head::{Head, SEGMENT_SLOTS};
+pub use head::{Head, SEGMENT_SLOTS, slots_taken};
 pub use transaction::Transaction;
 
 use crate::Host;
-use crate::api::{Entry, Fault, Result, Value};
+use crate::api::{Entry, Fault, Level, Result, Value};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -22,8 +22,11 @@ pub const FORMAT_VERSION: u32 = 1;
 /// Records per read, which keeps one reply small even when every memory is long.
 pub const PAGE: u32 = 256;
 
+/// The version that a damaged record is read with. No commit that expects it lands, so nothing overwrites one.
+pub const DAMAGED: u64 = u64::MAX;
+
 #[derive(Serialize, Deserialize)]
-struct Format {
+pub struct Format {
     version: u32,
 }
 
@@ -38,31 +41,58 @@ pub struct Versioned<T> {
 
 /// Refuses a store that a newer MyMem wrote, and says whether the store is stamped with its format yet.
 pub fn check_format(host: &dyn Host) -> Result<bool> {
-    match get::<Format>(host, keys::FORMAT)?.value {
+    let format = get::<Format>(host, keys::FORMAT)?;
+    match format.value {
         Some(Format { version }) if version > FORMAT_VERSION => Err(Fault::Storage(format!(
             "the store has format {version}, written by a newer MyMem; this one reads up to {FORMAT_VERSION}. \
              Upgrade MyMem. Nothing was changed"
         ))),
-        format => Ok(format.is_some()),
+        _ => Ok(format.version != 0),
     }
 }
 
+/// Writes the format record again.
+pub fn stamp(transaction: &mut Transaction) {
+    transaction.put(keys::FORMAT.into(), &Format { version: FORMAT_VERSION });
+}
+
+pub fn damaged(key: &str, cause: &str) -> Fault {
+    Fault::Storage(format!("record {key} is damaged: {cause}; run `mymem doctor --repair`"))
+}
+
+/// The key in a fault that [`damaged`] made.
+pub fn damaged_key(fault: &Fault) -> Option<&str> {
+    Some(fault.cause().strip_prefix("record ")?.split_once(" is damaged")?.0)
+}
+
+/// The error quotes nothing of the value.
+pub fn parse<T: DeserializeOwned>(value: &Value) -> std::result::Result<T, String> {
+    let Value::Text(json) = value else { return Err("it is not text, or cannot be decrypted".into()) };
+    serde_json::from_str(json).map_err(|error| match error.classify() {
+        serde_json::error::Category::Eof => "it was cut short".into(),
+        _ => format!("its JSON is wrong at byte {}", error.column()),
+    })
+}
+
 pub fn decode<T: DeserializeOwned>(entry: &Entry) -> Result<T> {
-    let damaged = |cause: String| Fault::Storage(format!("record {} is damaged: {cause}", entry.key));
-    match &entry.value {
-        Value::Text(json) => serde_json::from_str(json).map_err(|error| damaged(error.to_string())),
-        Value::Bytes(_) => Err(damaged("it is not text".into())),
-    }
+    parse(&entry.value).map_err(|cause| damaged(&entry.key, &cause))
+}
+
+/// As [`decode`], for a reader that can do without the record.
+pub fn decode_or_warn<T: DeserializeOwned>(host: &dyn Host, entry: &Entry) -> Option<T> {
+    decode(entry).inspect_err(|fault| host.log(Level::Warn, fault.cause())).ok()
 }
 
 pub fn encode<T: Serialize>(value: &T) -> String {
     serde_json::to_string(value).expect("records have string keys and infallible fields")
 }
 
+/// A damaged record has no value, and the version [`DAMAGED`].
 pub fn get<T: DeserializeOwned>(host: &dyn Host, key: &str) -> Result<Versioned<Option<T>>> {
     let entry = host.get(&[key.to_owned()])?.pop().flatten();
-    let version = entry.as_ref().map_or(0, |entry| entry.version);
-    Ok(Versioned { key: key.to_owned(), value: entry.as_ref().map(decode).transpose()?, version })
+    let value = entry.as_ref().and_then(|entry| decode_or_warn(host, entry));
+    let version = entry.map_or(0, |entry| if value.is_some() { entry.version } else { DAMAGED });
+    Ok(Versioned { key: key.to_owned(), value, version })
 }
 
 pub fn get_or_default<T: DeserializeOwned + Default>(host: &dyn Host, key: &str) -> Result<Versioned<T>> {
@@ -90,7 +120,9 @@ pub fn each_in_range(host: &dyn Host, mut start: String, end: &str, mut visit: i
     }
 }
 
+/// Those that can be read.
 pub fn all<T: DeserializeOwned>(host: &dyn Host, prefix: &str) -> Result<Vec<Versioned<T>>> {
-    let read = |entry: Entry| Ok(Versioned { value: decode(&entry)?, key: entry.key, version: entry.version });
-    scan_prefix(host, prefix)?.into_iter().map(read).collect()
+    let read =
+        |entry: Entry| Some(Versioned { value: decode_or_warn(host, &entry)?, key: entry.key, version: entry.version });
+    Ok(scan_prefix(host, prefix)?.into_iter().filter_map(read).collect())
 }

@@ -87,7 +87,10 @@ impl Transaction {
             Entry::Occupied(head) => return Ok(head.into_mut()),
             Entry::Vacant(vacant) => vacant,
         };
-        let read = store::get::<Head>(&*self.host, &keys::head(key))?;
+        let (read, damage) = Head::examine(&*self.host, key)?;
+        if let Some(cause) = damage {
+            return Err(store::damaged(&read.key, &cause));
+        }
         if read.version > self.seen {
             return Err(Fault::Conflict);
         }
@@ -198,6 +201,9 @@ impl Transaction {
         }
         for (key, (_, shelf)) in std::mem::take(&mut self.shelves).into_iter().filter(|(_, (old, new))| old != new) {
             if shelf.batches.is_empty() { self.delete(key) } else { self.put(key, &shelf) }
+        }
+        if let Some((key, _)) = self.expect.iter().find(|(_, version)| **version == store::DAMAGED) {
+            return Err(store::damaged(key, "it would be overwritten"));
         }
         if !self.stamped {
             self.save(&Versioned { key: keys::FORMAT.into(), value: Format { version: FORMAT_VERSION }, version: 0 });
