@@ -34,7 +34,7 @@ impl Kind {
 impl From<Fault> for Failure {
     fn from(fault: Fault) -> Self {
         match fault {
-            Fault::Storage(cause) => Kind::Storage.because(cause),
+            Fault::Storage(cause) | Fault::Unavailable(cause) => Kind::Storage.because(cause),
             other => Kind::Failed.because(other),
         }
     }

@@ -1,8 +1,12 @@
 //! The data folder, and how private files are written.
 
 use crate::failure::{Kind, Result};
+use std::fs::{File, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+const DRAFT_PREFIX: &str = ".tmp";
 
 #[derive(Debug, Clone)]
 pub struct Home(PathBuf);
@@ -24,7 +28,7 @@ impl Home {
         self.0.join("memory.db")
     }
 
-    /// Where a restore keeps what it replaced.
+    /// The backups that MyMem makes by itself.
     pub fn backups(&self) -> PathBuf {
         self.0.join("backups")
     }
@@ -32,6 +36,11 @@ impl Home {
     /// Prompts of coding agents that have no reply yet.
     pub fn prompts(&self) -> PathBuf {
         self.0.join("prompts")
+    }
+
+    /// Turns that OpenClaw's plugin has not handed over yet.
+    pub fn spool(&self) -> PathBuf {
+        self.0.join("spool")
     }
 
     pub fn config(&self) -> PathBuf {
@@ -59,7 +68,37 @@ pub fn create_private_folder(path: &Path) -> io::Result<()> {
 pub fn draft_of(path: &Path) -> io::Result<tempfile::NamedTempFile> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     create_private_folder(folder)?;
-    tempfile::NamedTempFile::new_in(folder)
+    tempfile::NamedTempFile::with_prefix_in(DRAFT_PREFIX, folder)
+}
+
+/// For a folder in which nobody is writing.
+pub fn remove_drafts(folder: &Path) -> io::Result<()> {
+    let mut drafts = std::fs::read_dir(folder)?
+        .flatten()
+        .filter(|file| file.file_name().to_string_lossy().starts_with(DRAFT_PREFIX));
+    drafts.try_for_each(|draft| std::fs::remove_file(draft.path()))
+}
+
+/// Makes a new name, or its removal, last. Not every system can sync a folder.
+pub fn sync_name(path: &Path) {
+    let folder = std::path::absolute(path).ok().and_then(|path| File::open(path.parent()?).ok());
+    folder.into_iter().for_each(|folder| drop(folder.sync_all()));
+}
+
+/// Says whether a lock was taken in time.
+pub fn wait_for_lock(
+    patience: Duration,
+    try_lock: impl Fn() -> std::result::Result<(), TryLockError>,
+) -> io::Result<bool> {
+    let started = Instant::now();
+    loop {
+        match try_lock() {
+            Ok(()) => return Ok(true),
+            Err(TryLockError::Error(error)) => return Err(error),
+            Err(TryLockError::WouldBlock) if started.elapsed() >= patience => return Ok(false),
+            Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(20)),
+        }
+    }
 }
 
 /// Replaces a file in one step, so that no reader sees half of it.

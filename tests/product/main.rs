@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod agents;
+mod automatic_backups;
 mod backup;
 mod bucket;
 mod claude_code;
@@ -9,6 +10,7 @@ mod cli;
 mod cold;
 mod config;
 mod database;
+mod encryption;
 mod faults;
 mod formats;
 mod handoffs;
@@ -18,6 +20,7 @@ mod local_models;
 mod models;
 mod openclaw;
 mod recall;
+mod repair;
 mod rpc;
 mod sandbox;
 mod scale;

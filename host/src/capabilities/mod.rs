@@ -8,8 +8,9 @@ pub mod store;
 use crate::manifest::Manifest;
 use bindings::mymem::memory as wit;
 use broker::Exchange;
+use std::collections::VecDeque;
 use std::time::{Instant, SystemTime};
-use store::RecordStore;
+use store::Guarded;
 use wasmtime::StoreLimits;
 use wasmtime::component::{HasSelf, Linker};
 
@@ -18,6 +19,8 @@ pub use wit::faults::Fault;
 mod bindings {
     wasmtime::component::bindgen!({ path: "../wit", world: "capabilities", additional_derives: [PartialEq] });
 }
+
+const REMEMBERED_WARNINGS: usize = 32;
 
 /// What a capability lets a component do, for the doctor.
 pub fn describe(capability: &str) -> &'static str {
@@ -37,12 +40,19 @@ pub struct Call {
     now: i64,
     seed: u64,
     pub exchange: Exchange,
+    /// Whether it has committed an erase.
+    pub has_erased: bool,
 }
 
 impl Call {
     pub fn new(exchange: Exchange) -> Self {
         let now = now();
-        Self { now, seed: getrandom::u64().unwrap_or(now as u64 ^ u64::from(std::process::id()) << 40), exchange }
+        Self {
+            now,
+            seed: getrandom::u64().unwrap_or(now as u64 ^ u64::from(std::process::id()) << 40),
+            exchange,
+            has_erased: false,
+        }
     }
 }
 
@@ -53,7 +63,7 @@ pub fn now() -> i64 {
 
 /// Everything that one instance can reach.
 pub struct Capabilities {
-    pub store: Box<dyn RecordStore + Send>,
+    pub store: Guarded,
     pub call: Call,
     pub limits: StoreLimits,
     pub log: Log,
@@ -61,7 +71,7 @@ pub struct Capabilities {
 }
 
 impl Capabilities {
-    pub fn new(store: Box<dyn RecordStore + Send>, limits: StoreLimits) -> Self {
+    pub fn new(store: Guarded, limits: StoreLimits) -> Self {
         Self { store, call: Call::new(Exchange::default()), limits, log: Log::default(), started: Instant::now() }
     }
 
@@ -69,7 +79,7 @@ impl Capabilities {
     pub fn link(linker: &mut Linker<Self>, manifest: &Manifest) -> wasmtime::Result<()> {
         for capability in &manifest.capabilities {
             match capability.as_str() {
-                "store" => wit::store::add_to_linker::<_, StoreData>(linker, |all| &mut *all.store)?,
+                "store" => wit::store::add_to_linker::<_, HasSelf<_>>(linker, |all| &mut all.store)?,
                 "models" => wit::models::add_to_linker::<_, HasSelf<_>>(linker, |all| &mut all.call.exchange)?,
                 "archive" => wit::archive::add_to_linker::<_, HasSelf<_>>(linker, |all| &mut all.call.exchange)?,
                 "clock" => wit::clock::add_to_linker::<_, HasSelf<_>>(linker, |all| all)?,
@@ -80,12 +90,6 @@ impl Capabilities {
         }
         Ok(())
     }
-}
-
-struct StoreData;
-
-impl wasmtime::component::HasData for StoreData {
-    type Data<'a> = &'a mut (dyn RecordStore + Send + 'static);
 }
 
 impl wit::clock::Host for Capabilities {
@@ -108,6 +112,8 @@ impl wit::random::Host for Call {
 pub struct Log {
     /// Says where a panic was, which its trap does not.
     pub last_error: Option<String>,
+    /// The latest warnings. A damaged record would otherwise be named at every look for work.
+    said: VecDeque<String>,
 }
 
 impl wit::log::Host for Log {
@@ -115,7 +121,13 @@ impl wit::log::Host for Log {
         let line: String = message.chars().filter(|character| !character.is_control()).take(500).collect();
         match level {
             wit::log::Level::Debug if std::env::var_os("MYMEM_DEBUG").is_none() => {}
-            wit::log::Level::Debug | wit::log::Level::Warn => crate::warn(line),
+            wit::log::Level::Debug => crate::warn(line),
+            wit::log::Level::Warn if self.said.contains(&line) => {}
+            wit::log::Level::Warn => {
+                crate::warn(&line);
+                self.said.truncate(REMEMBERED_WARNINGS);
+                self.said.push_front(line);
+            }
             wit::log::Level::Error => self.last_error = Some(line),
         }
     }

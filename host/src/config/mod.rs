@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 pub use keys::{unknown_keys, without_secrets};
-pub use secret::secret;
+pub use secret::{Secret, secret};
 pub use tokens::{Token, tokens};
 
 /// How the shim hands the plugin's config, secrets included, to a process that it starts.

@@ -5,9 +5,18 @@ use std::process::{Command, Stdio};
 
 /// If it cannot start, the work stays queued for whichever process comes next.
 pub fn work_due(service: &Service) {
+    leave(service, "maintain");
+}
+
+/// Leaves the automatic backup, so that no command takes longer for it.
+pub fn back_up(service: &Service) {
+    leave(service, "backup");
+}
+
+fn leave(service: &Service, work: &str) {
     let spawned = std::env::current_exe().and_then(|binary| {
         let mut command = Command::new(binary);
-        command.args(["maintain", "--due"]).args(service.options());
+        command.args([work, "--due"]).args(service.options());
         // Out of reach of a signal to the caller's group.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
@@ -15,6 +24,6 @@ pub fn work_due(service: &Service) {
     });
     match spawned {
         Ok(mut child) => drop(std::thread::spawn(move || child.wait())),
-        Err(error) => crate::warn(format!("queued work must wait for `mymem maintain`: {error}")),
+        Err(error) => crate::warn(format!("due work must wait for `mymem {work}`: {error}")),
     }
 }

@@ -1,6 +1,6 @@
 //! Whether a server can reach its store. A thread asks on a connection of its own, so a probe never waits.
 
-use crate::capabilities::store::{Location, Store};
+use crate::capabilities::store::{Guarded, Location, RecordStore};
 use crate::failure::Failure;
 use crate::service::Service;
 use parking_lot::Mutex;
@@ -31,7 +31,7 @@ impl Health {
     }
 
     fn probe(&self, service: &Service) -> Failure {
-        let (mut open, mut has_started, mut trouble) = (None::<(Location, Box<dyn Store>)>, false, None);
+        let (mut open, mut has_started, mut trouble) = (None::<(Location, Guarded)>, false, None);
         loop {
             let location = match service.settings() {
                 Ok(settings) => settings.location.clone(),

@@ -8,6 +8,7 @@ pub use build::Build;
 pub use values::Strictness;
 
 use crate::capabilities::store::Location;
+use crate::capabilities::store::marks::Marks;
 use crate::capabilities::{Call, Capabilities};
 use crate::failure::{Failure, Kind, Result};
 use crate::manifest::Manifest;
@@ -106,6 +107,7 @@ impl Sandbox {
         let mut results = [Val::Bool(false)];
         let returned = function.call(&mut *store, &parameters, &mut results);
         std::mem::swap(&mut store.data_mut().call, call);
+        call.has_erased |= store.data_mut().store.take_erased();
         if let Err(trap) = returned {
             let panic = store.data_mut().log.last_error.take();
             self.running = None;
@@ -121,6 +123,11 @@ impl Sandbox {
             self.location = location.clone();
             self.stop();
         }
+    }
+
+    /// The store's marks, if a call has reached it.
+    pub fn marks(&self) -> Option<Marks> {
+        self.running.as_ref()?.0.data().store.marks().cloned()
     }
 
     /// Drops the instance, which closes its store.

@@ -13,7 +13,7 @@ fn sandbox(folder: &tempfile::TempDir, change: impl FnOnce(&mut Manifest)) -> Re
 fn sandbox_of(build: Build, folder: &tempfile::TempDir, change: impl FnOnce(&mut Manifest)) -> Result<Sandbox> {
     let (mut manifest, path) = (MANIFEST.clone(), folder.path().join("memory.db"));
     change(&mut manifest);
-    Sandbox::new(Box::leak(Box::new(manifest)), build, Location::Sqlite(path))
+    Sandbox::new(Box::leak(Box::new(manifest)), build, Location::sqlite(path))
 }
 
 fn call(sandbox: &mut Sandbox, export: &str, request: Value) -> Result<Value> {

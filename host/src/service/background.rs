@@ -1,5 +1,6 @@
 //! Drives the component's background steps: all day in a server, or to the end for `maintain`.
 
+use super::keeper::Urge;
 use super::{Running, Service};
 use crate::capabilities;
 use crate::failure::Result;
@@ -8,12 +9,14 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// How often an idle server looks for work that another process has left.
 const POLL: Duration = Duration::from_secs(2);
 /// Lets a runtime announce its chat model before the first job is looked at.
 const FIRST_WAIT: Duration = Duration::from_secs(1);
+/// How often a server asks whether a backup is due. The first waits as long, so that it does not slow the start.
+const BACKUP_POLL: Duration = Duration::from_secs(60);
 const HELD_POLL: Duration = Duration::from_millis(200);
 
 #[derive(Default)]
@@ -21,6 +24,7 @@ pub struct Signals {
     is_wanted: Mutex<bool>,
     wake: Condvar,
     is_closed: AtomicBool,
+    is_started: AtomicBool,
     /// Leases keep other processes off a job; this keeps other threads off it.
     stepping: Mutex<()>,
 }
@@ -54,8 +58,45 @@ impl Service {
 
     /// Works on a thread of its own, until the service is closed.
     pub fn start_background(self: &Arc<Self>) {
-        let service = Arc::clone(self);
-        std::thread::spawn(move || service.run_background());
+        self.background.is_started.store(true, Ordering::Relaxed);
+        for run in [Self::run_background, Self::run_backups] {
+            let service = Arc::clone(self);
+            std::thread::spawn(move || run(&service));
+        }
+    }
+
+    /// On a connection of its own, so that no call waits for a backup.
+    fn run_backups(&self) {
+        let interval = || Some(self.settings.lock().as_ref()?.0.keeper.interval());
+        let (mut asked, mut last_failure) = (Instant::now(), String::new());
+        while !self.background.is_closed() {
+            std::thread::sleep(FIRST_WAIT);
+            if interval().is_none_or(|interval| asked.elapsed() < interval.min(BACKUP_POLL)) {
+                continue;
+            }
+            let failure = self.tend_backups().err().unwrap_or_default();
+            if !failure.is_empty() && failure != last_failure {
+                crate::warn(&failure);
+            }
+            (asked, last_failure) = (Instant::now(), failure);
+        }
+    }
+
+    /// Makes the automatic backup if it is due, and finishes what an erase or a change of key has left to do.
+    pub fn keep_safe(&self) {
+        self.tend_backups().err().into_iter().for_each(crate::warn);
+    }
+
+    fn tend_backups(&self) -> std::result::Result<(), String> {
+        let tended = self.settings().and_then(|settings| settings.keeper.tend(Urge::WhenDue));
+        tended.map(drop).map_err(|failure| format!("the automatic backup must wait: {failure}"))
+    }
+
+    /// For a process that ends now: whether to leave [`Service::keep_safe`] to another. It reads one small file.
+    pub fn owes_backup(&self) -> bool {
+        let marks = self.with_sandbox(|sandbox| Ok(sandbox.marks())).ok().flatten();
+        let marks = marks.filter(|_| !self.background.is_started.load(Ordering::Relaxed));
+        marks.is_some_and(|marks| self.settings().is_ok_and(|settings| settings.keeper.wants_a_helper(&marks)))
     }
 
     fn run_background(&self) {

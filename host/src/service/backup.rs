@@ -1,31 +1,27 @@
 //! Backup and restore. They copy records unread, so they need no component and work with any kind of store.
 
-use crate::capabilities::store::backup::{MAGIC, Reader, Writer, unwritable};
-use crate::capabilities::store::{Location, Sink, Value};
-use crate::capabilities::{self, Fault};
-use crate::config::Sources;
+use super::keeper::Keeper;
+use crate::capabilities::store::backup::{BackupFile, MAGIC, Reader, Writer, inspect};
+use crate::capabilities::store::encryption::{Change, Changing, Key};
+use crate::capabilities::store::marks::{self, Marks};
+use crate::capabilities::store::shelf::{self, Occasion};
+use crate::capabilities::store::{Location, Rescue};
 use crate::failure::{Kind, Result};
-use crate::home;
 use std::fs::File;
 use std::io::{Read, Seek, Write};
 use std::path::{Path, PathBuf};
-use tempfile::TempPath;
 
 /// What a restore did.
 pub struct Restored {
     pub records: u64,
-    pub location: Location,
-    /// A backup of what the store held, unless it was empty.
+    /// A backup of what the store held, unless it was empty, or else the damaged file.
     pub replaced: Option<PathBuf>,
-}
-
-fn location(sources: &Sources) -> Result<Location> {
-    Location::from_config(&sources.read()?, &sources.home)
+    pub is_encrypted: bool,
 }
 
 /// Writes a backup, and says how many records it holds. It replaces no file but an earlier backup.
-pub fn save(sources: &Sources, path: &Path) -> Result<u64> {
-    let (location, mut start) = (location(sources)?, Vec::new());
+pub fn save(location: &Location, path: &Path) -> Result<u64> {
+    let mut start = Vec::new();
     if path.exists() {
         let mut read = || File::open(path)?.take(MAGIC.len() as u64).read_to_end(&mut start);
         if !path.is_file() || read().is_err() || !MAGIC.as_bytes().starts_with(&start) {
@@ -35,71 +31,59 @@ pub fn save(sources: &Sources, path: &Path) -> Result<u64> {
     }
     let mut file = BackupFile::new(path)?;
     file.is_kept_when_empty = start.is_empty();
-    location.open().dump(&mut file)?;
-    if file.draft.is_some() {
-        return Err(
-            Kind::Failed.because(format!("{location} is empty, so the backup {} was left as it is", path.display()))
-        );
-    }
-    Ok(file.writer.records)
+    location.open_raw().dump(&mut file)?;
+    let (records, path) = (file.records(), path.display());
+    let refusal = || Kind::Failed.because(format!("{location} is empty, so the backup {path} was left as it is"));
+    file.kept().map(|_| records).ok_or_else(refusal)
 }
 
-pub fn stream(sources: &Sources, name: &str, output: impl Write) -> Result<()> {
-    Ok(location(sources)?.open().dump(&mut Writer::new(name.into(), output)?)?)
+pub fn stream(location: &Location, name: &str, output: impl Write) -> Result<()> {
+    Ok(location.open_raw().dump(&mut Writer::new(name.into(), output)?)?)
 }
 
-/// Reads a whole backup, and says how many records it holds.
-pub fn verify(name: &str, file: &File) -> Result<u64> {
-    Ok(Reader::new(name.into(), file)?.try_fold(0, |count, record| record.map(|_| count + 1))?)
-}
-
-/// Puts a backup in place of all that the store holds.
-pub fn restore(sources: &Sources, name: &str, mut file: &File) -> Result<Restored> {
-    let (location, records) = (location(sources)?, verify(name, file)?);
+/// Reads a whole backup, and gives its count of records and its key. The file is then at its start again.
+pub fn verify(location: &Location, name: &str, mut file: &File) -> Result<(u64, Option<Key>)> {
+    let contents = inspect(name, file)?;
     file.rewind().map_err(|error| Kind::Failed.because(format!("cannot read {name} twice: {error}")))?;
-    let path = sources.home.backups().join(format!("before-restore-{}.mymem", capabilities::now()));
-    let mut old = BackupFile::new(&path)?;
-    location.open().replace(&mut old, &mut Reader::new(name.into(), file)?)?;
-    Ok(Restored { records, location, replaced: old.draft.is_none().then_some(path) })
+    Ok((contents.records, contents.key_id.map(|id| location.keyring.find(&id, &name)).transpose()?))
 }
 
-/// A backup that gets its name once it is whole and on the disk.
-struct BackupFile {
-    path: PathBuf,
-    /// None once it has its name.
-    draft: Option<(File, TempPath)>,
-    writer: Writer<File>,
-    is_kept_when_empty: bool,
-}
-
-impl BackupFile {
-    fn new(path: &Path) -> std::result::Result<Self, Fault> {
-        let name = path.display().to_string();
-        let draft = home::draft_of(path).map_err(|error| unwritable(&name, error))?.into_parts();
-        let output = draft.0.try_clone().map_err(|error| unwritable(&name, error))?;
-        Ok(Self {
-            path: path.to_owned(),
-            draft: Some(draft),
-            writer: Writer::new(name, output)?,
-            is_kept_when_empty: false,
-        })
+/// Puts a backup in place of all that the store holds. If either is encrypted, the store is so afterwards.
+pub fn restore(keeper: &Keeper, name: &str, file: &File) -> Result<Restored> {
+    let location = &keeper.location;
+    let ((records, backup_key), mut store) = (verify(location, name, file)?, location.open_raw());
+    let is_damaged = store.verify().is_err() && store.is_damaged();
+    if !is_damaged {
+        // Done later, it would take the copy that is made here.
+        keeper.catch_up();
     }
-}
-
-impl Sink for BackupFile {
-    fn put(&mut self, key: &str, value: &Value) -> std::result::Result<(), Fault> {
-        self.writer.put(key, value)
-    }
-
-    fn finish(&mut self) -> std::result::Result<(), Fault> {
-        self.writer.finish()?;
-        let is_kept = self.writer.records > 0 || self.is_kept_when_empty;
-        let Some((file, draft)) = self.draft.take_if(|_| is_kept) else { return Ok(()) };
-        let named = file.sync_all().and_then(|()| draft.persist(&self.path).map_err(|failed| failed.error));
-        named.map_err(|error| unwritable(&self.path.display().to_string(), error))?;
-        // So that the name lasts too. Not every system can sync a folder.
-        let folder = std::path::absolute(&self.path).ok().and_then(|path| File::open(path.parent()?).ok());
-        folder.into_iter().for_each(|folder| drop(folder.sync_all()));
-        Ok(())
-    }
+    let shelf = location.shelf.lock(shelf::PATIENCE)?;
+    let marks = Marks::read(&mut *store).or_else(|fault| if is_damaged { Ok(Marks::default()) } else { Err(fault) })?;
+    let store_key = location.key_of(&marks)?;
+    let key = match store_key.as_ref().or(backup_key.as_ref()) {
+        None if is_damaged || store.is_empty()? => location.keyring.configured().transpose()?,
+        key => key.cloned(),
+    };
+    // The erases that count are the store's, not those from before the backup.
+    let new = Reader::new(name.into(), file)?.filter(|record| !matches!(record, Ok((key, _)) if key == marks::ERASED));
+    let new = new.chain(marks.erased.as_deref().map(|token| Ok(marks::erased(token))));
+    let new = &mut Change { from: backup_key.as_ref(), to: key.as_ref() }.apply(new);
+    let replaced = match location.file().filter(|_| is_damaged) {
+        Some(_) if records == 0 => return Err(Kind::Failed.because(format!("{name} is empty. Nothing was changed"))),
+        Some(path) => {
+            drop(store);
+            let aside = shelf.path_for(Occasion::Damage);
+            Rescue::begin(path)?.replace(new, &aside)?;
+            Some(aside)
+        }
+        None => {
+            let mut old = BackupFile::new(&shelf.path_for(Occasion::Restore))?;
+            let change = Change { from: store_key.as_ref(), to: key.as_ref() };
+            store.replace(&mut Changing::new(change, &marks, &mut old), new)?;
+            old.kept()
+        }
+    };
+    drop(shelf);
+    keeper.catch_up();
+    Ok(Restored { records, replaced, is_encrypted: key.is_some() })
 }

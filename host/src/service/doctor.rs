@@ -42,6 +42,8 @@ pub fn diagnose(service: &Service, request: Request, is_local: bool) -> Result<V
         Ok(diagnosis) => {
             if sees_all {
                 checks.extend([config(service)].into_iter().chain(component(service)).chain([database(service)]));
+                checks.push(service.check_records().unwrap_or_else(broken));
+                checks.extend(service.settings()?.keeper.checks());
             }
             checks.extend(Vec::<Check>::deserialize(&diagnosis["checks"]).unwrap_or_default());
             checks.retain(|check| sees_all || check.name != "senders");
@@ -107,7 +109,7 @@ fn component(service: &Service) -> Vec<Check> {
 }
 
 fn database(service: &Service) -> Check {
-    match service.settings().and_then(|settings| Ok((settings.location.open().verify()?, settings))) {
+    match service.settings().and_then(|settings| Ok((settings.location.open_raw().verify()?, settings))) {
         Err(failure) => broken(failure),
         Ok((found, settings)) if settings.location.is_exposed() => {
             let fix = "Add sslmode=verify-full to storage.url, unless the network is private";

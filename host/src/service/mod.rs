@@ -3,6 +3,9 @@
 mod background;
 pub mod backup;
 mod doctor;
+pub mod encryption;
+pub mod keeper;
+pub mod repair;
 mod request;
 mod running;
 
@@ -18,6 +21,7 @@ use crate::config::{self, Sources, Stamp, Token};
 use crate::failure::{Kind, Result};
 use crate::manifest::MANIFEST;
 use crate::sandbox::{Build, Sandbox};
+use keeper::Keeper;
 use mymem_models::Models;
 use parking_lot::{FairMutex, Mutex};
 use serde_json::Value;
@@ -32,6 +36,7 @@ pub struct Settings {
     /// Keys that nothing reads.
     pub unknown_keys: Vec<String>,
     pub location: Location,
+    pub keeper: Keeper,
     pub tokens: Vec<Token>,
     broker: Arc<Broker>,
     recall_deadline: Duration,
@@ -80,7 +85,7 @@ impl Service {
     /// Runs a request to its end.
     pub fn call(&self, request: Request) -> Result<Value> {
         match request.method.as_str() {
-            "maintain" => self.maintain(|_| {}),
+            "maintain" => self.maintain(|_| {}).inspect(|_| self.keep_safe()),
             "mymem_doctor" => doctor::diagnose(self, request, true),
             _ => self.begin(request)?.finish(),
         }
@@ -144,6 +149,7 @@ impl Service {
         let public = config::without_secrets(&document).to_string();
         let (location, tokens) = (Location::from_config(&document, &self.sources.home)?, config::tokens(&document)?);
         let archive = Archive::from_config(&document, &self.sources.home)?;
+        let keeper = Keeper::from_config(&document, &self.sources.home)?;
         self.load(&location)?;
         let opened = self.with_sandbox(|sandbox| {
             sandbox.open(public, &mut Call::new(Exchange::default())).inspect(|_| sandbox.move_to(&location))
@@ -155,7 +161,7 @@ impl Service {
         }
         let broker = Arc::new(Broker::new(models, archive, Arc::clone(&self.lent_chat)));
         let recall_deadline = Duration::from_millis(opened["deadlineMs"].as_u64().unwrap_or_default());
-        Ok(Settings { document, unknown_keys, location, tokens, broker, recall_deadline })
+        Ok(Settings { document, unknown_keys, location, keeper, tokens, broker, recall_deadline })
     }
 
     fn load(&self, location: &Location) -> Result<()> {

@@ -32,6 +32,8 @@ pub struct Running<'a> {
     deadline: Option<Instant>,
     /// Whether it may leave work for the background.
     makes_work: bool,
+    /// The result of a call that has erased, which waits until the traces are gone.
+    held: Option<Value>,
 }
 
 impl<'a> Running<'a> {
@@ -43,7 +45,7 @@ impl<'a> Running<'a> {
     ) -> Self {
         let call = Call::new(Exchange::new(Arc::clone(&settings.broker)));
         let (strictness, started) = (Strictness::Strict, Instant::now());
-        Self { service, export, arguments, strictness, call, started, deadline: None, makes_work: false }
+        Self { service, export, arguments, strictness, call, started, deadline: None, makes_work: false, held: None }
     }
 
     pub(super) fn foreground(
@@ -65,7 +67,7 @@ impl<'a> Running<'a> {
         }
     }
 
-    /// Goes as far as it can without waiting for a model. None means that [`Running::finish`] must do the rest.
+    /// Goes as far as it can without waiting for a model or a backup. None means that [`Running::finish`] must do the rest.
     pub fn advance(&mut self) -> Result<Option<Value>> {
         let (arguments, entered): (Vec<&Value>, _) = (self.arguments.iter().collect(), Instant::now());
         while self.started.elapsed() < LONGEST_CALL {
@@ -81,6 +83,11 @@ impl<'a> Running<'a> {
                     if self.makes_work || (self.deadline.is_some() && entered.elapsed() > CAUGHT_UP) {
                         self.service.wake();
                     }
+                    // What the background erases is left to the next look at the backups.
+                    if self.call.has_erased && self.deadline.is_some() {
+                        self.held = Some(result);
+                        return Ok(None);
+                    }
                     return Ok(Some(result));
                 }
             }
@@ -89,7 +96,10 @@ impl<'a> Running<'a> {
     }
 
     pub fn finish(mut self) -> Result<Value> {
-        for round in 1..=MANIFEST.limits.model_rounds + 2 {
+        for round in 1..=MANIFEST.limits.model_rounds + 3 {
+            if let Some(result) = self.held.take() {
+                return self.clear_traces(result);
+            }
             self.await_models();
             if round > MANIFEST.limits.model_rounds || self.deadline.is_some_and(|deadline| deadline <= Instant::now())
             {
@@ -100,6 +110,14 @@ impl<'a> Running<'a> {
             }
         }
         Err(self.stuck())
+    }
+
+    /// Ends an erase, and adds to its result where the words may remain.
+    fn clear_traces(&self, mut result: Value) -> Result<Value> {
+        let own = result["unreached"].as_array().cloned().unwrap_or_default();
+        let unreached = self.service.settings()?.keeper.after_erase().into_iter().map(Value::from);
+        result["unreached"] = own.into_iter().chain(unreached).collect();
+        Ok(result)
     }
 
     fn await_models(&mut self) {

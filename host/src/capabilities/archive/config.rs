@@ -3,6 +3,7 @@
 use super::folder::Folder;
 use super::s3::S3;
 use super::{Archive, Objects, Outcome};
+use crate::capabilities::store::Location;
 use crate::config;
 use crate::failure::{Failure, Kind, Result};
 use crate::home::Home;
@@ -33,7 +34,8 @@ impl Archive {
                 Box::new(Folder(std::path::absolute(&path).unwrap_or(path)))
             }
         };
-        Ok(Some(Self { objects, timeout: Duration::from_millis(timeout.unwrap_or(DEFAULT_TIMEOUT_MS)) }))
+        let store = Location::from_config(document, home)?;
+        Ok(Some(Self { objects, store, timeout: Duration::from_millis(timeout.unwrap_or(DEFAULT_TIMEOUT_MS)) }))
     }
 }
 

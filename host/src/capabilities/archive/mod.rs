@@ -2,9 +2,11 @@
 
 mod config;
 mod folder;
+mod reseal;
 mod s3;
 
 use super::broker::{self, Exchange, Question, mismatch};
+use super::store::Location;
 use super::{Fault, wit};
 use std::fmt::Display;
 use std::io::Read;
@@ -29,6 +31,8 @@ trait Objects: Display + Send + Sync {
 
 pub struct Archive {
     objects: Box<dyn Objects>,
+    /// The store whose key, if it has one, the objects are sealed with.
+    store: Location,
     pub timeout: Duration,
 }
 
@@ -49,10 +53,16 @@ pub enum Reply {
 impl Archive {
     pub fn serve(&self, request: &Request, deadline: Instant) -> Outcome<Reply> {
         let objects = &self.objects;
+        let cause = |fault| crate::failure::Failure::from(fault).message;
+        let fetch = |name: &str| {
+            let content = objects.get(name, deadline)?.map(|content| self.store.unseal(name, content));
+            content.transpose().map(Reply::Content).map_err(cause)
+        };
         let reply = match request {
-            Request::Fetch(name) => objects.get(name, deadline).map(Reply::Content),
+            Request::Fetch(name) => fetch(name),
             Request::Put(name, content) => {
-                objects.put(name, content, deadline).and_then(|()| objects.get(name, deadline)).map(Reply::Content)
+                let sealed = self.store.seal(name, content.clone()).map_err(cause)?;
+                objects.put(name, &sealed, deadline).and_then(|()| fetch(name))
             }
             Request::Discard(name) => objects.delete(name, deadline).map(|()| Reply::Content(None)),
             Request::Names(folder) => objects.list(folder, deadline).map(|mut names| {

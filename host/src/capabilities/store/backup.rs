@@ -3,16 +3,21 @@
 //! ```text
 //! MYMEM BACKUP 1\n
 //! {"writtenBy":"1.0.0","at":1767225600000}\n
-//! 'T' (text) or 'B' (bytes), the key, the value      for each record, in key order
+//! 'T' (text) or 'B' (bytes), the key, the value      for each record
 //! 'E', then the SHA-256 of all that came before
 //! ```
-//! A key or a value is its length, in four bytes with the lowest first, and then its bytes.
+//! A key or a value is its length, in four bytes with the lowest first, and then its bytes. Values are as the store
+//! keeps them, so the backup of an encrypted store is encrypted.
 
-use super::{Sink, Value};
+use super::{Sink, Value, marks};
 use crate::capabilities::{self, Fault};
+use crate::home;
 use ring::digest;
 use serde::{Deserialize, Serialize};
+use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
+use std::path::{Path, PathBuf};
+use tempfile::TempPath;
 
 pub const MAGIC: &str = "MYMEM BACKUP ";
 const VERSION: u32 = 1;
@@ -36,13 +41,14 @@ pub struct Writer<W: Write> {
     name: String,
     output: BufWriter<W>,
     hash: digest::Context,
+    /// The component's.
     pub records: u64,
 }
 
 impl<W: Write> Writer<W> {
     pub fn new(name: String, output: W) -> Result<Self, Fault> {
         let hash = digest::Context::new(&digest::SHA256);
-        let mut writer = Self { name, output: BufWriter::new(output), hash, records: 0 };
+        let mut writer = Self { name, output: BufWriter::with_capacity(1 << 16, output), hash, records: 0 };
         let header = Header { written_by: env!("CARGO_PKG_VERSION").into(), at: capabilities::now() };
         writer.write(format!("{MAGIC}{VERSION}\n{}\n", serde_json::json!(header)).as_bytes())?;
         Ok(writer)
@@ -72,7 +78,7 @@ impl<W: Write> Sink for Writer<W> {
             self.write(&(field.len() as u32).to_le_bytes())?;
             self.write(field)?;
         }
-        self.records += 1;
+        self.records += u64::from(!marks::is_mark(key));
         Ok(())
     }
 
@@ -80,6 +86,54 @@ impl<W: Write> Sink for Writer<W> {
         self.write(&[END])?;
         self.write(self.hash.clone().finish().as_ref())?;
         self.output.flush().map_err(|error| unwritable(&self.name, error))
+    }
+}
+
+/// A backup that gets its name once it is whole and on the disk.
+pub struct BackupFile {
+    path: PathBuf,
+    /// None once it has its name.
+    draft: Option<(File, TempPath)>,
+    writer: Writer<File>,
+    pub is_kept_when_empty: bool,
+}
+
+impl BackupFile {
+    pub fn new(path: &Path) -> Result<Self, Fault> {
+        let name = path.display().to_string();
+        let draft = home::draft_of(path).map_err(|error| unwritable(&name, error))?.into_parts();
+        let output = draft.0.try_clone().map_err(|error| unwritable(&name, error))?;
+        Ok(Self {
+            path: path.to_owned(),
+            draft: Some(draft),
+            writer: Writer::new(name, output)?,
+            is_kept_when_empty: false,
+        })
+    }
+
+    pub fn records(&self) -> u64 {
+        self.writer.records
+    }
+
+    /// Its path, if it was finished and worth keeping.
+    pub fn kept(self) -> Option<PathBuf> {
+        self.draft.is_none().then_some(self.path)
+    }
+}
+
+impl Sink for BackupFile {
+    fn put(&mut self, key: &str, value: &Value) -> Result<(), Fault> {
+        self.writer.put(key, value)
+    }
+
+    fn finish(&mut self) -> Result<(), Fault> {
+        self.writer.finish()?;
+        let is_kept = self.writer.records > 0 || self.is_kept_when_empty;
+        let Some((file, draft)) = self.draft.take_if(|_| is_kept) else { return Ok(()) };
+        let named = file.sync_all().and_then(|()| draft.persist(&self.path).map_err(|failed| failed.error));
+        named.map_err(|error| unwritable(&self.path.display().to_string(), error))?;
+        home::sync_name(&self.path);
+        Ok(())
     }
 }
 
@@ -190,6 +244,24 @@ impl<R: Read> Iterator for Reader<R> {
         self.has_ended = !matches!(record, Some(Ok(_)));
         record
     }
+}
+
+/// What a whole backup holds.
+pub struct Contents {
+    pub records: u64,
+    /// The id of the key that it is encrypted with.
+    pub key_id: Option<String>,
+}
+
+pub fn inspect(name: &str, input: impl Read) -> Result<Contents, Fault> {
+    let (mut records, mut mark) = (0, None);
+    for record in Reader::new(name.into(), input)? {
+        match record? {
+            (key, value) if key == marks::ENCRYPTION => mark = Some(value),
+            (key, _) => records += u64::from(!marks::is_mark(&key)),
+        }
+    }
+    Ok(Contents { records, key_id: mark.as_ref().map(marks::key_id).transpose()? })
 }
 
 #[cfg(test)]

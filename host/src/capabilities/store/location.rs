@@ -1,15 +1,18 @@
 //! Which store the config names.
 
+use super::encryption::{Key, Keyring};
+use super::marks::Marks;
 use super::postgres::{Address, Postgres};
+use super::shelf::Shelf;
 use super::sqlite::Sqlite;
-use super::{ChangePage, Entry, Expectation, Position, RecordStore, Records, Sink, Store, Write};
+use super::{ChangePage, Entry, Expectation, Guarded, Position, RecordStore, Records, Sink, Store, Traces, Write};
 use crate::capabilities::Fault;
 use crate::config;
 use crate::failure::{self, Kind};
 use crate::home::Home;
 use serde_json::Value;
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 const DEFAULT_TIMEOUT_MS: u64 = 10_000;
@@ -18,7 +21,14 @@ const TIMEOUTS_MS: std::ops::RangeInclusive<u64> = 100..=14_000;
 
 /// Its text is fit to show: it holds no password.
 #[derive(Clone, PartialEq)]
-pub enum Location {
+pub struct Location {
+    backend: Backend,
+    pub keyring: Keyring,
+    pub shelf: Shelf,
+}
+
+#[derive(Clone, PartialEq)]
+enum Backend {
     Sqlite(PathBuf),
     Postgres(Box<Address>),
     /// The config names a database, and this is why the process cannot know which.
@@ -32,50 +42,78 @@ impl Location {
         if !(storage.is_object() || storage.is_null()) || storage["withheld"] == true {
             return Err(wrong("storage", r#"an object, such as {"url": "postgres://…"}"#));
         }
-        let timeout = match &storage["timeoutMs"] {
-            Value::Null => DEFAULT_TIMEOUT_MS,
-            given => whole_number(given).filter(|timeout| TIMEOUTS_MS.contains(timeout)).ok_or_else(|| {
-                let (least, most) = TIMEOUTS_MS.into_inner();
-                wrong("storage.timeoutMs", &format!("a whole number from {least} to {most}"))
-            })?,
-        };
-        Ok(match config::secret("storage.url", &storage["url"])? {
-            None => Self::Sqlite(home.database()),
-            Some(Err(reason)) => Self::Unknown(reason),
-            Some(Ok(url)) => Self::Postgres(Box::new(
-                Address::parse(&url, Duration::from_millis(timeout))
+        let timeout = config::whole_number("storage.timeoutMs", &storage["timeoutMs"], TIMEOUTS_MS)?;
+        let backend = match config::secret("storage.url", &storage["url"])? {
+            None => Backend::Sqlite(home.database()),
+            Some(Err(reason)) => Backend::Unknown(reason),
+            Some(Ok(url)) => Backend::Postgres(Box::new(
+                Address::parse(&url, Duration::from_millis(timeout.unwrap_or(DEFAULT_TIMEOUT_MS)))
                     .map_err(|cause| Kind::Config.because(format!("config key storage.url {cause}")))?,
             )),
-        })
+        };
+        Ok(Self { backend, keyring: Keyring::from_config(document, home)?, shelf: Shelf(home.backups()) })
     }
 
-    /// Every store of the process is made here.
-    pub fn open(&self) -> Box<dyn Store> {
-        match self {
-            Self::Sqlite(path) => Box::new(Sqlite::new(path.clone())),
-            Self::Postgres(address) => Box::new(Postgres::new(Address::clone(address))),
-            Self::Unknown(reason) => Box::new(Refusing(reason.clone())),
+    #[cfg(test)]
+    pub fn sqlite(path: PathBuf) -> Self {
+        Self {
+            shelf: Shelf(path.with_extension("backups")),
+            backend: Backend::Sqlite(path),
+            keyring: Keyring::default(),
         }
+    }
+
+    /// The store, for the component.
+    pub fn open(&self) -> Guarded {
+        Guarded::new(self.clone())
+    }
+
+    /// The store with its values as they are kept, which needs no key.
+    pub fn open_raw(&self) -> Box<dyn Store> {
+        match &self.backend {
+            Backend::Sqlite(path) => Box::new(Sqlite::new(path.clone())),
+            Backend::Postgres(address) => Box::new(Postgres::new(Address::clone(address))),
+            Backend::Unknown(reason) => Box::new(Refusing(reason.clone())),
+        }
+    }
+
+    /// The SQLite file, if the store is one.
+    pub fn file(&self) -> Option<&Path> {
+        if let Backend::Sqlite(path) = &self.backend { Some(path) } else { None }
     }
 
     /// Whether records travel to another machine that has not proved who it is.
     pub fn is_exposed(&self) -> bool {
-        matches!(self, Self::Postgres(address) if address.is_exposed())
+        matches!(&self.backend, Backend::Postgres(address) if address.is_exposed())
     }
-}
 
-/// Text is what OpenClaw makes of a number given as `${VAR}`.
-fn whole_number(value: &Value) -> Option<u64> {
-    let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok())?;
-    (number.fract() == 0.0).then_some(number as u64)
+    /// The key that the store's marks name.
+    pub fn key_of(&self, marks: &Marks) -> Result<Option<Key>, Fault> {
+        marks.key_id()?.map(|id| self.keyring.find(&id, self)).transpose()
+    }
+
+    /// Encrypts bytes that are kept under a name outside the store, if the store is encrypted.
+    pub fn seal(&self, name: &str, bytes: Vec<u8>) -> Result<Vec<u8>, Fault> {
+        match self.key_of(&Marks::read(&mut *self.open_raw())?)? {
+            Some(key) => key.seal(name, bytes),
+            None => Ok(bytes),
+        }
+    }
+
+    /// Undoes [`Location::seal`], whichever key the store had then.
+    pub fn unseal(&self, name: &str, bytes: Vec<u8>) -> Result<Vec<u8>, Fault> {
+        let Some(id) = Key::id_on(&bytes) else { return Ok(bytes) };
+        let opened = self.keyring.find(&id, &name)?.open(name, &bytes);
+        opened.ok_or_else(|| Fault::Storage(format!("{name} is damaged: it cannot be decrypted")))
+    }
 }
 
 impl fmt::Display for Location {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Sqlite(path) => path.display().fmt(formatter),
-            Self::Postgres(address) => address.fmt(formatter),
-            Self::Unknown(_) => formatter.write_str("the database of storage.url"),
+        match &self.backend {
+            Backend::Sqlite(path) => path.display().fmt(formatter),
+            Backend::Postgres(address) => address.fmt(formatter),
+            Backend::Unknown(_) => formatter.write_str("the database of storage.url"),
         }
     }
 }
@@ -109,6 +147,10 @@ impl RecordStore for Refusing {
 
 impl Store for Refusing {
     fn verify(&mut self) -> Result<String, Fault> {
+        self.refuse()
+    }
+
+    fn wipe_traces(&mut self, _: Traces) -> Result<Vec<String>, Fault> {
         self.refuse()
     }
 

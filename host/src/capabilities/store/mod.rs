@@ -1,12 +1,18 @@
 //! The record store, on SQLite or PostgreSQL. Nothing here knows what a record means.
 
 pub mod backup;
+pub mod encryption;
+mod guarded;
 mod location;
+pub mod marks;
 mod postgres;
+pub mod shelf;
 mod sqlite;
 
 pub use super::wit::store::{ChangePage, Entry, Expectation, Host as RecordStore, Position, Value, Write};
+pub use guarded::Guarded;
 pub use location::Location;
+pub use sqlite::Rescue;
 
 use super::Fault;
 
@@ -15,7 +21,8 @@ const FEED_LENGTH: i64 = if cfg!(test) { 8 } else { 20_000 };
 
 /// What the component may do with a store, and what only the host does.
 ///
-/// A store connects on first use, so a request that is refused earlier leaves no trace.
+/// A store connects on first use, so a request that is refused earlier leaves no trace. Its `commit` ignores
+/// `erase`: removing the traces takes long and involves the backups, so the service does it once the call has ended.
 pub trait Store: RecordStore + Send {
     /// Tests the store as deeply as it can, and says what it found.
     fn verify(&mut self) -> Result<String, Fault>;
@@ -25,12 +32,34 @@ pub trait Store: RecordStore + Send {
         false
     }
 
+    /// Whether the last failure was a damaged file.
+    fn is_damaged(&self) -> bool {
+        false
+    }
+
+    /// Whether it holds no record of the component's.
+    fn is_empty(&mut self) -> Result<bool, Fault> {
+        Ok(self.scan(String::new(), "~".into(), 4)?.iter().all(|entry| marks::is_mark(&entry.key)))
+    }
+
+    /// Takes old values out of its files, and names the places that it cannot reach.
+    fn wipe_traces(&mut self, of: Traces) -> Result<Vec<String>, Fault>;
+
     /// Hands over every record in key order, as they were at one moment. Others go on writing.
     fn dump(&mut self, sink: &mut dyn Sink) -> Result<(), Fault>;
 
     /// Dumps the records into `old`, and puts `new` in their place, all at once or not at all. No write comes
     /// in between. The generation changes, and every record gets a version that no earlier one had.
     fn replace(&mut self, old: &mut dyn Sink, new: Records) -> Result<(), Fault>;
+}
+
+/// Which old values a store is to be rid of.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Traces {
+    /// A few. A large store is not rewritten for them.
+    Erased,
+    /// All that it held before [`Store::replace`].
+    Replaced,
 }
 
 /// Keys with their values. An error ends whatever is reading them.

@@ -2,6 +2,7 @@
 
 mod backup;
 mod context;
+mod encryption;
 mod examples;
 mod export;
 mod hook;
@@ -11,6 +12,7 @@ mod markdown;
 mod mmr;
 mod models;
 mod progress;
+mod repair;
 mod setup;
 mod tokens;
 mod tools;
@@ -99,6 +101,10 @@ enum Action {
     Backup(backup::Backup),
     /// Replace the store's content with a backup, keeping what it held
     Restore(backup::Restore),
+    /// Encrypt the store, its archive and its automatic backups
+    Encrypt(encryption::Encrypt),
+    /// Turn encryption off again
+    Decrypt,
     /// Do all waiting background work now
     Maintain {
         /// Leave turns that wait for others, to share one model call
@@ -165,6 +171,7 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
     caller["agent"] = options.agent.into();
     let context = Context { service, caller, json: options.json };
     let status = match tools::request(matches)? {
+        Some((_, args)) if repair::is_wanted(matches) => repair::run(&context, args),
         Some((method, args)) => context.run(method, args).map_err(|failure| match failure.kind {
             // The message names the tool's arguments, and the help has their flags.
             Kind::Invalid => failure.kind.because(format!("{failure}\nSee `{} --help`.", method.replacen('_', " ", 1))),
@@ -172,6 +179,9 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
         }),
         None => act(&context, Action::from_arg_matches(matches).map_err(|error| Kind::Invalid.because(error))?),
     };
+    if context.service.owes_backup() {
+        super::detached::back_up(&context.service);
+    }
     context.service.close();
     status
 }
@@ -190,11 +200,14 @@ fn act(context: &Context, action: Action) -> Result<ExitCode> {
         Action::Export(export) => export.run(context)?,
         Action::Backup(backup) => backup.run(context)?,
         Action::Restore(restore) => restore.run(context)?,
+        Action::Encrypt(encrypt) => encrypt.run(context)?,
+        Action::Decrypt => encryption::decrypt(context)?,
         Action::Mcp => super::mcp::stdio::run(context)?,
         Action::Serve(options) => super::mcp::serve::run(context, options)?,
         Action::Token(tokens) => tokens.run(context)?,
         Action::Maintain { due } => {
             let result = if due { context.service.work_due()? } else { progress::maintain(context)? };
+            context.service.keep_safe();
             context.print(
                 &result,
                 if result["waiting"].is_null() { "No work is waiting." } else { "Some work must wait." },

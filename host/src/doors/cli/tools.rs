@@ -53,7 +53,7 @@ pub fn commands() -> impl Iterator<Item = Command> {
             }
             command = command.arg(flag);
         }
-        Some(command)
+        Some(command.args((name == "doctor").then(super::repair::flag)))
     })
 }
 

@@ -7,7 +7,7 @@ mod tls;
 
 pub use address::Address;
 
-use super::{ChangePage, Entry, Expectation, Position, RecordStore, Records, Sink, Store, Value, Write};
+use super::{ChangePage, Entry, Expectation, Position, RecordStore, Records, Sink, Store, Traces, Value, Write};
 use crate::capabilities::{self, Fault};
 use session::{Session, Trouble};
 use std::time::{Duration, Instant};
@@ -131,7 +131,7 @@ impl RecordStore for Postgres {
 
     /// A commit leaves its receipt in the same transaction. When its answer is lost, the next attempt waits for its
     /// turn, by when the first has ended one way or the other, and looks for the receipt.
-    fn commit(&mut self, expect: Vec<Expectation>, writes: Vec<Write>, erase: bool) -> Result<(), Fault> {
+    fn commit(&mut self, expect: Vec<Expectation>, writes: Vec<Write>, _erase: bool) -> Result<(), Fault> {
         let (receipt, is_in_doubt) = (self.next_receipt(), std::cell::Cell::new(false));
         let work = |session: &mut Session| {
             tables::take_turn(session)?;
@@ -151,21 +151,12 @@ impl RecordStore for Postgres {
             outcome = self.retrying(work);
         }
         match outcome {
-            Ok(true) => {}
-            Ok(false) => return Err(Fault::Conflict),
-            Err(Fault::Storage(cause)) if is_in_doubt.get() => {
-                return Err(Fault::Storage(format!(
-                    "{cause}. The write was either kept whole or not at all; look before repeating it"
-                )));
-            }
-            Err(fault) => return Err(fault),
-        }
-        let deadline = Instant::now() + self.address.timeout;
-        match erase.then(|| self.attempt(deadline, |session| tables::wipe_traces(session))) {
-            Some(Err(Trouble::Away(cause) | Trouble::Refused(cause))) => {
-                Err(Fault::Storage(format!("it was deleted, but a copy may remain in the database's files: {cause}")))
-            }
-            _ => Ok(()),
+            Ok(true) => Ok(()),
+            Ok(false) => Err(Fault::Conflict),
+            Err(Fault::Storage(cause)) if is_in_doubt.get() => Err(Fault::Storage(format!(
+                "{cause}. The write was either kept whole or not at all; look before repeating it"
+            ))),
+            Err(fault) => Err(fault),
         }
     }
 
@@ -183,6 +174,18 @@ impl Store for Postgres {
 
     fn is_away(&self) -> bool {
         matches!(self.state, State::Away { .. })
+    }
+
+    fn wipe_traces(&mut self, of: Traces) -> Result<Vec<String>, Fault> {
+        let mut unreached = vec!["PostgreSQL's write-ahead log, its replicas and its own backups".to_owned()];
+        self.in_bulk(|session| {
+            let is_rewritten = tables::wipe_traces(session, of == Traces::Replaced)?;
+            unreached.extend(
+                (!is_rewritten).then(|| "free space in PostgreSQL's table, which is too large to rewrite".into()),
+            );
+            Ok(())
+        })?;
+        Ok(unreached)
     }
 
     fn dump(&mut self, sink: &mut dyn Sink) -> Result<(), Fault> {

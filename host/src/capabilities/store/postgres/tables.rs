@@ -162,13 +162,13 @@ pub fn clear(session: &Session) -> Result<()> {
     session.run("DELETE FROM mymem_records; UPDATE mymem_store SET generation = (random() * 1e15)::bigint")
 }
 
-/// Takes deleted values out of the table's files. The write-ahead log is beyond a client's reach.
-pub fn wipe_traces(session: &Session) -> Result<()> {
+/// Takes deleted values out of the table's files, and says whether it rewrote them.
+pub fn wipe_traces(session: &Session, whatever_the_size: bool) -> Result<bool> {
     let size: i64 = session.one("SELECT pg_total_relation_size('mymem_records')", &[])?.try_get(0)?;
+    let rewrites = whatever_the_size || size <= REWRITE_BYTES;
     // Everyone queues behind a rewrite that waits for its lock.
     session.run("SET lock_timeout = 2000")?;
-    session.run(if size <= REWRITE_BYTES { "VACUUM FULL mymem_records" } else { "VACUUM mymem_records" })?;
-    session.run("RESET lock_timeout")
+    session.run(if rewrites { "VACUUM FULL mymem_records" } else { "VACUUM mymem_records" }).map(|()| rewrites)
 }
 
 /// The server's version, whether the connection is encrypted, and how many records there are.

@@ -1,10 +1,17 @@
 //! The record store on SQLite.
 
-use super::{ChangePage, Entry, Expectation, FEED_LENGTH, Position, RecordStore, Records, Sink, Store, Value, Write};
+mod rescue;
+
+pub use rescue::Rescue;
+
+use super::{
+    ChangePage, Entry, Expectation, FEED_LENGTH, Position, RecordStore, Records, Sink, Store, Traces, Value, Write,
+};
 use crate::capabilities::Fault;
 use crate::home;
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, TransactionBehavior};
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -25,43 +32,49 @@ const LOCK_WAIT: Duration = Duration::from_secs(10);
 /// that SQLite can leave inside a page when it moves rows.
 const REWRITE_BYTES: u64 = 256 << 20;
 
+const DAMAGE_ADVICE: &str = "`mymem doctor --repair` saves what can be read, and `mymem restore` goes back to a backup";
+
 pub struct Sqlite {
     path: PathBuf,
-    connection: Option<Connection>,
+    /// With a shared lock on the file's folder, which keeps a [`Rescue`] out.
+    connection: Option<(Connection, Option<File>)>,
+    is_damaged: bool,
 }
 
 impl Sqlite {
     pub fn new(path: PathBuf) -> Self {
-        Self { path, connection: None }
+        Self { path, connection: None, is_damaged: false }
     }
 
     fn with<T>(&mut self, work: impl FnOnce(&mut Connection) -> rusqlite::Result<T>) -> Result<T, Fault> {
-        let connection = match &mut self.connection {
-            Some(connection) => connection,
-            None => self.connection.insert(open(&self.path)?),
-        };
-        work(connection).map_err(|error| explain(&self.path, &error))
+        let outcome = self.connect().map(work);
+        let outcome = outcome.and_then(|outcome| outcome.map_err(|error| explain(&self.path, &error)));
+        self.is_damaged = matches!(&outcome, Err(Fault::Storage(cause)) if cause.ends_with(DAMAGE_ADVICE));
+        if self.is_damaged {
+            self.connection = None;
+        }
+        outcome
     }
 
-    fn wipe_traces(&mut self) -> Result<(), Fault> {
-        let is_small = std::fs::metadata(&self.path).is_ok_and(|file| file.len() <= REWRITE_BYTES);
-        let is_blocked: bool = self.with(|connection| {
-            if is_small {
-                connection.execute_batch("VACUUM")?;
-            }
-            connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))
-        })?;
-        if is_blocked { Err(Fault::Storage("another program is reading the store".into())) } else { Ok(()) }
+    fn connect(&mut self) -> Result<&mut Connection, Fault> {
+        let connection = self.connection.take().map_or_else(|| open(&self.path), Ok)?;
+        Ok(&mut self.connection.insert(connection).0)
     }
 }
 
-fn open(path: &Path) -> Result<Connection, Fault> {
+fn open(path: &Path) -> Result<(Connection, Option<File>), Fault> {
     let folder = path.parent().unwrap_or(path).display();
     let unusable = |error: std::io::Error| Fault::Storage(format!("cannot use the home folder {folder}: {error}"));
     match std::fs::metadata(path) {
         Ok(file) if file.len() < SMALLEST_FILE => return Err(damaged(path, "the file was cut short")),
         Ok(_) => {}
         Err(_) => create(path).map_err(unusable)?,
+    }
+    // Not every system can lock a folder.
+    let lock = path.parent().and_then(|folder| File::open(folder).ok());
+    if lock.as_ref().is_some_and(|lock| matches!(home::wait_for_lock(LOCK_WAIT, || lock.try_lock_shared()), Ok(false)))
+    {
+        return Err(Fault::Storage(format!("{} is being repaired or restored", path.display())));
     }
     let failed = |error| explain(path, &error);
     let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
@@ -82,29 +95,30 @@ fn open(path: &Path) -> Result<Connection, Fault> {
     let settings = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
         PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = 16777216;";
     connection.execute_batch(settings).map_err(failed)?;
-    Ok(connection)
+    Ok((connection, lock))
 }
 
 /// The file appears whole or not at all, so an empty or partial one always means damage.
 fn create(path: &Path) -> std::io::Result<()> {
     let draft = home::draft_of(path)?.into_temp_path();
-    let setup = format!(
-        "BEGIN; PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {SCHEMA_VERSION}; {SCHEMA} COMMIT;
-         PRAGMA journal_mode = WAL;"
-    );
-    Connection::open(&draft).and_then(|connection| connection.execute_batch(&setup)).map_err(std::io::Error::other)?;
+    lay_out(&draft).map_err(std::io::Error::other)?;
     match draft.persist_noclobber(path) {
         Err(lost) if lost.error.kind() != std::io::ErrorKind::AlreadyExists => Err(lost.error),
         _ => Ok(()),
     }
 }
 
+fn lay_out(path: &Path) -> rusqlite::Result<Connection> {
+    let connection = Connection::open(path)?;
+    connection.execute_batch(&format!(
+        "BEGIN; PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {SCHEMA_VERSION}; {SCHEMA} COMMIT;
+         PRAGMA journal_mode = WAL;"
+    ))?;
+    Ok(connection)
+}
+
 fn damaged(path: &Path, cause: &str) -> Fault {
-    Fault::Storage(format!(
-        "the store {} is damaged ({cause}), and was left as it is. Stop MyMem and move it away, with its -wal and \
-         -shm files; then `mymem restore` a backup, or start afresh",
-        path.display()
-    ))
+    Fault::Storage(format!("the store {} is damaged ({cause}), and was left as it is. {DAMAGE_ADVICE}", path.display()))
 }
 
 fn explain(path: &Path, error: &rusqlite::Error) -> Fault {
@@ -145,7 +159,7 @@ impl RecordStore for Sqlite {
         })
     }
 
-    fn commit(&mut self, expect: Vec<Expectation>, writes: Vec<Write>, erase: bool) -> Result<(), Fault> {
+    fn commit(&mut self, expect: Vec<Expectation>, writes: Vec<Write>, _erase: bool) -> Result<(), Fault> {
         let is_committed = self.with(|connection| {
             let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
             for Expectation { key, version } in &expect {
@@ -157,13 +171,7 @@ impl RecordStore for Sqlite {
             write(&transaction, &writes)?;
             transaction.commit().map(|()| true)
         })?;
-        if !is_committed {
-            return Err(Fault::Conflict);
-        }
-        if erase && let Err(Fault::Storage(cause)) = self.wipe_traces() {
-            return Err(Fault::Storage(format!("it was deleted, but a copy may remain in the store's log: {cause}")));
-        }
-        Ok(())
+        if is_committed { Ok(()) } else { Err(Fault::Conflict) }
     }
 
     fn changes(&mut self, since: Option<Position>, limit: u32) -> Result<ChangePage, Fault> {
@@ -200,9 +208,32 @@ impl Store for Sqlite {
     /// Reads every page, and gives SQLite's first complaint.
     fn verify(&mut self) -> Result<String, Fault> {
         let verdict: String =
-            self.with(|connection| connection.query_row("PRAGMA quick_check(1)", [], |row| row.get(0)))?;
-        let passed = || format!("{} passes SQLite's integrity check", self.path.display());
-        if verdict == "ok" { Ok(passed()) } else { Err(damaged(&self.path, &verdict)) }
+            self.with(|connection| connection.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0)))?;
+        self.is_damaged = verdict != "ok";
+        if self.is_damaged {
+            return Err(damaged(&self.path, verdict.lines().last().unwrap_or_default()));
+        }
+        Ok(format!("{} passes SQLite's integrity check", self.path.display()))
+    }
+
+    fn is_damaged(&self) -> bool {
+        self.is_damaged
+    }
+
+    /// A replacement has freed, and so zeroed, every page that held an old value.
+    fn wipe_traces(&mut self, of: Traces) -> Result<Vec<String>, Fault> {
+        let is_small = std::fs::metadata(&self.path).is_ok_and(|file| file.len() <= REWRITE_BYTES);
+        let is_blocked: bool = self.with(|connection| {
+            if is_small {
+                connection.execute_batch("VACUUM")?;
+            }
+            connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))
+        })?;
+        if is_blocked {
+            return Err(Fault::Storage("another program is reading the store".into()));
+        }
+        let fragments = format!("unused parts of the pages of {}, which is too large to rewrite", self.path.display());
+        Ok((!is_small && of == Traces::Erased).then_some(fragments).into_iter().collect())
     }
 
     fn dump(&mut self, sink: &mut dyn Sink) -> Result<(), Fault> {

@@ -1,0 +1,92 @@
+//! The host's own records. They are in the store so that they change in the same commit as what they describe.
+
+use super::encryption::Key;
+use super::{Entry, Expectation, RecordStore, Value};
+use crate::capabilities::Fault;
+use serde_json::json;
+
+const PREFIX: &str = "host/";
+/// Names the key of an encrypted store.
+pub const ENCRYPTION: &str = "host/encryption";
+/// Changes with each erase, so that every home can tell that its backups hold too much.
+pub const ERASED: &str = "host/erased";
+/// The newest MyMem that has written.
+const RELEASE: &str = "host/release";
+const ENCRYPTION_VERSION: u64 = 1;
+
+pub fn is_mark(key: &str) -> bool {
+    key.starts_with(PREFIX)
+}
+
+#[derive(Clone, Default)]
+pub struct Marks {
+    pub encryption: Option<Entry>,
+    pub erased: Option<String>,
+    release: Option<Entry>,
+}
+
+impl Marks {
+    pub fn read(store: &mut dyn RecordStore) -> Result<Self, Fault> {
+        let mut found = store.get([ENCRYPTION, ERASED, RELEASE].map(String::from).into())?.into_iter();
+        let mut next = || found.next().flatten();
+        let (encryption, erased, release) = (next(), next(), next());
+        Ok(Self { encryption, erased: erased.map(|mark| field(&mark.value, "token")), release })
+    }
+
+    /// None for a store that is not encrypted.
+    pub fn key_id(&self) -> Result<Option<String>, Fault> {
+        self.encryption.as_ref().map(|mark| key_id(&mark.value)).transpose()
+    }
+
+    /// Whether no MyMem as new as this one has written.
+    pub fn are_older(&self) -> bool {
+        let numbers = |version: &str| version.split('.').map(|part| part.parse().ok()).collect::<Vec<Option<u32>>>();
+        self.release
+            .as_ref()
+            .is_none_or(|mark| numbers(&field(&mark.value, "version")) < numbers(env!("CARGO_PKG_VERSION")))
+    }
+
+    /// What makes a commit lose if it was made ready under other marks.
+    pub fn expectations(&self) -> [Expectation; 2] {
+        [(ENCRYPTION, &self.encryption), (RELEASE, &self.release)]
+            .map(|(key, mark)| Expectation { key: key.into(), version: mark.as_ref().map_or(0, |mark| mark.version) })
+    }
+}
+
+pub fn key_id(mark: &Value) -> Result<String, Fault> {
+    match (parse(mark)["version"].as_u64(), field(mark, "key")) {
+        (Some(ENCRYPTION_VERSION), id) if id.len() == 16 && id.bytes().all(|digit| digit.is_ascii_hexdigit()) => Ok(id),
+        (Some(version), _) if version > ENCRYPTION_VERSION => {
+            Err(Fault::Storage("the encryption is that of a newer MyMem. Upgrade MyMem. Nothing was changed".into()))
+        }
+        _ => Err(lost()),
+    }
+}
+
+pub fn lost() -> Fault {
+    Fault::Storage(format!("record {ENCRYPTION}, which names the key, is damaged; `mymem encrypt` writes it again"))
+}
+
+pub fn encryption(key: &Key) -> (String, Value) {
+    mark(ENCRYPTION, json!({"version": ENCRYPTION_VERSION, "key": key.id()}))
+}
+
+pub fn erased(token: &str) -> (String, Value) {
+    mark(ERASED, json!({"token": token}))
+}
+
+pub fn release() -> (String, Value) {
+    mark(RELEASE, json!({"version": env!("CARGO_PKG_VERSION")}))
+}
+
+fn mark(key: &str, content: serde_json::Value) -> (String, Value) {
+    (key.into(), Value::Text(content.to_string()))
+}
+
+fn parse(mark: &Value) -> serde_json::Value {
+    if let Value::Text(json) = mark { serde_json::from_str(json).unwrap_or_default() } else { json!(null) }
+}
+
+fn field(mark: &Value, name: &str) -> String {
+    parse(mark)[name].as_str().unwrap_or_default().to_owned()
+}

@@ -1,0 +1,115 @@
+//! The home's `backups/` folder: the copies of the store that MyMem makes by itself, and so must also clear.
+
+use super::Store;
+use super::backup::{BackupFile, unwritable};
+use crate::capabilities::{self, Fault};
+use crate::home;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+/// How long to wait for another process's backup.
+pub const PATIENCE: Duration = Duration::from_secs(20);
+const LOCK: &str = ".lock";
+
+/// Why a copy was made.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Occasion {
+    Schedule,
+    Restore,
+    Repair,
+    Upgrade,
+    /// A SQLite file, as it was found. The others are backups.
+    Damage,
+}
+
+const PREFIXES: [(Occasion, &str); 5] = [
+    (Occasion::Schedule, "auto-"),
+    (Occasion::Restore, "before-restore-"),
+    (Occasion::Repair, "before-repair-"),
+    (Occasion::Upgrade, "before-upgrade-"),
+    (Occasion::Damage, "damaged-"),
+];
+
+#[derive(Clone, PartialEq)]
+pub struct Shelf(pub PathBuf);
+
+/// Only its holder adds or removes copies, so none that was begun before an erase appears after it.
+pub struct Locked<'a> {
+    pub shelf: &'a Shelf,
+    _lock: File,
+}
+
+impl Shelf {
+    /// The copies, oldest first. Files that the user put here under other names are not among them.
+    pub fn copies(&self) -> Vec<(Occasion, PathBuf)> {
+        let known = |(name, path): (String, PathBuf)| {
+            let (occasion, time) =
+                PREFIXES.iter().find_map(|(occasion, prefix)| Some((*occasion, name.strip_prefix(prefix)?)))?;
+            let is_ours = time.split_once("Z.").is_some_and(|(time, _)| time.len() == "20310304T090000.000".len());
+            is_ours.then(|| (time.to_owned(), occasion, path))
+        };
+        let mut copies: Vec<_> = self.files().filter_map(known).collect();
+        copies.sort_by(|left, right| left.0.cmp(&right.0));
+        copies.into_iter().map(|(_, occasion, path)| (occasion, path)).collect()
+    }
+
+    pub fn made_for(&self, wanted: Occasion) -> Vec<PathBuf> {
+        self.copies().into_iter().filter(|(occasion, _)| *occasion == wanted).map(|(_, path)| path).collect()
+    }
+
+    /// Also clears the drafts of a process that was killed.
+    pub fn lock(&self, patience: Duration) -> Result<Locked<'_>, Fault> {
+        let failed = |error| unwritable(&self.0.display().to_string(), error);
+        let lock = self.lock_file().map_err(failed)?;
+        if !home::wait_for_lock(patience, || lock.try_lock()).map_err(failed)? {
+            return Err(Fault::Storage(format!("another process is still making a backup in {}", self.0.display())));
+        }
+        home::remove_drafts(&self.0).map_err(failed)?;
+        Ok(Locked { shelf: self, _lock: lock })
+    }
+
+    /// Says whether this was last called at least so long ago, by any process.
+    pub fn is_rested(&self, rest: Duration) -> bool {
+        let called = std::fs::metadata(self.0.join(LOCK)).and_then(|lock| lock.modified());
+        let is_rested = !called.is_ok_and(|called| called.elapsed().is_ok_and(|since| since < rest));
+        is_rested && self.lock_file().and_then(|lock| lock.set_modified(std::time::SystemTime::now())).is_ok()
+    }
+
+    fn lock_file(&self) -> std::io::Result<File> {
+        home::create_private_folder(&self.0)?;
+        let mut options = File::options();
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        options.append(true).create(true).open(self.0.join(LOCK))
+    }
+
+    fn files(&self) -> impl Iterator<Item = (String, PathBuf)> + use<> {
+        let entries = std::fs::read_dir(&self.0).into_iter().flatten().flatten();
+        entries.map(|entry| (entry.file_name().to_string_lossy().into_owned(), entry.path()))
+    }
+}
+
+impl Locked<'_> {
+    /// The name for a copy that is made now.
+    pub fn path_for(&self, occasion: Occasion) -> PathBuf {
+        let prefix = PREFIXES.iter().find(|(known, _)| *known == occasion).map_or("", |(_, prefix)| prefix);
+        let time = jiff::Timestamp::from_millisecond(capabilities::now()).unwrap_or_default();
+        let ending = if occasion == Occasion::Damage { "db" } else { "mymem" };
+        self.shelf.0.join(format!("{prefix}{}.{ending}", time.strftime("%Y%m%dT%H%M%S%.3fZ")))
+    }
+
+    /// Backs a store up, unless it is empty.
+    pub fn save(&self, store: &mut dyn Store, occasion: Occasion) -> Result<Option<PathBuf>, Fault> {
+        let mut file = BackupFile::new(&self.path_for(occasion))?;
+        store.dump(&mut file)?;
+        Ok(file.kept())
+    }
+
+    pub fn remove(&self, path: &Path) -> Result<(), Fault> {
+        std::fs::remove_file(path)
+            .map_err(|error| Fault::Storage(format!("cannot remove {}: {error}", path.display())))?;
+        home::sync_name(path);
+        Ok(())
+    }
+}

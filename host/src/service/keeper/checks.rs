@@ -1,0 +1,63 @@
+//! What the doctor says of backups and of encryption.
+
+use super::{FIRST_BACKUP, Keeper, Ledger};
+use crate::capabilities::store::backup::inspect;
+use crate::capabilities::store::marks::Marks;
+use crate::capabilities::store::shelf::Occasion;
+use crate::service::{Check, Status};
+use std::fs::File;
+
+impl Keeper {
+    /// Nothing if the store cannot be read, which another check then says.
+    pub fn checks(&self) -> Vec<Check> {
+        let Ok((marks, ledger)) = self.survey(&mut *self.location.open_raw()) else { return Vec::new() };
+        vec![self.check_encryption(&marks, &ledger), self.check_backups(&marks, &ledger)]
+    }
+
+    fn check_encryption(&self, marks: &Marks, ledger: &Ledger) -> Check {
+        let warn = |message: &str, fix: &str| Check::trouble("encryption", Status::Warn, message, fix);
+        match marks.key_id().ok().flatten() {
+            Some(_) if ledger.owes_sealing(marks) && !self.location.shelf.copies().is_empty() => {
+                warn("on, but the automatic backups may not have followed yet", "Run `mymem encrypt`")
+            }
+            Some(_) if ledger.owes_archive(marks) && self.archive.is_some() => {
+                warn("on, but the archive may not have followed yet", "Run `mymem encrypt`")
+            }
+            Some(id) => {
+                let place = self.location.keyring.whereabouts(&id).unwrap_or_default();
+                Check::ok("encryption", format!("on, with the key {id} from {place}"))
+            }
+            None if self.location.keyring.configured().is_some() => {
+                warn("the config names a key, but the store is not encrypted", "Run `mymem encrypt`, or remove the key")
+            }
+            None if ledger.sealed.is_some() => warn(
+                "off, though this home was encrypted",
+                "Run `mymem encrypt`, or `mymem decrypt` if that is as meant",
+            ),
+            None => Check::ok("encryption", "off; `mymem encrypt` turns it on"),
+        }
+    }
+
+    fn check_backups(&self, marks: &Marks, ledger: &Ledger) -> Check {
+        let warn = |message: String| Check::trouble("backups", Status::Warn, message, "Run `mymem backup`");
+        if ledger.owes_clearing(marks) || ledger.owes_wiping(marks) {
+            return warn("an erased memory may still be in the store's log or in an automatic backup".into());
+        }
+        let kept = self.location.shelf.made_for(Occasion::Schedule);
+        let Some(newest) = kept.last().filter(|_| self.keep > 0) else {
+            let message =
+                if self.keep == 0 { "off, since backup.keep is 0" } else { "none yet; `mymem backup` makes one" };
+            return Check::ok("backups", message);
+        };
+        let name = newest.display().to_string();
+        // It may just have been replaced.
+        if let Ok(Err(fault)) = File::open(newest).map(|file| inspect(&name, file)) {
+            return warn(crate::failure::Failure::from(fault).message);
+        }
+        let age = ledger.current_at.map_or(0, |at| crate::capabilities::now().abs_diff(at));
+        if u128::from(age) > (2 * self.interval + FIRST_BACKUP).as_millis() {
+            return warn(format!("the newest, {name}, is overdue"));
+        }
+        Check::ok("backups", format!("{} kept; the newest, {name}, is whole", kept.len()))
+    }
+}

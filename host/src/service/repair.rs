@@ -1,0 +1,127 @@
+//! Finding damage, and `doctor --repair`. Only the command line offers the latter.
+
+use super::keeper::Keeper;
+use super::{Check, Running, Service, Status};
+use crate::capabilities::store::shelf::{self, Occasion};
+use crate::capabilities::store::{Location, Rescue};
+use crate::failure::{Kind, Result};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+/// How many keys or ids a message names.
+const NAMED: usize = 5;
+
+/// `flaw` in `wit/`.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Flaw {
+    pub key: String,
+    pub cause: String,
+    pub is_derived: bool,
+}
+
+/// `examination` in `wit/`.
+#[derive(Default, Deserialize)]
+struct Examination {
+    records: u64,
+    flaws: Vec<Flaw>,
+    aside: Vec<String>,
+    next: Option<String>,
+}
+
+#[derive(Serialize)]
+pub struct Repaired {
+    /// If the SQLite file itself was damaged.
+    pub salvaged: Option<Salvaged>,
+    /// Of the records, before they were changed.
+    pub backup: Option<PathBuf>,
+    pub flaws: Vec<Flaw>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Salvaged {
+    /// Where the damaged file now is.
+    pub file: PathBuf,
+    pub records: u64,
+    pub has_gaps: bool,
+}
+
+impl Service {
+    /// The indexes are then gone, and `maintain` saves them again.
+    pub fn repair(&self) -> Result<Repaired> {
+        let keeper = Keeper::from_config(&self.sources.read()?, &self.sources.home)?;
+        let (location, mut store) = (&keeper.location, keeper.location.open_raw());
+        let salvaged = match (store.verify(), location.file()) {
+            (Err(_), Some(path)) if store.is_damaged() => {
+                store = location.open_raw();
+                Some(salvage(location, path)?)
+            }
+            (outcome, _) => {
+                outcome?;
+                // Done later, it would take the backup that is made here.
+                keeper.catch_up();
+                None
+            }
+        };
+        let backup = location.shelf.lock(shelf::PATIENCE)?.save(&mut *store, Occasion::Repair)?;
+        Ok(Repaired { salvaged, backup, flaws: self.examine(true)?.flaws })
+    }
+
+    /// Reads every record, a page a call, so that other calls come in between.
+    fn examine(&self, repair: bool) -> Result<Examination> {
+        let (settings, mut all, mut flaws) = (self.settings()?, Examination::default(), BTreeMap::new());
+        loop {
+            let request = json!({"after": all.next, "repair": repair});
+            let page = Running::background(self, &settings, "examine", vec![request]).finish()?;
+            let page = Examination::deserialize(page).map_err(|error| Kind::Failed.because(error))?;
+            all.records += page.records;
+            all.aside.extend(page.aside);
+            // A head is looked at with each page of its place.
+            flaws.extend(page.flaws.into_iter().map(|flaw| (flaw.key.clone(), flaw)));
+            all.next = page.next;
+            if all.next.is_none() {
+                return Ok(Examination { flaws: flaws.into_values().collect(), ..all });
+            }
+        }
+    }
+
+    pub(super) fn check_records(&self) -> Result<Check> {
+        let Examination { records, flaws, aside, .. } = self.examine(false)?;
+        Ok(if !flaws.is_empty() {
+            let is_harmless = flaws.iter().all(|flaw| flaw.is_derived && !flaw.key.starts_with("head/"));
+            let named = some_of(flaws.iter().map(|flaw| format!("{} ({})", flaw.key, flaw.cause)).collect());
+            let status = if is_harmless { Status::Warn } else { Status::Fail };
+            Check::trouble(
+                "records",
+                status,
+                format!("{} of {records} are damaged: {named}", flaws.len()),
+                "Run `mymem doctor --repair`",
+            )
+        } else if !aside.is_empty() {
+            let message = format!("all can be read, but for {} set aside as damaged: {}", aside.len(), some_of(aside));
+            let fix = "docs/backup.md shows how to read them; `mymem forget ID --hard` erases one";
+            Check::trouble("records", Status::Warn, message, fix)
+        } else {
+            Check::ok("records", format!("all {records} can be read"))
+        })
+    }
+}
+
+fn some_of(names: Vec<String>) -> String {
+    names[..names.len().min(NAMED)].join(", ") + if names.len() > NAMED { ", …" } else { "" }
+}
+
+fn salvage(location: &Location, path: &Path) -> Result<Salvaged> {
+    let (shelf, rescue) = (location.shelf.lock(shelf::PATIENCE)?, Rescue::begin(path)?);
+    let (file, mut readable) = (shelf.path_for(Occasion::Damage), rescue.salvage());
+    match rescue.replace(&mut readable, &file)? {
+        0 => Err(Kind::Storage.because(format!(
+            "nothing in {location} can be read, and it was left as it is. `mymem backup --list` names the backups \
+             that `mymem restore` can put in its place. To start afresh, move it away with its -wal and -shm files"
+        ))),
+        records => Ok(Salvaged { file, records, has_gaps: readable.has_gaps }),
+    }
+}
