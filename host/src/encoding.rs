@@ -49,6 +49,11 @@ pub fn repair_surrogates(json: &str) -> Cow<'_, str> {
     repaired
 }
 
+/// Why some JSON was refused, in words that name the limit if that is the cause.
+pub fn json_error(error: &serde_json::Error) -> String {
+    error.to_string().replace("recursion limit exceeded", "it nests deeper than the limit of 127")
+}
+
 /// The SHA-256 of some bytes, as `sha256sum` prints it.
 pub fn sha256(bytes: &[u8]) -> String {
     hex(ring::digest::digest(&ring::digest::SHA256, bytes).as_ref())

@@ -72,6 +72,12 @@ mod tests {
     }
 
     #[test]
+    fn a_reply_that_nests_too_deeply_is_a_failure() {
+        let reply = r#"{"facts":"#.repeat(100_000) + "[]" + &"}".repeat(100_000);
+        assert!(matches!(object_with(&reply, &["facts"]), Err(Fault::Rejected(_))));
+    }
+
+    #[test]
     fn a_cut_off_or_missing_answer_is_a_failure() {
         for reply in [r#"{"facts":["Grows fi"#, "", "ack", r#"<think>so {"facts":["draft"]}"#] {
             assert!(matches!(object_with(reply, &["facts"]), Err(Fault::Rejected(_))), "{reply}");

@@ -96,6 +96,7 @@ fn read(line: &Line, access: &Access, home: &Place, now: Moment) -> Result<Item>
         Ok(_) => return Err(Fault::Invalid(r#"each line must be one JSON object, such as {"text": "…"}"#.into())),
         Err(error) => {
             let cause = error.to_string().replace(" at line 1 ", " at ");
+            let cause = cause.replace("recursion limit exceeded", "it nests deeper than the limit of 127");
             return Err(Fault::Invalid(format!("not JSON ({cause}); the file must hold one object a line")));
         }
     };

@@ -103,7 +103,9 @@ fn parse(json: &str, name: &str) -> Result<Map<String, Value>> {
     match serde_json::from_str(json) {
         Ok(Value::Object(document)) => Ok(document),
         Ok(_) => Err(Kind::Config.because(format!("{name} must hold one JSON object"))),
-        Err(error) => Err(Kind::Config.because(format!("{name} is not valid JSON: {error}"))),
+        Err(error) => {
+            Err(Kind::Config.because(format!("{name} is not valid JSON: {}", crate::encoding::json_error(&error))))
+        }
     }
 }
 

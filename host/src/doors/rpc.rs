@@ -71,7 +71,12 @@ fn receive<'scope>(scope: &'scope Scope<'scope, '_>, service: &'scope Service, p
         match serde_json::from_str(&crate::encoding::repair_surrogates(line.trim_start_matches('\u{feff}'))) {
             Ok(message @ Value::Object(_)) => message,
             Ok(_) => return send_error(&Value::Null, INVALID_REQUEST, "a line must hold one request object"),
-            Err(error) => return send_error(&Value::Null, PARSE_ERROR, &format!("the line is not JSON: {error}")),
+            Err(error) => {
+                let cause = format!("the line is not JSON: {}", crate::encoding::json_error(&error));
+                // A caller that sent too deep a request is waiting for its id.
+                let id = if cause.contains("nests") { leading_id(line.as_bytes()) } else { Value::Null };
+                return send_error(&id, PARSE_ERROR, &cause);
+            }
         };
     let Value::String(method) = message["method"].take() else {
         if message.get("result").is_some() || message.get("error").is_some() {

@@ -1,6 +1,6 @@
 //! One JSON document that holds many memories: a list, or an export of the TypeScript MyMem or memory-lancedb-pro.
 
-use super::Source;
+use super::{Source, WHOLE_BYTES};
 use serde_json::Value;
 
 /// The counts at which those two plugins' exports and backups stop without saying so.
@@ -10,16 +10,20 @@ const SILENT_LIMITS: [usize; 3] = [200, 1000, 10_000];
 pub fn is_one(text: &str) -> bool {
     let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
     let first = lines.next().unwrap_or_default();
-    let holds_a_list = || serde_json::from_str::<Value>(first).is_ok_and(|object| object["memories"].is_array());
+    let holds_a_list = || {
+        first.len() as u64 > WHOLE_BYTES
+            || serde_json::from_str::<Value>(first).is_ok_and(|object| object["memories"].is_array())
+    };
     first.starts_with('[') || first == "{" || (lines.next().is_none() && holds_a_list())
 }
 
 pub fn unpack(text: &str, source: &mut Source) -> Result<(), String> {
+    super::within(text.len() as u64, WHOLE_BYTES, "a JSON document that is not one memory a line")?;
     for document in serde_json::Deserializer::from_str(text).into_iter::<Value>() {
-        let document = document.map_err(|error| format!("not JSON ({error})"))?;
+        let document = document.map_err(|error| format!("not JSON ({})", crate::encoding::json_error(&error)))?;
         match document.as_array().or(document["memories"].as_array()) {
-            Some(rows) => rows.iter().for_each(|row| source.push(row)),
-            None => source.push(&document),
+            Some(rows) => rows.iter().try_for_each(|row| source.push(row))?,
+            None => source.push(&document)?,
         }
     }
     Ok(())

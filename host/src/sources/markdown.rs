@@ -2,10 +2,14 @@
 //!
 //! Each paragraph, top-level list item and table row is one memory, led by the heading that it stands under.
 
-use super::{Source, has_ending, is_named};
+use super::{Source, WHOLE_BYTES, has_ending, is_named};
 use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 use serde_json::json;
 use std::path::{Path, PathBuf};
+
+const MOST_DEPTH: usize = 127;
+/// A heading, a lead-in or a column's name is repeated in each memory under it, so a long one would multiply the file.
+const LABEL_CHARS: usize = 500;
 
 /// A workspace's notes, or else all Markdown in a folder. A workspace's other files are instructions, not memories.
 pub fn files_in(folder: &Path) -> Vec<PathBuf> {
@@ -23,17 +27,35 @@ pub fn files_in(folder: &Path) -> Vec<PathBuf> {
     all.iter().filter(|path| is_named(path, "memory.md")).cloned().chain(daily).filter(is_note).collect()
 }
 
-pub fn unpack(path: &Path, text: &str, source: &mut Source) {
+pub fn unpack(path: &Path, text: &str, source: &mut Source) -> Result<(), String> {
+    super::within(text.len() as u64, WHOLE_BYTES, "the Markdown")?;
     let name = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
     let is_date =
         |start: &&str| start.bytes().map(|byte| byte.is_ascii_digit()).eq("1111-11-11".bytes().map(|b| b == b'1'));
     let (date, mut reader) = (name.get(..10).filter(is_date), Reader::default());
     let options = Options::ENABLE_TABLES | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
     // Text from a web page has no-break spaces, after which a dash would start no list.
-    Parser::new_ext(&text.replace('\u{a0}', " "), options).for_each(|event| reader.read(event));
-    for text in reader.memories {
-        source.push(&json!({"text": text, "at": date, "session": name}));
+    let (text, mut depth) = (text.replace('\u{a0}', " "), 0);
+    let mut push = |text: String| source.push(&json!({"text": text, "at": date, "session": name}));
+    for (event, span) in Parser::new_ext(&text, options).into_offset_iter() {
+        match event {
+            Event::Start(Tag::List(_) | Tag::BlockQuote(_)) => depth += 1,
+            Event::End(TagEnd::List(_) | TagEnd::BlockQuote(_)) => depth -= 1,
+            _ => {}
+        }
+        if depth > MOST_DEPTH {
+            let line = 1 + text[..span.start].matches('\n').count();
+            return Err(format!("line {line} nests lists or quotes deeper than the limit of {MOST_DEPTH}"));
+        }
+        reader.read(event);
+        // The last may still grow.
+        reader.memories.drain(..reader.memories.len().saturating_sub(1)).try_for_each(&mut push)?;
     }
+    reader.memories.into_iter().try_for_each(push)
+}
+
+fn label(text: &str) -> String {
+    text.chars().take(LABEL_CHARS).collect()
 }
 
 #[derive(Default)]
@@ -80,7 +102,9 @@ impl Reader {
                 self.text.push('\n');
             }
             Event::Start(Tag::List(_) | Tag::Table(_)) if self.depth == 0 && self.follows_paragraph => {
-                self.lead_in = self.memories.pop_if(|last| last.ends_with([':', '：'])).unwrap_or_default();
+                let leads_in =
+                    |last: &mut String| last.ends_with([':', '：']) && last.chars().nth(LABEL_CHARS).is_none();
+                self.lead_in = self.memories.pop_if(leads_in).unwrap_or_default();
             }
             Event::End(end) if self.depth == 0 => self.end(end),
             _ => {}
@@ -91,7 +115,10 @@ impl Reader {
         match end {
             TagEnd::Heading(level) => {
                 // A title, a date or a time says nothing of what follows.
-                let heading = self.take().trim_end_matches([':', '：']).to_owned();
+                let whole = self.take();
+                let heading = label(whole.trim_end_matches([':', '：']));
+                // Such as a paragraph with a rule beneath it.
+                self.memories.extend(whole.chars().nth(LABEL_CHARS).map(|_| whole.clone()));
                 let is_topic = level != HeadingLevel::H1 && heading.contains(char::is_alphabetic);
                 (self.heading, self.follows_paragraph) = (if is_topic { heading } else { String::new() }, false);
             }
@@ -106,7 +133,7 @@ impl Reader {
                 let cell = self.take();
                 self.cells.push(cell);
             }
-            TagEnd::TableHead => self.columns = std::mem::take(&mut self.cells),
+            TagEnd::TableHead => self.columns = self.cells.drain(..).map(|name| label(&name)).collect(),
             TagEnd::TableRow => {
                 let cells = self.columns.iter().zip(self.cells.drain(..)).filter(|(_, cell)| !cell.is_empty());
                 self.text = cells.map(|(column, cell)| format!("{column}: {cell}")).collect::<Vec<_>>().join("; ");

@@ -34,7 +34,7 @@ pub fn unpack(path: &Path) -> Result<Source, String> {
     for mut insight in insights {
         insight["edges"] = edges.remove(&insight["id"].to_string()).unwrap_or_default().into();
         insight["type"] = "mnemon".into();
-        source.push(&insight);
+        source.push(&insight)?;
     }
     Ok(source)
 }

@@ -12,6 +12,10 @@ use crate::encoding;
 use std::collections::BTreeMap;
 use std::path::Path;
 
+/// For a file, and for the lines that it unpacks to.
+pub const MOST_BYTES: u64 = 2 << 30;
+/// For the formats that are parsed whole, which takes many times their size in memory.
+const WHOLE_BYTES: u64 = 256 << 20;
 const SQLITE_MAGIC: &[u8] = b"SQLite format 3\0";
 
 /// What a file is, as far as its first bytes and its name say.
@@ -53,12 +57,14 @@ impl Source {
             return Err("this folder holds no MEMORY.md, memory/*.md or other Markdown; name a file in it".into());
         }
         for path in notes {
-            markdown::unpack(&path, &read(&path).map_err(|failure| failure.message)?, &mut source);
+            let text = read(&path).map_err(|failure| failure.message)?;
+            markdown::unpack(&path, &text, &mut source).map_err(|cause| format!("{}: {cause}", path.display()))?;
         }
         Ok(source)
     }
 
     pub fn of_database(path: &Path) -> Result<Self, String> {
+        within(path.metadata().map_or(0, |file| file.len()), MOST_BYTES, "the database")?;
         mnemon::unpack(path)
     }
 
@@ -72,9 +78,9 @@ impl Source {
         // A JSON format that is also called .mmr, which the handoff reader names.
         let is_bundle = start.trim_start_matches(['{', ' ', '\n', '\t']).starts_with("\"mymory_mmr_version\"");
         if has_ending(path, &["md", "markdown"]) || start.starts_with("# ") || start.starts_with("## ") {
-            markdown::unpack(path, &text, &mut source);
+            markdown::unpack(path, &text, &mut source)?;
         } else if start.starts_with('@') || has_ending(path, &["mmr"]) || is_bundle {
-            handoff::unpack(&parse_handoff(&text).map_err(|failure| failure.message)?, &mut source);
+            handoff::unpack(&parse_handoff(&text).map_err(|failure| failure.message)?, &mut source)?;
         } else if document::is_one(start) {
             document::unpack(&encoding::repair_surrogates(&text), &mut source)?;
         } else {
@@ -84,9 +90,10 @@ impl Source {
         Ok(source)
     }
 
-    fn push(&mut self, line: &serde_json::Value) {
+    fn push(&mut self, line: &serde_json::Value) -> Result<(), String> {
         self.lines.push_str(&line.to_string());
         self.lines.push('\n');
+        within(self.lines.len() as u64, MOST_BYTES, "what it unpacks to")
     }
 
     fn skip(&mut self, reason: &'static str, count: usize) {
@@ -94,6 +101,10 @@ impl Source {
             *self.skipped.entry(reason).or_default() += count;
         }
     }
+}
+
+fn within(bytes: u64, most: u64, what: &str) -> Result<(), String> {
+    if bytes <= most { Ok(()) } else { Err(format!("{what} is over the limit of {} MiB", most >> 20)) }
 }
 
 fn has_ending(path: &Path, endings: &[&str]) -> bool {

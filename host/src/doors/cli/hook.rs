@@ -2,6 +2,7 @@
 
 use super::{Context, input, print};
 use crate::doors::claude_code;
+use crate::encoding;
 use crate::failure::{Kind, Result};
 use crate::manifest::MANIFEST;
 use crate::service::Request;
@@ -52,8 +53,10 @@ impl Hook {
 }
 
 fn read(shape: &str) -> Result<Value> {
-    let input = serde_json::from_str(&crate::encoding::repair_surrogates(&input::request_text()?)).ok();
-    input
-        .filter(Value::is_object)
-        .ok_or_else(|| Kind::Invalid.because(format!("standard input must hold one JSON object{shape}")))
+    let cause = match serde_json::from_str(&encoding::repair_surrogates(&input::request_text()?)) {
+        Ok(input @ Value::Object(_)) => return Ok(input),
+        Ok(_) => String::new(),
+        Err(error) => format!(" ({})", encoding::json_error(&error)),
+    };
+    Err(Kind::Invalid.because(format!("standard input must hold one JSON object{shape}{cause}")))
 }

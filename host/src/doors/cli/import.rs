@@ -4,13 +4,12 @@ use super::progress::{Progress, flush};
 use super::{Context, input};
 use crate::encoding;
 use crate::failure::{Failure, Kind, Result};
-use crate::sources::{Format, Source};
+use crate::sources::{self, Format, Source};
 use clap::Args;
 use serde_json::{Value, json};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-const FILE_BYTES: u64 = 2 << 30;
 const BATCH_LINES: usize = 250;
 const BATCH_BYTES: usize = 1 << 20;
 const COUNTS: [&str; 3] = ["imported", "existing", "ignored"];
@@ -59,7 +58,7 @@ impl Import {
     }
 
     fn read(&self, context: &Context) -> Result<Source> {
-        let read = |path: &Path| input::text(path, FILE_BYTES);
+        let read = |path: &Path| input::text(path, sources::MOST_BYTES);
         let source = match Format::of(&self.file) {
             Format::Folder => Source::of_folder(&self.file, read),
             Format::Database => Source::of_database(&self.file),
