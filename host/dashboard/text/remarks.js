@@ -83,6 +83,20 @@ const WORDINGS = [
   ["it still holds erased memories", "其中仍有已彻底删除的记忆"],
   ["Check the archive section of the config. {}", "请检查配置中的 archive 部分；在此期间召回不受影响"],
 
+  ["{} took a test write, and has {} of this caller's memories", "$1 试写成功，其中存有 $2 条记忆"],
+
+  // Backups, encryption and damage
+  ["none yet; {} makes one", "还没有备份；可运行 $1"],
+  ["off, since backup.keep is 0", "已关闭，因为 backup.keep 为 0"],
+  ["{} kept; the newest, {}, is whole", "保留了 $1 份；最新的 $2 完好"],
+  ["the newest, {}, is overdue", "最新的备份 $1 已经过久"],
+  ["an erased memory may still be in {}", "已彻底删除的记忆可能还留在日志或自动备份中"],
+  ["off; {} turns it on", "未开启；可运行 $1 开启"],
+  ["on, with the key {} from {}", "已开启，密钥 $1 来自 $2"],
+  ["the config names a key, but the store is not encrypted", "配置了密钥，但数据尚未加密"],
+  ["all {} can be read", "$1 条记录都能读取"],
+  ["{} of {} are damaged: {}", "$2 条记录中有 $1 条损坏：$3"],
+
   // Handoffs
   ["it changed after it was written", "写入之后被改动过"],
   ["the file before it is missing", "缺少它之前的那份交接"],
