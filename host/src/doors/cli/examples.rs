@@ -86,6 +86,13 @@ mod tests {
     use super::*;
 
     #[test]
+    fn every_command_has_one() {
+        for command in command().get_subcommands() {
+            assert!(of(command.get_name()).next().is_some(), "{}", command.get_name());
+        }
+    }
+
+    #[test]
     fn every_example_is_accepted() {
         for example in EXAMPLES {
             let parts = example.split(['<', '>']).next().unwrap().split('"').zip([false, true].into_iter().cycle());
