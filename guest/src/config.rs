@@ -28,7 +28,7 @@ pub const KEYS: &[&str] = &[
     "coldStorage.summary",
     "coldStorage.warmAfterDays",
     "index.memoryMb",
-    "index.vectorCacheMb",
+    "index.cacheMb",
     "learningMemory.enabled",
     "lifecycle.capacity",
     "recallMode",
@@ -86,7 +86,7 @@ impl Config {
             document.get("retrieval.disabledStages", "a list of stage names")?.unwrap_or_default();
         let learning = document.switch("learningMemory.enabled", true)?;
         disabled.extend((!learning).then(|| "utility".to_owned()));
-        let [most, cache] = [Budget::default().total, Budget::default().vector_cache].map(|bytes| (bytes >> 20) as u32);
+        let [most, cache] = [Budget::default().total, Budget::default().cache].map(|bytes| (bytes >> 20) as u32);
         let config = Self {
             auto_capture: document.switch("autoCapture", true)?,
             auto_recall: document.switch("autoRecall", true)? && !document.is("recallMode", "off"),
@@ -99,7 +99,7 @@ impl Config {
             rules_after_minutes: document.number("capture.rulesAfterMinutes", 30, 0..=10_080)?,
             budget: Budget {
                 total: (document.number("index.memoryMb", most, 1..=most)? as usize) << 20,
-                vector_cache: (document.number("index.vectorCacheMb", cache, 0..=most)? as usize) << 20,
+                cache: (document.number("index.cacheMb", cache, 0..=most)? as usize) << 20,
             },
             cold: Policy {
                 is_enabled: document.switch("coldStorage.enabled", true)?,

@@ -22,7 +22,7 @@ pub struct Engine {
     pub(crate) recent: RecentTurns,
     pub(crate) offers: learn::Offers,
     pub(crate) prompts: inject::history::Noted,
-    pub(crate) strangers: recall::Strangers,
+    pub(crate) yardsticks: recall::Yardsticks,
     pub(crate) jobs: jobs::State,
     pub(crate) cooling: cold::Pass,
     /// Names this instance in leases.
@@ -53,7 +53,7 @@ impl Engine {
             recent: RecentTurns::default(),
             offers: learn::Offers::default(),
             prompts: inject::history::Noted::default(),
-            strangers: recall::Strangers::default(),
+            yardsticks: recall::Yardsticks::default(),
             jobs: jobs::State::default(),
             cooling: cold::Pass::default(),
             instance: Id(random.u64(1..)),

@@ -1,28 +1,32 @@
 //! Keeps the indexes within the memory that they may use.
 //!
-//! What gives way, in order: cached vectors, partitions that the current call does not use, and then the search
+//! What gives way, in order: cached records and vectors, partitions that the current call does not use, and then the search
 //! index of the oldest imported memories. Rows always stay, so every memory can still be listed and shown.
 
 use super::partition::Segment;
+use super::record_cache::MOST_GROUP_BYTES;
 use super::vector::padded;
 use super::vector_block::Whole;
 use super::{Library, Partition, Row};
 use crate::Host;
 use crate::api::{Level, Result};
-use crate::store::{self, SEGMENT_SLOTS, keys};
+use crate::store::batch::GROUP_SLOTS;
+use crate::store::{self, SEGMENT_SLOTS, keys, records};
+
+const GROUPS_AT_ONCE: usize = 8;
 
 /// In bytes.
 #[derive(Debug, Clone, Copy)]
 pub struct Budget {
     pub total: usize,
-    /// For whole vectors beside their sketches, which only saves reading them from the store.
-    pub vector_cache: usize,
+    /// For records, and for whole vectors beside their sketches, which only saves reading them from the store.
+    pub cache: usize,
 }
 
 impl Default for Budget {
     /// It leaves a quarter of the component's 2 GiB for the work of a call.
     fn default() -> Self {
-        Self { total: 1536 << 20, vector_cache: 128 << 20 }
+        Self { total: 1536 << 20, cache: 160 << 20 }
     }
 }
 
@@ -31,6 +35,9 @@ impl Library {
         let mut keys: Vec<_> = self.partitions.values().map(|partition| (partition.used, partition.key)).collect();
         keys.sort_unstable();
         let mut excess = self.cached_bytes().saturating_sub(self.cache_room());
+        for (_, key) in &keys {
+            excess = self.partitions.get_mut(key).map_or(excess, |partition| partition.records.shrink_by(excess));
+        }
         for (_, key) in &keys {
             for segment in self.partitions.get_mut(key).into_iter().flat_map(|partition| &mut partition.segments) {
                 if excess > 0 && segment.vectors.cached_bytes() > 0 {
@@ -64,18 +71,41 @@ impl Library {
 
     fn cached_bytes(&self) -> usize {
         let segments = self.partitions.values().flat_map(|partition| &partition.segments);
-        segments.map(|segment| segment.vectors.cached_bytes()).sum()
+        let records = self.partitions.values().map(|partition| partition.records.bytes());
+        segments.map(|segment| segment.vectors.cached_bytes()).chain(records).sum()
     }
 
     fn cache_room(&self) -> usize {
-        self.budget.vector_cache.min(self.budget.total.saturating_sub(self.bytes()))
+        self.budget.cache.min(self.budget.total.saturating_sub(self.bytes()))
     }
 
-    /// Caches the whole vectors of one segment of a partition that is being searched, the newest first.
-    /// Says whether there was one, and room for it.
+    /// Caches a little more of the partitions that are being recalled from, the newest memories first.
+    /// Says whether there was any, and room for it. Vectors come first, since a search reads far more of them.
     pub fn warm(&mut self, host: &dyn Host) -> Result<bool> {
+        Ok(self.warm_vectors(host)? || self.warm_records(host)?)
+    }
+
+    fn warm_records(&mut self, host: &dyn Host) -> Result<bool> {
+        let room = self.cache_room().saturating_sub(self.cached_bytes());
+        for partition in self.partitions.values_mut().filter(|partition| partition.is_recalled.get()) {
+            let slots = partition.rows.len() as u32;
+            let groups: Vec<u32> =
+                partition.records.missing(slots).take(GROUPS_AT_ONCE.min(room / MOST_GROUP_BYTES)).collect();
+            for first in &groups {
+                let entries = records::read_range(host, partition.key, *first..slots.min(first + GROUP_SLOTS), slots)?;
+                partition.records.fill(*first, &entries);
+            }
+            if !groups.is_empty() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn warm_vectors(&mut self, host: &dyn Host) -> Result<bool> {
         let is_cold = |segment: &Segment| segment.vectors.sketch.is_some() && segment.vectors.whole.is_none();
-        let mut searched = self.partitions.values().filter(|partition| partition.is_searched.get());
+        let mut searched =
+            self.partitions.values().filter(|partition| partition.is_recalled.get() && partition.is_searched.get());
         let wanted =
             searched.find_map(|partition| Some((partition.key, partition.segments.iter().rposition(is_cold)?)));
         let Some(((key, segment), space)) = wanted.zip(self.space().cloned()) else { return Ok(false) };

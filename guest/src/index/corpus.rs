@@ -185,12 +185,25 @@ impl<'a> Corpus<'a> {
 
     /// Reads records, in order. One that is gone or damaged makes the call start over without it.
     pub fn memories(&self, docs: &[Doc]) -> Result<Vec<Memory>> {
-        let slots: Vec<_> = docs.iter().map(|doc| (self.partition(*doc).key, doc.slot)).collect();
+        let cached = |doc: &Doc| serde_json::from_str(self.partition(*doc).records.get(doc.slot)?).ok();
+        let cached: Vec<Option<Memory>> = docs.iter().map(cached).collect();
+        let others = docs.iter().zip(&cached).filter(|(_, cached)| cached.is_none());
+        let others: Vec<_> = others.map(|(doc, _)| (self.partition(*doc).key, doc.slot)).collect();
         let read = |(entry, (place, slot)): (Option<Entry>, &(_, u32))| {
             let memory = entry.and_then(|entry| store::parse(&entry.value).ok());
             memory.ok_or_else(|| store::damaged(&keys::memory(*place, *slot), "it cannot be read"))
         };
-        records::read(self.host, &slots)?.into_iter().zip(&slots).map(read).collect()
+        let mut others = records::read(self.host, &others)?.into_iter().zip(&others).map(read);
+        cached.into_iter().filter_map(|cached| cached.map(Ok).or_else(|| others.next())).collect()
+    }
+
+    /// Has the background cache what recalls read.
+    pub fn expect_recalls(&self) {
+        self.partitions.iter().for_each(|partition| partition.is_recalled.set(true));
+    }
+
+    pub fn has_vector(&self, doc: Doc) -> bool {
+        self.segment(doc).vectors.has((doc.slot % SEGMENT_SLOTS) as usize)
     }
 
     pub fn memory(&self, doc: Doc) -> Result<Memory> {

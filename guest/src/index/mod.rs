@@ -12,6 +12,7 @@ mod load;
 mod nearest;
 mod partition;
 mod postings;
+mod record_cache;
 mod row;
 mod sketch;
 mod snapshot;

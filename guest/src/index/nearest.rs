@@ -16,7 +16,7 @@ use std::ops::RangeInclusive;
 const LEADERS: usize = 10;
 /// In standard errors: how far a leader's estimate may fall short, from the head of its code and from all of it,
 /// and how far the head may for the others.
-const HEAD_SLACK: f32 = 2.3;
+const HEAD_SLACK: f32 = 2.0;
 const SLACK: f32 = 3.0;
 const OTHERS_HEAD_SLACK: f32 = 0.7;
 /// The same, measured from a leader's true cosine, which unlike the best estimates is not too high.

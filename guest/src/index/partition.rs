@@ -2,6 +2,7 @@
 
 use super::frequencies::Frequencies;
 use super::postings::{List, Postings};
+use super::record_cache::RecordCache;
 use super::row::{self, Brief, Marker, Row};
 use super::vector::{Vector, padded};
 use super::vector_block::{VectorBlock, Whole};
@@ -49,6 +50,9 @@ pub struct Partition {
     pub(super) used: u64,
     /// Whether it has been searched by vector, and so caches whole vectors beside their sketches.
     pub(super) is_searched: Cell<bool>,
+    /// Whether it has been recalled from, after which the background fills its caches.
+    pub(super) is_recalled: Cell<bool>,
+    pub(super) records: RecordCache,
 }
 
 impl Partition {
@@ -68,6 +72,8 @@ impl Partition {
             shed: 0,
             used: 0,
             is_searched: Cell::new(false),
+            is_recalled: Cell::new(false),
+            records: RecordCache::default(),
         }
     }
 
@@ -117,6 +123,7 @@ impl Partition {
     pub(super) fn apply(&mut self, slot: u32, memory: Option<&Memory>) {
         let is_new = slot as usize >= self.rows.len();
         self.extend_to(slot + 1);
+        self.records.forget(slot);
         match memory {
             Some(memory) if is_new => self.append(slot, memory),
             Some(memory) if self.rows[slot as usize].state().is_some() => {

@@ -1,10 +1,10 @@
 //! However an index was built, by following the feed or from snapshots and patches, it is the same index.
 
 use super::{Corpus, Doc, Row, Vector};
-use crate::api::{Fault, Value};
+use crate::api::{Fault, UpdateRequest, Value};
 use crate::model::{Audience, Moment, Place};
 use crate::store::SEGMENT_SLOTS;
-use crate::testing::{Rig, word_embedder};
+use crate::testing::{Rig, update_request, word_embedder};
 use crate::{Engine, text};
 use serde_json::json;
 use std::collections::BTreeMap;
@@ -120,6 +120,21 @@ fn a_damaged_snapshot_is_ignored_and_saved_again() {
 }
 
 #[test]
+fn cached_records_follow_another_process() {
+    let mut rig = filled(40);
+    let id = rig.store("The shed is teal").id;
+    rig.recall("shed");
+    rig.maintain();
+    assert!(with_corpus(&mut rig, |corpus| corpus.partitions[0].records.missing(41).next().is_none()));
+    let (mut other, request) = (rig.second_process(), UpdateRequest { importance: Some(0.25), ..update_request(&id) });
+    other.call(Engine::mymem_update, &request).unwrap();
+    assert_eq!(rig.show(&id).unwrap().memory.importance, 0.25);
+    rig.maintain();
+    other.forget(&id, true).unwrap();
+    assert!(rig.show(&id).is_err() && with_corpus(&mut rig, |corpus| corpus.partitions[0].records.get(40).is_none()));
+}
+
+#[test]
 fn cached_vectors_change_no_answer_and_give_way_to_the_budget() {
     let mut rig = filled(300).second_process();
     rig.host.embedder.replace(word_embedder("words", 256));
@@ -131,7 +146,7 @@ fn cached_vectors_change_no_answer_and_give_way_to_the_budget() {
     assert!(with_corpus(&mut rig, is_cached));
     assert_eq!(rig.recall("fern by the tide pump"), answer);
 
-    rig.engine.library.budget.vector_cache = 20 << 10;
+    rig.engine.library.budget.cache = 20 << 10;
     rig.store("The shed is teal");
     rig.maintain();
     let cached = with_corpus(&mut rig, |corpus| {

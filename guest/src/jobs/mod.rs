@@ -92,7 +92,7 @@ fn follow_feed(engine: &mut Engine, outlook: &mut Outlook) {
 }
 
 fn warm(engine: &mut Engine, _: &mut Outlook) -> Result<Option<String>> {
-    Ok(engine.library.warm(&*engine.host)?.then(|| "cached vectors".into()))
+    Ok(engine.library.warm(&*engine.host)?.then(|| "filled the cache".into()))
 }
 
 /// How long to wait after a number of failures in a row: 2 seconds, doubling up to a minute.

@@ -35,7 +35,7 @@ mod weights;
 
 pub use bm25::by_keyword;
 pub use explain::explain;
-pub use request::Strangers;
+pub use request::Yardsticks;
 pub use step::Steps;
 
 use crate::access::Access;

@@ -5,20 +5,25 @@ use super::gate::STRANGERS;
 use super::query::Query;
 use super::search::Question;
 use super::step::Step;
-use super::vector;
+use super::vector::{self, Background};
 use crate::access::Access;
 use crate::api::{Purpose, RecallRequest, Result};
 use crate::embedding::Embedded;
 use crate::index::{Space, Vector};
 use crate::model::Place;
 use crate::{Engine, limits};
+use std::rc::Rc;
 
 /// The weight of a whole prompt's vector beside that of its question.
 const WHOLE_TEXT: f32 = 0.5;
 
-/// The vectors of [`STRANGERS`], kept for as long as the embedder stays the same.
+/// What searches compare a query's vector with, kept from one to the next.
 #[derive(Default)]
-pub struct Strangers(Option<(Space, Vec<Vector>)>);
+pub struct Yardsticks {
+    /// The vectors of [`STRANGERS`], for as long as the embedder stays the same.
+    strangers: Option<(Space, Vec<Vector>)>,
+    background: Option<Rc<Background>>,
+}
 
 pub struct Prepared {
     pub question: Question,
@@ -53,6 +58,7 @@ impl Prepared {
     fn load(engine: &mut Engine, access: &Access, query: Query, scope: Option<&str>, limit: usize) -> Result<Self> {
         let (places, steps) = (access.readable(scope)?, engine.config.steps);
         engine.load(&places)?;
+        engine.corpus(&places).expect_recalls();
         let (mut vector, mut notes) = (None, engine.corpus(&places).overflows().collect::<Vec<_>>());
         let says_something = !query.terms.is_empty() || query.text.contains(char::is_alphanumeric);
         if steps.runs(Step::Vector) && says_something && !engine.corpus(&places).is_empty() {
@@ -67,10 +73,21 @@ impl Prepared {
                 Embedded::Off => {}
             }
         }
-        let (conditions, strangers, zone) = (Conditions::default(), Vec::new(), access.zone.clone());
+        let (conditions, background, zone) = (Conditions::default(), None, access.zone.clone());
         let question =
-            Question { query, conditions, vector, strangers, limit, unasked: false, now: engine.now, zone, steps };
-        Ok(Self { question, places, notes })
+            Question { query, conditions, vector, background, limit, unasked: false, now: engine.now, zone, steps };
+        let mut prepared = Self { question, places, notes };
+        prepared.sample(engine, &[])?;
+        Ok(prepared)
+    }
+
+    fn sample(&mut self, engine: &mut Engine, strangers: &[Vector]) -> Result<()> {
+        if let Some(space) = engine.library.space().filter(|_| self.question.vector.is_some()) {
+            let last = engine.yardsticks.background.clone();
+            self.question.background = Some(Background::of(&engine.corpus(&self.places), space.id(), strangers, last)?);
+            engine.yardsticks.background.clone_from(&self.question.background);
+        }
+        Ok(())
     }
 
     /// Gives the gate its yardstick in a store too small to have one. Without it, the gate goes by keywords.
@@ -79,12 +96,13 @@ impl Prepared {
         {
             return Ok(());
         }
-        if engine.strangers.0.as_ref().map(|(space, _)| space) != engine.library.space() {
+        if engine.yardsticks.strangers.as_ref().map(|(space, _)| space) != engine.library.space() {
             let vectors = engine.embed(&STRANGERS.map(String::from), Purpose::Passage)?.ready();
             let vectors = vectors.map(|vectors| vectors.into_iter().flatten().collect());
-            engine.strangers.0 = engine.library.space().cloned().zip(vectors);
+            engine.yardsticks.strangers = engine.library.space().cloned().zip(vectors);
         }
-        self.question.strangers = engine.strangers.0.iter().flat_map(|(_, vectors)| vectors).cloned().collect();
-        Ok(())
+        let strangers: Vec<Vector> =
+            engine.yardsticks.strangers.iter().flat_map(|(_, vectors)| vectors).cloned().collect();
+        self.sample(engine, &strangers)
     }
 }

@@ -11,13 +11,14 @@ use super::query::{Origin, Query};
 use super::step::{Step, Steps};
 use super::time::Period;
 use super::trace::Trace;
-use super::vector::Likeness;
+use super::vector::{Background, Likeness};
 use super::weights::Signal;
 use super::{context, fusion, graph, priors};
 use crate::api::Result;
 use crate::index::{Corpus, Doc, Vector};
 use crate::model::{Memory, Moment, Zone};
 use crate::text::Wording;
+use std::rc::Rc;
 
 const KEYWORD_LEADERS: usize = 90;
 /// What a match gains in the choice of those, by its speaker and by its time.
@@ -36,8 +37,8 @@ pub struct Question {
     pub query: Query,
     pub conditions: Conditions,
     pub vector: Option<Vector>,
-    /// The vectors of [`super::gate::STRANGERS`], if the gate needs them.
-    pub strangers: Vec<Vector>,
+    /// What that vector's cosines are measured against.
+    pub background: Option<Rc<Background>>,
     pub limit: usize,
     /// Nobody asked: the results go into a prompt.
     pub unasked: bool,
@@ -122,8 +123,11 @@ impl<'a> Search<'a> {
                 format!("matched relatives of the query's words{focus}")
             });
         }
-        let likeness =
-            question.vector.as_ref().map(|vector| Likeness::search(corpus, vector, &question.strangers, admit));
+        let likeness = question
+            .vector
+            .as_ref()
+            .zip(question.background.as_ref())
+            .map(|(vector, background)| Likeness::search(corpus, vector, background, admit));
         let likeness = likeness.transpose()?.flatten();
         if let Some(likeness) = &likeness {
             trace.report(Step::Vector, likeness.nearest.len(), || format!("the best cosine is {:.2}", likeness.top));

@@ -4,7 +4,9 @@ use super::pool::{Candidate, Ranking, Tie, best};
 use super::weights::Signal;
 use crate::api::Result;
 use crate::index::{Corpus, Doc, Vector};
+use crate::model::Id;
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 /// How many memories stand for the store.
 const SAMPLE: usize = 128;
@@ -17,7 +19,30 @@ const MOST_BEYOND: f32 = 6.0;
 /// A memory is firmly tied to a query by this share of the best lift.
 const FIRM_SHARE: f32 = 0.7;
 
+/// A sample of the store's vectors, and of strangers in a small one. It lasts until the sample changes.
+pub struct Background {
+    /// The space, how many strangers there are, and the ids of the sampled memories.
+    identity: (Id, usize, Vec<u64>),
+    vectors: Vec<(Vector, Offset)>,
+    centre: Centre,
+}
+
+impl Background {
+    pub fn of(corpus: &Corpus, space: Id, strangers: &[Vector], last: Option<Rc<Self>>) -> Result<Rc<Self>> {
+        let docs: Vec<Doc> = sample(corpus).into_iter().filter(|doc| corpus.has_vector(*doc)).collect();
+        let identity = (space, strangers.len(), docs.iter().map(|doc| corpus.row(*doc).id).collect());
+        if let Some(last) = last.filter(|last| last.identity == identity) {
+            return Ok(last);
+        }
+        let vectors: Vec<Vector> = corpus.vectors(&docs)?.into_iter().flatten().chain(strangers.to_vec()).collect();
+        let centre = Centre::of(&vectors.iter().collect::<Vec<_>>());
+        let offsets: Vec<Offset> = vectors.iter().map(|vector| centre.offset(vector)).collect();
+        Ok(Rc::new(Self { identity, vectors: vectors.into_iter().zip(offsets).collect(), centre }))
+    }
+}
+
 /// A point, such as the mean of some vectors.
+#[derive(Clone)]
 struct Centre {
     direction: Option<Vector>,
     length: f32,
@@ -104,23 +129,19 @@ pub struct Likeness {
 }
 
 impl Likeness {
-    /// None if no admitted memory has a vector. `strangers` are vectors of unrelated texts, for a small store.
+    /// None if no admitted memory has a vector.
     pub fn search(
         corpus: &Corpus,
         query: &Vector,
-        strangers: &[Vector],
+        background: &Background,
         admit: impl Fn(Doc) -> bool,
     ) -> Result<Option<Self>> {
-        let sampled: Vec<Vector> = corpus.vectors(&sample(corpus))?.into_iter().flatten().collect();
-        let background: Vec<&Vector> = sampled.iter().chain(strangers).collect();
-        let centre = Centre::of(&background);
+        let centre = background.centre.clone();
         let offset = centre.offset(query);
-        let mut plain: Vec<f32> = background.iter().map(|vector| vector.cosine(query)).collect();
-        let centred: Vec<f32> = background
-            .iter()
-            .zip(&plain)
-            .map(|(vector, plain)| centre.cosine(*plain, offset, centre.offset(vector)))
-            .collect();
+        let mut plain: Vec<f32> = background.vectors.iter().map(|(vector, _)| vector.cosine(query)).collect();
+        let centred =
+            background.vectors.iter().zip(&plain).map(|((_, own), plain)| centre.cosine(*plain, offset, *own));
+        let centred: Vec<f32> = centred.collect();
         plain.sort_by(f32::total_cmp);
         let away = centre.direction.iter().map(|direction| (direction, -0.7 * centre.length));
         let aimed = Vector::sum(away.chain([(query, 1.0)]));

@@ -7,6 +7,7 @@ use super::keys;
 use crate::Host;
 use crate::api::{Entry, Result, Value};
 use crate::model::{PlaceKey, serde_as_text};
+use memchr::memchr_iter;
 use std::fmt;
 use std::str::FromStr;
 
@@ -97,7 +98,7 @@ impl Batch {
         let (group, slots) = Self::named_by(&entry.key).ok_or_else(|| damaged("its key names no slots"))?;
         let Value::Bytes(packed) = &entry.value else { return Err(damaged("it is text")) };
         let (algorithm, content) = frame::unpack(packed).map_err(|cause| damaged(&cause))?;
-        if content.bytes().filter(|byte| *byte == b'\n').count() != slots.len() {
+        if memchr_iter(b'\n', content.as_bytes()).count() != slots.len() {
             return Err(damaged("it does not hold one line for each of its slots"));
         }
         Ok(Self { group, slots, algorithm, content })
@@ -108,6 +109,7 @@ impl Batch {
     }
 
     pub fn records(&self) -> impl Iterator<Item = (u32, &str)> {
-        self.slots.in_group(self.group).zip(self.content.split_terminator('\n'))
+        let line = |start: &mut usize, end: usize| Some(&self.content[std::mem::replace(start, end + 1)..end]);
+        self.slots.in_group(self.group).zip(memchr_iter(b'\n', self.content.as_bytes()).scan(0, line))
     }
 }

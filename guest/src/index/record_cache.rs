@@ -1,0 +1,75 @@
+//! The records of a partition that is being recalled from, so that a search need not read the store or unpack a batch.
+
+use crate::api::{Entry, Value};
+use crate::store::batch::GROUP_SLOTS;
+use std::collections::BTreeMap;
+
+/// A longer record is read from the store each time.
+const LONGEST_RECORD: usize = 4096;
+pub const MOST_GROUP_BYTES: usize = LONGEST_RECORD * GROUP_SLOTS as usize;
+
+#[derive(Debug, Default)]
+pub struct RecordCache {
+    groups: Vec<Option<Group>>,
+    bytes: usize,
+}
+
+#[derive(Debug, Default)]
+struct Group {
+    records: String,
+    /// Where each slot's record starts, and the last ends. One that is not held is empty.
+    bounds: Vec<u32>,
+}
+
+impl RecordCache {
+    pub fn get(&self, slot: u32) -> Option<&str> {
+        let group = self.groups.get((slot / GROUP_SLOTS) as usize)?.as_ref()?;
+        let [start, end] =
+            group.bounds.get((slot % GROUP_SLOTS) as usize..)?.first_chunk()?.map(|bound| bound as usize);
+        (start < end).then(|| &group.records[start..end])
+    }
+
+    /// The first slots of the groups that it lacks, newest first.
+    pub fn missing(&self, slots: u32) -> impl Iterator<Item = u32> {
+        let is_missing = |index: &u32| self.groups.get(*index as usize).is_none_or(Option::is_none);
+        (0..slots.div_ceil(GROUP_SLOTS)).rev().filter(is_missing).map(|index| index * GROUP_SLOTS)
+    }
+
+    pub fn fill(&mut self, first: u32, entries: &BTreeMap<u32, Entry>) {
+        let mut group = Group { records: String::new(), bounds: vec![0] };
+        for slot in first..first + GROUP_SLOTS {
+            match entries.get(&slot).map(|entry| &entry.value) {
+                Some(Value::Text(record)) if record.len() <= LONGEST_RECORD => group.records.push_str(record),
+                _ => {}
+            }
+            group.bounds.push(group.records.len() as u32);
+        }
+        group.records.shrink_to_fit();
+        self.forget(first);
+        let index = (first / GROUP_SLOTS) as usize;
+        self.groups.resize_with(self.groups.len().max(index + 1), || None);
+        self.bytes += group.records.len();
+        self.groups[index] = Some(group);
+    }
+
+    /// Drops the group of a slot that has changed.
+    pub fn forget(&mut self, slot: u32) {
+        let dropped = self.groups.get_mut((slot / GROUP_SLOTS) as usize).and_then(Option::take);
+        self.bytes -= dropped.map_or(0, |group| group.records.len());
+    }
+
+    /// Drops the oldest groups until it has freed some bytes, and gives how many it could not.
+    pub fn shrink_by(&mut self, bytes: usize) -> usize {
+        let (most, short) = (self.bytes.saturating_sub(bytes), bytes.saturating_sub(self.bytes));
+        for index in 0..self.groups.len() as u32 {
+            if self.bytes > most {
+                self.forget(index * GROUP_SLOTS);
+            }
+        }
+        short
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+}
