@@ -129,7 +129,7 @@ impl Library {
 
 impl Partition {
     fn bytes(&self) -> usize {
-        size_of_val(&*self.rows) + self.segments.iter().map(Segment::bytes).sum::<usize>()
+        size_of_val(&*self.rows) + self.directory.bytes() + self.segments.iter().map(Segment::bytes).sum::<usize>()
     }
 
     /// Gives the bytes that this frees. Instructions, and whatever forgetting must be able to follow, stay indexed.

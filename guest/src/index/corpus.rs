@@ -53,15 +53,13 @@ impl<'a> Corpus<'a> {
         &self.partition(doc).rows[doc.slot as usize]
     }
 
-    /// Has the processor fetch the rows around some memories all at once. Following a conversation from row to row
-    /// would otherwise wait for each in turn.
-    pub fn touch_around(&self, docs: &[Doc]) {
+    /// Has the processor fetch the rows of some memories, and the two before each, all at once.
+    pub fn touch_rows(&self, docs: &[Doc]) {
         let touch = |doc: &Doc| {
-            let rows = self.partition(*doc).rows();
-            let at =
-                |offset: isize| rows.get((doc.slot as usize).wrapping_add_signed(offset)).map_or(0, |row| row.next);
-            let four = |from: isize| at(from) ^ at(from + 1) ^ at(from + 2) ^ at(from + 3);
-            four(-10) ^ four(-6) ^ four(-2) ^ four(2) ^ four(6)
+            let (rows, slot) = (self.partition(*doc).rows(), doc.slot as usize);
+            rows[slot].length
+                ^ rows[slot].at as u32
+                ^ (rows[slot.saturating_sub(1)].at ^ rows[slot.saturating_sub(2)].at) as u32
         };
         std::hint::black_box(docs.iter().fold(0, |read, doc| read ^ touch(doc)));
     }
@@ -123,8 +121,8 @@ impl<'a> Corpus<'a> {
     pub fn postings(&self, term: Term, mut visit: impl FnMut(Doc, u32)) {
         for (partition, index) in self.numbered() {
             let lists: Vec<_> = index.lists(term, 0..index.segments.len()).collect();
-            std::hint::black_box(lists.iter().fold(0, |read, list| read ^ list.touch()));
-            for (first, list) in (0..).step_by(SEGMENT_SLOTS as usize).zip(lists) {
+            std::hint::black_box(lists.iter().fold(0, |read, (_, list)| read ^ list.touch()));
+            for (first, list) in lists {
                 list.iter().for_each(|(slot, count)| visit(Doc { partition, slot: first + slot }, count));
             }
         }

@@ -27,6 +27,10 @@ mod portable {
         left.iter().zip(right).map(|(left, right)| i32::from(*left) * i32::from(*right)).sum()
     }
 
+    pub fn add_scaled(total: &mut [f32], values: &[i8], factor: f32) {
+        total.iter_mut().zip(values).for_each(|(total, value)| *total += f32::from(*value) * factor);
+    }
+
     /// A bit for each value that lies above the axis, scaled by `along`.
     pub fn sides(values: &[f32; 64], axis: &[f32; 64], along: f32) -> u64 {
         (0..64).fold(0, |word, index| word | u64::from(values[index] > axis[index] * along) << index)
@@ -78,6 +82,17 @@ mod simd {
             }
         }
         cast::<_, [i32; 4]>(i32x4_add(sums[0], sums[1])).iter().sum()
+    }
+
+    pub fn add_scaled(total: &mut [f32], values: &[i8], factor: f32) {
+        for (total, values) in total.as_chunks_mut::<LANES>().0.iter_mut().zip(values.as_chunks::<LANES>().0) {
+            let (total, values) = (total.as_chunks_mut::<4>().0, values.as_chunks::<4>().0);
+            for lane in 0..LANES / 4 {
+                let wide = i32x4_extend_low_i16x8(i16x8_extend_low_i8x16(i32x4_splat(cast(values[lane]))));
+                total[lane] =
+                    cast(f32x4_add(cast(total[lane]), f32x4_mul(f32x4_convert_i32x4(wide), f32x4_splat(factor))));
+            }
+        }
     }
 
     #[inline(always)]

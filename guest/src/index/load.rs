@@ -78,10 +78,10 @@ impl Partition {
     fn adopt(&mut self, snapshot: Snapshot, sketched: bool) {
         let first = self.rows.len() as u32;
         self.rows.extend(snapshot.rows);
-        self.briefs.resize(self.rows.len(), Default::default());
         self.links.extend(snapshot.links);
         let vectors = if sketched { VectorBlock::from_sketch(snapshot.sketch) } else { VectorBlock::default() };
-        self.segments.push(Segment { postings: snapshot.postings, vectors, times: None });
+        self.push_segment(Segment { postings: snapshot.postings, vectors, times: None });
+        self.extend_to(self.rows.len() as u32);
         (first..self.rows.len() as u32).for_each(|slot| self.enlist(slot));
     }
 

@@ -5,6 +5,7 @@
 mod best;
 mod budget;
 mod corpus;
+mod directory;
 mod frequencies;
 mod kernels;
 mod library;
@@ -24,9 +25,9 @@ pub use budget::Budget;
 pub use corpus::{Corpus, Doc};
 pub use library::{Library, Space};
 pub use partition::Partition;
-pub use row::{Brief, Marker, Row};
+pub use row::{Brief, Marker, Row, Ties};
 pub use snapshot::Snapshot;
-pub use vector::Vector;
+pub use vector::{Lent, Vector};
 
 #[cfg(test)]
 mod tests;

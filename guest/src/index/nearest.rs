@@ -6,7 +6,7 @@
 use super::best::{Best, Ranking};
 use super::sketch::{Grade, Probe, Turned, grade};
 use super::vector_block::Whole;
-use super::{Corpus, Doc, Vector};
+use super::{Corpus, Doc, Lent, Vector};
 use crate::api::Result;
 use crate::store::{SEGMENT_SLOTS, keys};
 use std::cell::LazyCell;
@@ -55,7 +55,7 @@ impl Shortlist {
     }
 }
 
-impl Corpus<'_> {
+impl<'a> Corpus<'a> {
     /// The admitted memories most like a vector, best first, with their cosines.
     pub fn nearest(&self, query: &Vector, count: usize, admit: impl Fn(Doc) -> bool) -> Result<Ranking> {
         self.partitions.iter().for_each(|partition| partition.is_searched.set(true));
@@ -118,6 +118,11 @@ impl Corpus<'_> {
         self.with_vectors(docs, |whole, slot| whole.get(slot), |vector| vector)
     }
 
+    /// As [`Corpus::vectors`], without copying those that are resident.
+    pub fn lend_vectors(&self, docs: &[Doc]) -> Result<Vec<Option<Lent<'a>>>> {
+        self.with_vectors(docs, Whole::lend, |Vector { scale, values }| Vector { scale, values: values.into() })
+    }
+
     fn cosines(&self, docs: &[Doc], query: &Vector) -> Result<Vec<Option<f32>>> {
         self.with_vectors(docs, |whole, slot| whole.cosine(slot, query), |vector| vector.cosine(query))
     }
@@ -125,7 +130,7 @@ impl Corpus<'_> {
     fn with_vectors<T>(
         &self,
         docs: &[Doc],
-        resident: impl Fn(&Whole, usize) -> Option<T>,
+        resident: impl Fn(&'a Whole, usize) -> Option<T>,
         stored: impl Fn(Vector) -> T,
     ) -> Result<Vec<Option<T>>> {
         let (mut results, mut missing, mut keys) = (Vec::with_capacity(docs.len()), Vec::new(), Vec::new());

@@ -1,9 +1,10 @@
 //! The index of one place.
 
+use super::directory::Directory;
 use super::frequencies::Frequencies;
 use super::postings::{List, Postings};
 use super::record_cache::RecordCache;
-use super::row::{self, Brief, Marker, Row};
+use super::row::{self, Brief, Marker, Row, Ties};
 use super::vector::{Vector, padded};
 use super::vector_block::{VectorBlock, Whole};
 use crate::model::{Id, Link, Memory, Place, PlaceKey};
@@ -34,7 +35,9 @@ pub struct Partition {
     pub key: PlaceKey,
     pub(super) rows: Vec<Row>,
     pub(super) briefs: Vec<Brief>,
+    ties: Vec<Ties>,
     pub(super) segments: Vec<Segment>,
+    pub(super) directory: Directory,
     pub(super) frequencies: Frequencies,
     pub(super) links: BTreeMap<u32, Vec<Link>>,
     /// Slots that are not erased, and the sum of their lengths.
@@ -62,7 +65,9 @@ impl Partition {
             place,
             rows: Vec::new(),
             briefs: Vec::new(),
+            ties: Vec::new(),
             segments: Vec::new(),
+            directory: Directory::default(),
             frequencies: Frequencies::default(),
             links: BTreeMap::new(),
             live: 0,
@@ -82,38 +87,45 @@ impl Partition {
         &self.rows
     }
 
-    /// A term's postings in each of some segments.
-    pub(super) fn lists(&self, term: Term, segments: Range<usize>) -> impl Iterator<Item = List<'_>> {
-        let segments = &self.segments[segments];
-        std::hint::black_box(segments.iter().fold(0, |read, segment| read ^ segment.postings.touch(term)));
-        segments.iter().map(move |segment| segment.postings.get(term))
+    /// By slot.
+    pub fn ties(&self) -> &[Ties] {
+        &self.ties
+    }
+
+    /// A term's postings in those of some segments that may hold it, each with the segment's first slot.
+    pub(super) fn lists(&self, term: Term, segments: Range<usize>) -> impl DoubleEndedIterator<Item = (u32, List<'_>)> {
+        let mut found = self.directory.find(term, segments.end);
+        found.drain(..found.partition_point(|index| *index < segments.start));
+        std::hint::black_box(found.iter().fold(0, |read, index| read ^ self.segments[*index].postings.touch(term)));
+        found.into_iter().map(move |index| (index as u32 * SEGMENT_SLOTS, self.segments[index].postings.get(term)))
     }
 
     /// How many slots hold a term.
     pub fn frequency(&self, term: Term) -> usize {
-        let (count, full) = (
-            |segments| self.lists(term, segments).map(List::len).sum::<usize>(),
-            self.segments.len().saturating_sub(1),
-        );
-        self.frequencies.get(term, full, |from| count(from..full)) + count(full..self.segments.len())
+        let full = self.segments.len().saturating_sub(1);
+        let count = |from| self.lists(term, from..full).map(|(_, list)| list.len()).sum();
+        self.frequencies.get(term, full, count) + self.segments.last().map_or(0, |last| last.postings.get(term).len())
     }
 
     /// The slots that hold a term, newest first.
     pub fn latest(&self, term: Term) -> impl Iterator<Item = u32> {
-        // The count is often at hand, and otherwise quicker to take than one segment after another is to search.
-        self.latest_within(term, usize::MAX).take(self.frequency(term))
+        self.latest_in(term, self.directory.find(term, self.segments.len()).into_iter())
     }
 
-    fn latest_within(&self, term: Term, segments: usize) -> impl Iterator<Item = u32> {
-        self.segments.iter().enumerate().rev().take(segments).flat_map(move |(index, segment)| {
-            segment.postings.get(term).iter().rev().map(move |(slot, _)| index as u32 * SEGMENT_SLOTS + slot)
+    fn latest_in(&self, term: Term, segments: impl DoubleEndedIterator<Item = usize>) -> impl Iterator<Item = u32> {
+        segments.rev().flat_map(move |index| {
+            self.segments[index]
+                .postings
+                .get(term)
+                .iter()
+                .rev()
+                .map(move |(slot, _)| index as u32 * SEGMENT_SLOTS + slot)
         })
     }
 
     pub fn slot_of(&self, id: Id) -> Option<u32> {
-        let indexed =
-            self.lists(Marker::Id(id).term(), 0..self.segments.len()).zip((0..).step_by(SEGMENT_SLOTS as usize));
-        let indexed = indexed.flat_map(|(list, first)| list.iter().map(move |(slot, _)| first + slot));
+        let lists = self.lists(Marker::Id(id).term(), 0..self.segments.len());
+        let indexed = lists.flat_map(|(first, list)| list.iter().map(move |(slot, _)| first + slot));
         indexed
             .chain(0..self.shed as u32 * SEGMENT_SLOTS)
             .find(|slot| self.rows[*slot as usize].id == id.0 && id.0 != 0)
@@ -144,12 +156,19 @@ impl Partition {
             self.rows.resize(slots as usize, Row::erased());
         }
         self.briefs.resize(self.rows.len(), Brief::default());
+        self.ties.resize(self.rows.len(), Ties::default());
         while self.segments.len() < slots.div_ceil(SEGMENT_SLOTS) as usize {
-            if let Some(full) = self.segments.last_mut() {
-                full.postings.freeze();
-            }
-            self.segments.push(Segment::default());
+            self.push_segment(Segment::default());
         }
+    }
+
+    /// Starts the next segment, after which the one before gains no postings.
+    pub(super) fn push_segment(&mut self, segment: Segment) {
+        if let Some(full) = self.segments.last_mut() {
+            full.postings.freeze();
+        }
+        self.directory.cover(&self.segments);
+        self.segments.push(segment);
     }
 
     fn append(&mut self, slot: u32, memory: &Memory) {
@@ -161,7 +180,8 @@ impl Partition {
     }
 
     fn previous_in(&self, conversation: u32, slot: u32) -> u32 {
-        let mut earlier = self.latest_within(Marker::Conversation(conversation).term(), CONVERSATION_REACH);
+        let recent = self.segments.len().saturating_sub(CONVERSATION_REACH)..self.segments.len();
+        let mut earlier = self.latest_in(Marker::Conversation(conversation).term(), recent);
         earlier.find(|earlier| *earlier < slot).unwrap_or(Row::NO_SLOT)
     }
 
@@ -180,9 +200,16 @@ impl Partition {
             before.next = slot;
         }
         self.rows[slot as usize] = row;
+        self.retie([row.previous, slot]);
         self.live += 1;
         self.total_length += u64::from(row.length);
         self.summarize(slot);
+    }
+
+    fn retie<const COUNT: usize>(&mut self, slots: [u32; COUNT]) {
+        for slot in slots.into_iter().filter(|slot| (*slot as usize) < self.rows.len()) {
+            self.ties[slot as usize] = Ties::of(&self.rows[slot as usize], slot);
+        }
     }
 
     /// Brings what is derived from a row up to date.
@@ -207,6 +234,7 @@ impl Partition {
         if let Some(after) = self.rows.get_mut(row.next as usize) {
             after.previous = row.previous;
         }
+        self.retie([row.previous, slot, row.next]);
         self.links.remove(&slot);
         self.frequencies = Frequencies::default();
         let segment = &mut self.segments[(slot / SEGMENT_SLOTS) as usize];

@@ -150,6 +150,51 @@ impl Brief {
     }
 }
 
+/// What following a conversation needs of a [`Row`], in a byte. Its neighbours there are mostly the slots beside it.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Ties(u8);
+
+impl Ties {
+    const HAS_PREVIOUS: u8 = 1;
+    const PREVIOUS_IS_BESIDE: u8 = 2;
+    const HAS_NEXT: u8 = 4;
+    const NEXT_IS_BESIDE: u8 = 8;
+    const ADDRESSES: u8 = 16;
+
+    pub fn of(row: &Row, slot: u32) -> Self {
+        let flag = |bit: u8, holds: bool| bit * u8::from(holds);
+        Self(
+            flag(Self::HAS_PREVIOUS, row.previous != Row::NO_SLOT)
+                | flag(Self::PREVIOUS_IS_BESIDE, slot.checked_sub(1) == Some(row.previous))
+                | flag(Self::HAS_NEXT, row.next != Row::NO_SLOT)
+                | flag(Self::NEXT_IS_BESIDE, row.next == slot + 1)
+                | flag(Self::ADDRESSES, row.manner.has(Manner::ASKS) || row.manner.has(Manner::SECOND_PERSON)),
+        )
+    }
+
+    /// The slot before its own, which it reads from the rows only if it must.
+    #[inline(always)]
+    pub fn previous(self, slot: u32, rows: &[Row]) -> Option<u32> {
+        if self.0 & Self::PREVIOUS_IS_BESIDE != 0 {
+            return Some(slot - 1);
+        }
+        (self.0 & Self::HAS_PREVIOUS != 0).then(|| rows[slot as usize].previous)
+    }
+
+    #[inline(always)]
+    pub fn next(self, slot: u32, rows: &[Row]) -> Option<u32> {
+        if self.0 & Self::NEXT_IS_BESIDE != 0 {
+            return Some(slot + 1);
+        }
+        (self.0 & Self::HAS_NEXT != 0).then(|| rows[slot as usize].next)
+    }
+
+    /// Whether it asks something, or speaks to someone.
+    pub fn addresses(self) -> bool {
+        self.0 & Self::ADDRESSES != 0
+    }
+}
+
 /// A term that no text can produce. Its postings serve as a look-up table or as a graph's edges.
 #[derive(Debug, Clone, Copy)]
 pub enum Marker<'a> {

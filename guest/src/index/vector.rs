@@ -1,15 +1,29 @@
 //! A unit vector at 8 bits a dimension.
 
-use super::kernels::{LANES, ROUNDER, dot};
+use super::kernels::{LANES, ROUNDER, add_scaled, dot};
 use crate::model::Id;
+use std::borrow::Cow;
 
 const HEADER_BYTES: usize = 12;
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Vector {
+pub struct Vector<Values = Vec<i8>> {
     /// Multiplies `values` to unit length.
     pub scale: f32,
-    pub values: Vec<i8>,
+    pub values: Values,
+}
+
+/// A vector that is borrowed from the index if it is resident there.
+pub type Lent<'a> = Vector<Cow<'a, [i8]>>;
+
+impl<Values: AsRef<[i8]>> Vector<Values> {
+    pub fn cosine(&self, other: &Vector<impl AsRef<[i8]>>) -> f32 {
+        dot(self.values.as_ref(), other.values.as_ref()) as f32 * self.scale * other.scale
+    }
+
+    pub(super) fn add_to(&self, total: &mut [f32], weight: f32) {
+        add_scaled(total, self.values.as_ref(), weight * self.scale);
+    }
 }
 
 impl Vector {
@@ -31,10 +45,12 @@ impl Vector {
     }
 
     /// A weighted sum of unit vectors.
-    pub fn total<'a>(vectors: impl IntoIterator<Item = (&'a Self, f32)>) -> Vec<f32> {
+    pub fn total<'a, Values: AsRef<[i8]> + 'a>(
+        vectors: impl IntoIterator<Item = (&'a Vector<Values>, f32)>,
+    ) -> Vec<f32> {
         let mut total = Vec::new();
         for (vector, weight) in vectors {
-            total.resize(vector.values.len(), 0.0);
+            total.resize(vector.values.as_ref().len(), 0.0);
             vector.add_to(&mut total, weight);
         }
         total
@@ -43,18 +59,6 @@ impl Vector {
     /// The direction of [`Vector::total`].
     pub fn sum<'a>(vectors: impl IntoIterator<Item = (&'a Self, f32)>) -> Option<Self> {
         Self::quantize(&Self::total(vectors))
-    }
-
-    pub(super) fn add_to(&self, total: &mut [f32], weight: f32) {
-        let factor = weight * self.scale;
-        for (total, values) in total.as_chunks_mut::<16>().0.iter_mut().zip(self.values.as_chunks::<16>().0) {
-            let values = values.map(f32::from);
-            *total = std::array::from_fn(|lane| total[lane] + values[lane] * factor);
-        }
-    }
-
-    pub fn cosine(&self, other: &Self) -> f32 {
-        dot(&self.values, &other.values) as f32 * self.scale * other.scale
     }
 
     /// The stored form: the space and the scale, little-endian, then the values.

@@ -2,7 +2,7 @@
 
 use super::kernels::dot;
 use super::sketch::Sketch;
-use super::vector::Vector;
+use super::vector::{Lent, Vector};
 use crate::store::SEGMENT_SLOTS;
 
 #[derive(Debug, Default)]
@@ -44,6 +44,10 @@ impl Whole {
     }
 
     pub fn get(&self, slot: usize) -> Option<Vector> {
+        self.row(slot).map(|(scale, values)| Vector { scale, values: values.into() })
+    }
+
+    pub fn lend(&self, slot: usize) -> Option<Lent<'_>> {
         self.row(slot).map(|(scale, values)| Vector { scale, values: values.into() })
     }
 

@@ -8,7 +8,7 @@ use super::pool::{Candidate, Tie};
 use super::query::MOST_TERMS;
 use super::vector::Likeness;
 use super::weights::Signal;
-use crate::index::{Corpus, Doc, Row};
+use crate::index::{Corpus, Doc, Row, Ties};
 use crate::model::Moment;
 use crate::text::Manner;
 
@@ -21,18 +21,22 @@ const MANNER_REACH: usize = 4;
 
 /// The earlier memories of a conversation, nearest first.
 pub fn before<'a>(corpus: &'a Corpus, doc: Doc) -> impl Iterator<Item = Doc> + 'a {
-    chain(corpus, doc, |row| row.previous)
+    chain(corpus, doc, Ties::previous)
 }
 
 pub fn after<'a>(corpus: &'a Corpus, doc: Doc) -> impl Iterator<Item = Doc> + 'a {
-    chain(corpus, doc, |row| row.next)
+    chain(corpus, doc, Ties::next)
 }
 
 #[inline(always)]
-fn chain<'a>(corpus: &'a Corpus, mut doc: Doc, step: impl Fn(&Row) -> u32 + 'a) -> impl Iterator<Item = Doc> + 'a {
-    let rows = corpus.partition(doc).rows();
+fn chain<'a>(
+    corpus: &'a Corpus,
+    mut doc: Doc,
+    step: impl Fn(Ties, u32, &[Row]) -> Option<u32> + 'a,
+) -> impl Iterator<Item = Doc> + 'a {
+    let (rows, ties) = (corpus.partition(doc).rows(), corpus.partition(doc).ties());
     std::iter::from_fn(move || {
-        doc.slot = Some(step(&rows[doc.slot as usize])).filter(|slot| *slot != Row::NO_SLOT)?;
+        doc.slot = step(ties[doc.slot as usize], doc.slot, rows)?;
         Some(doc)
     })
 }
@@ -46,8 +50,7 @@ pub fn nearness(left: &Row, right: &Row) -> f32 {
 pub fn dialogue(corpus: &Corpus, doc: Doc) -> f32 {
     let (mut turns, mut count) = (0.0, 0.0);
     for near in before(corpus, doc).take(MANNER_REACH).chain(after(corpus, doc).take(MANNER_REACH)) {
-        let manner = corpus.row(near).manner;
-        turns += f32::from(manner.has(Manner::ASKS) || manner.has(Manner::SECOND_PERSON));
+        turns += f32::from(corpus.partition(near).ties()[near.slot as usize].addresses());
         count += 1.0;
     }
     (3.0 * turns / f32::max(count, 4.0)).min(1.0)

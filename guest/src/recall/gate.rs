@@ -61,7 +61,7 @@ pub struct Gate<'a> {
     pub keywords: &'a Keywords,
     /// The best keyword matches, whose vectors `likeness` has read.
     pub leaders: &'a Ranking,
-    pub likeness: Option<&'a Likeness>,
+    pub likeness: Option<&'a Likeness<'a>>,
     pub names: &'a Names,
     /// It names a past period from which there are memories.
     pub dated: bool,

@@ -60,7 +60,7 @@ pub struct Search<'a> {
     pub question: &'a Question,
     pub filter: Filter<'a>,
     pub keywords: Keywords,
-    pub likeness: Option<Likeness>,
+    pub likeness: Option<Likeness<'a>>,
     pub scorer: Scorer,
     pub pool: Pool,
     intent: Intent,
@@ -217,7 +217,7 @@ impl<'a> Search<'a> {
         let Self { corpus, question, keywords, likeness, pool, intent, names, period, .. } = self;
         let (likeness, mean_length) = (likeness.as_ref(), corpus.mean_length());
         let mut candidates: Vec<_> = pool.iter_mut().filter(|(doc, _)| docs.binary_search(doc).is_ok()).collect();
-        corpus.touch_around(docs);
+        corpus.touch_rows(docs);
         for (doc, candidate) in &mut candidates {
             candidate[Signal::Dialogue] = context::dialogue(corpus, **doc);
         }

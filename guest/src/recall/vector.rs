@@ -3,7 +3,7 @@
 use super::pool::{Candidate, Ranking, Tie, best};
 use super::weights::Signal;
 use crate::api::Result;
-use crate::index::{Corpus, Doc, Vector};
+use crate::index::{Corpus, Doc, Lent, Vector};
 use crate::model::Id;
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -56,7 +56,7 @@ struct Offset {
 }
 
 impl Centre {
-    fn of(vectors: &[&Vector]) -> Self {
+    fn of(vectors: &[&Vector<impl AsRef<[i8]>>]) -> Self {
         let share = 1.0 / (vectors.len() as f32 + SHRINKAGE);
         Self::at(&Vector::total(vectors.iter().map(|vector| (*vector, share))))
     }
@@ -65,11 +65,11 @@ impl Centre {
         Self { length: point.iter().map(|value| value * value).sum::<f32>().sqrt(), direction: Vector::quantize(point) }
     }
 
-    fn along(&self, vector: &Vector) -> f32 {
+    fn along(&self, vector: &Vector<impl AsRef<[i8]>>) -> f32 {
         self.direction.as_ref().map_or(0.0, |direction| direction.cosine(vector) * self.length)
     }
 
-    fn offset(&self, vector: &Vector) -> Offset {
+    fn offset(&self, vector: &Vector<impl AsRef<[i8]>>) -> Offset {
         let along = self.along(vector);
         Offset { along, distance: (1.0 - 2.0 * along + self.length * self.length).max(1e-4).sqrt() }
     }
@@ -104,14 +104,14 @@ impl Spread {
     }
 }
 
-struct Seen {
-    vector: Vector,
+struct Seen<'a> {
+    vector: Lent<'a>,
     plain: f32,
     offset: Offset,
     centred: f32,
 }
 
-pub struct Likeness {
+pub struct Likeness<'a> {
     query: Vector,
     centre: Centre,
     local: Centre,
@@ -121,17 +121,17 @@ pub struct Likeness {
     centred: Spread,
     /// The cosine of a text that has nothing to do with the query, if that is known.
     floor: Option<f32>,
-    seen: BTreeMap<Doc, Seen>,
+    seen: BTreeMap<Doc, Seen<'a>>,
     /// Best first, with centred cosines.
     pub nearest: Ranking,
     /// The best plain cosine.
     pub top: f32,
 }
 
-impl Likeness {
+impl<'a> Likeness<'a> {
     /// None if no admitted memory has a vector.
     pub fn search(
-        corpus: &Corpus,
+        corpus: &Corpus<'a>,
         query: &Vector,
         background: &Background,
         admit: impl Fn(Doc) -> bool,
@@ -151,7 +151,7 @@ impl Likeness {
         let mut likeness = Self {
             query: query.clone(),
             centre,
-            local: Centre::of(&[]),
+            local: Centre::at(&[]),
             offsets: [offset; 2],
             plain: Spread::of(&plain),
             centred: Spread::of(&centred),
@@ -169,9 +169,9 @@ impl Likeness {
     }
 
     /// Reads the vectors of more memories.
-    pub fn read(&mut self, corpus: &Corpus, docs: &[Doc]) -> Result<()> {
+    pub fn read(&mut self, corpus: &Corpus<'a>, docs: &[Doc]) -> Result<()> {
         let new: Vec<Doc> = docs.iter().copied().filter(|doc| !self.seen.contains_key(doc)).collect();
-        for (doc, vector) in new.iter().zip(corpus.vectors(&new)?) {
+        for (doc, vector) in new.iter().zip(corpus.lend_vectors(&new)?) {
             let Some(vector) = vector else { continue };
             let (plain, offset) = (vector.cosine(&self.query), self.centre.offset(&vector));
             let centred = self.centre.cosine(plain, self.offsets[0], offset);
@@ -197,7 +197,7 @@ impl Likeness {
     }
 
     /// Gives a memory's weighted sum of centred cosines with some others. It takes one product, with their sum.
-    pub fn to_all<'a>(&'a self, others: &'a Ranking) -> impl Fn(Doc) -> f32 + 'a {
+    pub fn to_all<'b>(&'b self, others: &'b Ranking) -> impl Fn(Doc) -> f32 + 'b {
         let known = others
             .iter()
             .filter_map(|(doc, weight)| self.seen.get(doc).map(|seen| (seen, weight / seen.offset.distance)));

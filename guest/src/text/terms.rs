@@ -82,6 +82,8 @@ enum Class {
 impl Class {
     fn of(character: char) -> Self {
         match character {
+            'a'..='z' => Self::Spaced,
+            ' ' => Self::Gap,
             '\u{2600}'..='\u{27bf}' | '\u{1f300}'..='\u{1f3fa}' | '\u{1f400}'..='\u{1faff}' => Self::Emoji,
             '\u{fe00}'..='\u{fe0f}' => Self::Gap,
             // Thai and Lao.
@@ -121,6 +123,13 @@ impl Reader {
 
     /// A word, or an identifier, which is found both whole and by its parts.
     fn chunk(&mut self, run: &str) {
+        // Most are one plain word.
+        if let [first, rest @ ..] = run.as_bytes()
+            && first.is_ascii_alphabetic()
+            && rest.iter().all(u8::is_ascii_lowercase)
+        {
+            return self.word(run);
+        }
         let chunk = run.trim_matches(JOINERS);
         for piece in chunk.split(JOINERS).filter(|piece| !piece.is_empty()) {
             self.word(piece);

@@ -1,0 +1,61 @@
+//! Says which segments may hold a term, so that a rare one is not looked up in all of them.
+//!
+//! It is a Bloom filter for each full segment, laid side by side so that one word answers for 64 of them.
+
+use super::partition::Segment;
+use crate::text::Term;
+
+/// With the 10,000 terms of a usual segment, one segment in fifty is named by mistake.
+const WORDS: usize = if cfg!(test) { 256 } else { 1 << 17 };
+const SIDE_BY_SIDE: usize = u64::BITS as usize;
+/// With fewer full segments than this, looking in each is as quick.
+const FEWEST_SEGMENTS: usize = 8;
+
+#[derive(Debug, Default)]
+pub struct Directory {
+    filters: Vec<Vec<u64>>,
+    /// How many of the first segments it knows.
+    covered: usize,
+}
+
+fn probes(term: u64) -> [usize; 2] {
+    [term as usize % WORDS, (term >> 32) as usize % WORDS]
+}
+
+impl Directory {
+    /// Takes in the segments that it does not know yet. They must be full, and frozen.
+    pub fn cover(&mut self, full: &[Segment]) {
+        if full.len() < FEWEST_SEGMENTS {
+            return;
+        }
+        self.filters.resize_with(full.len().div_ceil(SIDE_BY_SIDE), || vec![0; WORDS]);
+        for (index, segment) in full.iter().enumerate().skip(self.covered) {
+            let (filter, bit) = (&mut self.filters[index / SIDE_BY_SIDE], 1 << (index % SIDE_BY_SIDE));
+            for term in &segment.postings.terms {
+                let [one, other] = probes(*term);
+                filter[one] |= bit;
+                filter[other] |= bit;
+            }
+        }
+        self.covered = full.len();
+    }
+
+    /// Those of the first `segments` that may hold a term, in order.
+    pub fn find(&self, term: Term, segments: usize) -> Vec<usize> {
+        let ([one, other], mut found) = (probes(term.0), Vec::with_capacity(segments.min(SIDE_BY_SIDE)));
+        for (first, filter) in (0..).step_by(SIDE_BY_SIDE).zip(&self.filters) {
+            let mut set = filter[one] & filter[other];
+            while set != 0 {
+                found.push(first + set.trailing_zeros() as usize);
+                set &= set - 1;
+            }
+        }
+        found.truncate(found.partition_point(|index| *index < segments));
+        found.extend(self.covered..segments);
+        found
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.filters.len() * WORDS * size_of::<u64>()
+    }
+}
