@@ -138,3 +138,14 @@ fn a_bucket_keeps_the_originals_and_may_hang_or_refuse() {
     let archived = unpacked(bucket.objects());
     assert!(!archived.contains("shed7x") && archived.contains("shed8x"));
 }
+
+#[test]
+fn batches_and_an_archive_of_format_1_are_read_whole() {
+    let (home, fixture) = (Home::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/fixtures/v1/cold"));
+    home.configure(&json!({"archive": {"folder": fixture.join("archive")}}));
+    std::fs::copy(fixture.join("memory.db"), home.path().join("memory.db")).unwrap();
+    assert_eq!(home.run(&["export"]).stdout, std::fs::read_to_string(fixture.join("export.jsonl")).unwrap());
+    assert_eq!(home.json(&["stats"])["temperatures"], json!({"hot": 0, "warm": 4, "cold": 4, "archive": 4}));
+    assert_eq!(home.json(&["batches", "island"])["total"], 2);
+    assert_eq!(find(&home, 2)["memories"][0]["content"], story(2));
+}

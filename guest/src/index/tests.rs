@@ -26,6 +26,11 @@ type Contents = (Vec<(Doc, Row)>, Vec<Vec<(Doc, u32)>>, Vec<Option<Vector>>, Vec
 
 fn contents(corpus: &Corpus) -> Contents {
     let rows: Vec<_> = corpus.rows().map(|(doc, row)| (doc, *row)).collect();
+    for (doc, row) in &rows {
+        let (ties, all) = (corpus.partition(*doc).ties()[doc.slot as usize], corpus.partition(*doc).rows());
+        let tied = [ties.previous(doc.slot, all), ties.next(doc.slot, all)].map(|slot| slot.unwrap_or(Row::NO_SLOT));
+        assert_eq!(tied, [row.previous, row.next]);
+    }
     let docs: Vec<_> = rows.iter().map(|(doc, _)| *doc).collect();
     let postings = text::terms(&WORDS.join(" ")).into_iter().map(|term| {
         let mut postings = Vec::new();
@@ -47,7 +52,7 @@ fn random_operations_from_two_processes_agree_with_a_plain_map_and_with_a_fresh_
             let (rig, wording) = (&mut rigs[random.usize(..2)], sentence(&mut random, serial));
             rig.pass(Moment::MINUTE);
             rig.caller.session = Some(format!("s{}", random.u8(..3)));
-            match (random.u8(..10), random.choice(expected.keys()).cloned()) {
+            match (random.u8(..11), random.choice(expected.keys()).cloned()) {
                 (0, Some(id)) => {
                     expected.remove(&id);
                     expected.insert(rig.update(&id, &wording).id, wording);
@@ -58,6 +63,11 @@ fn random_operations_from_two_processes_agree_with_a_plain_map_and_with_a_fresh_
                 }
                 (2, _) => drop(rig.step(true)),
                 (3, _) => drop(rig.maintain()),
+                // Later steps then move old memories to batches, and fill the caches.
+                (4, _) => {
+                    rig.pass(200 * Moment::DAY);
+                    rig.recall(&wording);
+                }
                 _ => {
                     rig.import([json!({"text": wording, "session": rig.caller.session})]).unwrap();
                     expected
@@ -69,7 +79,7 @@ fn random_operations_from_two_processes_agree_with_a_plain_map_and_with_a_fresh_
         let mut fresh = first.second_process();
         let listed: BTreeMap<_, _> = fresh.list().into_iter().map(|memory| (memory.id, memory.content)).collect();
         assert_eq!(listed, expected, "seed {seed}");
-        assert!(fresh.store_holds("snapshot/"));
+        assert!(fresh.store_holds("snapshot/") && fresh.store_holds("batch/"));
         let loaded = with_corpus(&mut fresh, contents);
         assert_eq!(with_corpus(&mut first, contents), loaded, "seed {seed}");
         assert_eq!(with_corpus(&mut second, contents), loaded, "seed {seed}");
@@ -82,6 +92,22 @@ fn filled(count: usize) -> Rig {
     rig.import((0..count).map(|serial| json!({"text": sentence(&mut random, serial)}))).unwrap();
     rig.maintain();
     rig
+}
+
+#[test]
+fn every_term_is_found_among_more_segments_than_one_filter_holds() {
+    let (mut rig, count) = (Rig::new(), 70 * SEGMENT_SLOTS as usize);
+    for first in [0, count / 2] {
+        rig.import((first..first + count / 2).map(|serial| json!({"id": serial, "text": format!("item{}", serial % 500)}))).unwrap();
+    }
+    with_corpus(&mut rig, |corpus| {
+        for number in 0..500 {
+            let (term, mut slots) = (text::terms(&format!("item{number}"))[0], Vec::new());
+            corpus.postings(term, |doc, _| slots.push(doc.slot as usize));
+            assert_eq!(slots, (number..count).step_by(500).collect::<Vec<_>>());
+            assert_eq!(corpus.frequency(term), slots.len());
+        }
+    });
 }
 
 #[test]
