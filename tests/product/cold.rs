@@ -38,7 +38,7 @@ fn files(folder: &Path) -> Vec<Vec<u8>> {
 
 fn unpacked(objects: Vec<Vec<u8>>) -> String {
     let mut text = String::new();
-    for object in objects {
+    for object in objects.iter().filter(|object| !object.starts_with(b"MyMem")) {
         ruzstd::decoding::StreamingDecoder::new(&object[..]).unwrap().read_to_string(&mut text).unwrap();
     }
     text
@@ -53,7 +53,7 @@ fn with_no_archive_everything_stays_in_the_store_and_in_its_backups() {
     assert_eq!(stats["temperatures"], json!({"hot": 1, "warm": 0, "cold": 0, "archive": 150}));
     let bytes = |name: &str| stats["storage"][name].as_f64().unwrap();
     assert!(bytes("stored bytes") < bytes("original bytes") / 2.0 && bytes("bytes saved") > 0.0, "{stats}");
-    assert!(home.run(&["batches", "island"]).stdout.contains("128 memories"));
+    assert!(home.run(&["batches"]).stdout.contains("128 memories"));
 
     let (copy, backup) = (Home::new(), home.file("all.mymem", ""));
     home.json(&["backup", &backup]);
@@ -146,6 +146,6 @@ fn batches_and_an_archive_of_format_1_are_read_whole() {
     std::fs::copy(fixture.join("memory.db"), home.path().join("memory.db")).unwrap();
     assert_eq!(home.run(&["export"]).stdout, std::fs::read_to_string(fixture.join("export.jsonl")).unwrap());
     assert_eq!(home.json(&["stats"])["temperatures"], json!({"hot": 0, "warm": 4, "cold": 4, "archive": 4}));
-    assert_eq!(home.json(&["batches", "island"])["total"], 2);
+    assert_eq!(home.json(&["batches", "boat island shed"])["total"], 2);
     assert_eq!(find(&home, 2)["memories"][0]["content"], story(2));
 }

@@ -13,6 +13,8 @@ use crate::{Engine, Host, transfer};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
+const MARK: &str = "mark.txt";
+
 /// Where a group's objects go. It is committed before the first of them, so that a hard delete can find them all,
 /// even one whose move was cut short. The name is random, so stores can share an archive.
 #[derive(Serialize, Deserialize)]
@@ -28,13 +30,33 @@ pub(super) fn prefix(host: &dyn Host, place: PlaceKey, group: u32) -> Result<Opt
 
 /// Gives a group its folder, and says whether it had none.
 pub(super) fn reserve(engine: &Engine, transaction: &mut Transaction, place: &Place, group: u32) -> Result<bool> {
-    let key = keys::folder(place.key(), group);
-    let is_new = prefix(&*engine.host, place.key(), group)?.is_none();
-    if is_new {
-        let name = Id(hash(&[&key, &engine.host.seed().to_string()]));
-        transaction.save(&Versioned { key, value: Folder { name }, version: 0 });
+    let host = &*engine.host;
+    if prefix(host, place.key(), group)?.is_some() {
+        return Ok(false);
     }
-    Ok(is_new)
+    let new_folder = |key: String| {
+        let name = Id(hash(&[&key, &host.seed().to_string()]));
+        Versioned { key, value: Folder { name }, version: 0 }
+    };
+    if store::get::<Folder>(host, keys::ARCHIVE)?.value.is_none() {
+        let mark = new_folder(keys::ARCHIVE.into());
+        host.put(&format!("{}/{MARK}", mark.value.name), b"MyMem keeps old memories here.\n")?;
+        transaction.save(&mark);
+    }
+    transaction.save(&new_folder(keys::folder(place.key(), group)));
+    Ok(true)
+}
+
+/// Fails unless this is the archive that the store has used. An empty folder where a disk should be mounted would
+/// otherwise take originals that the disk then hides, and would pass for purged.
+pub(super) fn recognise(host: &dyn Host) -> Result<()> {
+    match store::get::<Folder>(host, keys::ARCHIVE)?.value {
+        Some(Folder { name }) if host.names(&format!("{name}/"))?.is_empty() => Err(Fault::Unavailable(format!(
+            "the archive lacks {name}/{MARK}, so it is not the one that this store has used. Mount or copy that \
+             one; if it is lost, create that file"
+        ))),
+        _ => Ok(()),
+    }
 }
 
 /// Fetches the originals that are no longer due for the archive and, if it `sends`, stores one object of those that are.
@@ -74,6 +96,7 @@ fn send<'a>(host: &dyn Host, prefix: &str, due: impl Iterator<Item = &'a mut Ite
     if sent.is_empty() {
         return Ok(());
     }
+    recognise(host)?;
     let object = format!("{prefix}{}.jsonl.zst", Id(hash(&[&content])));
     let share = (write(host, &object, &content)? / sent.len()) as u32;
     for item in sent {

@@ -73,13 +73,13 @@ pub fn settle(engine: &mut Engine, place: &Place, group: u32, is_asked: bool) ->
     }
     let Some((mut items, stored)) = read(&*engine.host, place, group, &wanted)? else { return Ok(None) };
     let mut transaction = Transaction::new(engine);
-    if sends && archive::reserve(engine, &mut transaction, place, group)? {
-        transaction.commit()?;
-        return Ok(Some("made room in the archive".into()));
-    }
-    let outage = match &engine.cooling.outage {
-        Some((_, cause)) => Some(cause.clone()),
-        None => or_degrade(archive::exchange(&*engine.host, place, group, &mut items, sends))?.err(),
+    let is_reserving =
+        if sends { or_degrade(archive::reserve(engine, &mut transaction, place, group))? } else { Ok(false) };
+    let outage = match (is_reserving, &engine.cooling.outage) {
+        (Ok(true), _) => return transaction.commit().map(|()| Some("made room in the archive".into())),
+        (Err(cause), _) => Some(cause),
+        (_, Some((_, cause))) => Some(cause.clone()),
+        (_, None) => or_degrade(archive::exchange(&*engine.host, place, group, &mut items, sends))?.err(),
     };
     // What could not be fetched stays where it is, for the next pass to try again.
     items

@@ -92,6 +92,7 @@ fn scrub(host: &dyn Host, purge: &Purge) -> Result<bool> {
             _ => archive::write(host, object, &kept).map(|_| true),
         }
     };
+    archive::recognise(host)?;
     let outcomes = together(host.names(&purge.prefix)?.iter().map(scrub_object))?;
     outcomes
         .into_iter()

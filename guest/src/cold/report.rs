@@ -1,5 +1,6 @@
 //! Says how the caller's memories are stored.
 
+use super::archive;
 use super::pack::holds;
 use super::purge::Purge;
 use crate::access::Access;
@@ -99,7 +100,8 @@ pub fn check(engine: &Engine, access: &Access) -> Result<Option<Check>> {
     let sample: Vec<_> = archived.first().into_iter().chain(archived.last()).copied().collect();
     let records = store::records::read(host, &sample)?;
     let mut stubs: Vec<_> = records.iter().flatten().filter_map(|entry| store::decode(entry).ok()).collect();
-    let (written, fetched) = (super::archive::write(host, PROBE, "\n"), super::archive::restore(host, &mut stubs));
+    let written = archive::recognise(host).and_then(|()| archive::write(host, PROBE, "\n"));
+    let fetched = archive::restore(host, &mut stubs);
     let unpurged = store::all::<Purge>(host, keys::PURGES)?.into_iter().any(|purge| purge.value.failure.is_some());
     let (status, message, fix) = match or_degrade(written)?.err().or(fetched?) {
         Some(cause) => (Health::Fail, cause, Some("Check the archive section of the config. Recall works meanwhile")),

@@ -100,8 +100,8 @@ fn by_textrank(members: &[Member], count: usize) -> Vec<Line> {
     chosen.into_iter().map(|index| sentences[index].clone()).collect()
 }
 
-/// TextRank: PageRank over sentences, which are joined by the terms that they share. Gives the best first, without
-/// those that repeat better ones.
+/// TextRank: PageRank over sentences, which are joined by the terms that they share, the rarer the more. Gives the
+/// best first, without those that repeat better ones.
 fn central(sentences: &[&str]) -> Vec<usize> {
     let terms: Vec<BTreeSet<Term>> = sentences.iter().map(|it| text::terms(it).into_iter().collect()).collect();
     let mut holders: BTreeMap<Term, Vec<usize>> = BTreeMap::new();
@@ -111,8 +111,9 @@ fn central(sentences: &[&str]) -> Vec<usize> {
     let sizes: Vec<f32> = terms.iter().map(|own| (own.len() as f32).ln_1p()).collect();
     let mut weights = vec![vec![0.0f32; terms.len()]; terms.len()];
     for holders in holders.values() {
+        let rarity = (terms.len() as f32 / holders.len() as f32).ln_1p().powi(2);
         for (from, to) in holders.iter().flat_map(|from| holders.iter().map(move |to| (*from, *to))) {
-            weights[from][to] += if from == to { 0.0 } else { 1.0 / (sizes[from] + sizes[to]) };
+            weights[from][to] += if from == to { 0.0 } else { rarity / (sizes[from] + sizes[to]) };
         }
     }
     let totals: Vec<f32> = weights.iter().map(|row| row.iter().sum::<f32>().max(f32::EPSILON)).collect();

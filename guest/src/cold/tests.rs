@@ -73,7 +73,13 @@ fn batches(rig: &mut Rig, query: Option<&str>) -> Vec<Batch> {
 }
 
 fn archive_holds(rig: &Rig, words: &str) -> bool {
-    rig.host.world.objects.borrow().values().any(|it| crate::store::frame::unpack(it).unwrap().1.contains(words))
+    rig.host
+        .world
+        .objects
+        .borrow()
+        .values()
+        .flat_map(|it| crate::store::frame::unpack(it))
+        .any(|(_, lines)| lines.contains(words))
 }
 
 fn count_records(rig: &Rig, family: &str) -> usize {
@@ -102,6 +108,15 @@ fn memories_cool_by_age_and_come_back_the_same() {
         rig.host.archive.set(None);
         assert_eq!(export(&mut rig), exported);
     }
+}
+
+#[test]
+fn an_export_needs_no_head_and_no_shelf() {
+    let mut rig = aged();
+    cool(&mut rig);
+    let exported = export(&mut rig);
+    rig.host.world.records.borrow_mut().retain(|key, _| !key.starts_with("head/") && !key.starts_with("shelf/"));
+    assert_eq!((exported.0.len(), export(&mut rig.second_process())), (24, exported));
 }
 
 #[test]
@@ -250,6 +265,21 @@ fn a_hard_delete_finds_an_object_whose_move_was_cut_short() {
     let id = id_of(&mut rig, 1);
     rig.forget(&id, true).unwrap();
     assert!(!archive_holds(&rig, "cellar1") && archive_holds(&rig, "cellar2"));
+}
+
+#[test]
+fn an_empty_archive_is_not_taken_for_the_one_in_use() {
+    let mut rig = aged();
+    rig.host.archive.set(Some(true));
+    cool(&mut rig);
+    let (id, unmounted) = (id_of(&mut rig, 1), rig.host.world.objects.take());
+    add(&mut rig, 24, 3, 3000);
+    assert!(rig.forget(&id, true).unwrap().unreached[0].contains("not the one that this store has used"));
+    rig.pass(Moment::HOUR);
+    cool(&mut rig);
+    assert!(rig.host.world.objects.replace(unmounted).is_empty());
+    cool(&mut rig);
+    assert!(!archive_holds(&rig, "cellar1\"") && archive_holds(&rig, "cellar25"));
 }
 
 #[test]

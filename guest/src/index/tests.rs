@@ -98,7 +98,10 @@ fn filled(count: usize) -> Rig {
 fn every_term_is_found_among_more_segments_than_one_filter_holds() {
     let (mut rig, count) = (Rig::new(), 70 * SEGMENT_SLOTS as usize);
     for first in [0, count / 2] {
-        rig.import((first..first + count / 2).map(|serial| json!({"id": serial, "text": format!("item{}", serial % 500)}))).unwrap();
+        rig.import(
+            (first..first + count / 2).map(|serial| json!({"id": serial, "text": format!("item{}", serial % 500)})),
+        )
+        .unwrap();
     }
     with_corpus(&mut rig, |corpus| {
         for number in 0..500 {

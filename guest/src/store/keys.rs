@@ -4,9 +4,11 @@ use crate::model::{Audience, Id, Moment, PlaceKey};
 
 pub const FORMAT: &str = "format";
 pub const EMBEDDER: &str = "embedder";
+pub const ARCHIVE: &str = "archive";
 pub const PROBE: &str = "probe";
 pub const HEADS: &str = "head/";
 pub const MEMORIES: &str = "memory/";
+pub const BATCHES: &str = "batch/";
 pub const PURGES: &str = "purge/";
 pub const DAMAGED: &str = "damaged/";
 pub const JOBS: &str = "job/";
@@ -35,7 +37,7 @@ pub fn patch(place: PlaceKey, slot: u32) -> String {
 
 /// The prefix of the batches of the group that starts at a slot.
 pub fn batches(place: PlaceKey, group: u32) -> String {
-    format!("batch/{place}/{group:08x}/")
+    format!("{BATCHES}{place}/{group:08x}/")
 }
 
 pub fn shelf(place: PlaceKey, group: u32) -> String {

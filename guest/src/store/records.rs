@@ -58,6 +58,21 @@ pub fn read_range(host: &dyn Host, place: PlaceKey, slots: Range<u32>, taken: u3
     Ok(found)
 }
 
+/// The first group that holds a record, in any place, from one that starts at a slot on. It trusts no head.
+pub fn next_group(host: &dyn Host, place: PlaceKey, slot: u32) -> Result<Option<(PlaceKey, u32)>> {
+    let first =
+        |start: String, family: &str| Ok(host.scan(&start, &keys::end_of(family), 1)?.pop().map(|entry| entry.key));
+    let (plain, packed): (Result<_>, Result<_>) =
+        (first(keys::memory(place, slot), keys::MEMORIES), first(keys::batches(place, slot), keys::BATCHES));
+    let group = |key: String| {
+        let slot_key = key.splitn(4, '/').take(3).collect::<Vec<_>>().join("/");
+        let (_, place, slot) =
+            keys::parse_slot(&slot_key).ok_or_else(|| super::damaged(&key, "its key names no slot"))?;
+        Ok((place, group_of(slot)))
+    };
+    Ok([plain?, packed?].into_iter().flatten().map(group).collect::<Result<Vec<_>>>()?.into_iter().min())
+}
+
 /// A damaged batch stands in for each of its records, which then fail to decode under its key.
 fn unpack(host: &dyn Host, place: PlaceKey, group: u32, slots: &[u32]) -> Result<BTreeMap<u32, Entry>> {
     let mut found = BTreeMap::new();

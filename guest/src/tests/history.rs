@@ -43,7 +43,8 @@ fn prompts_whose_turns_never_end_are_stored_by_background_work_up_to_the_limit()
     for _ in 0..40 {
         rig.prompt(QUESTION);
     }
-    assert_eq!(rig.step(false).did, None);
+    while rig.step(false).did.is_some() {}
+    assert!(prompts(&mut rig.second_process()).is_empty());
     rig.pass(Moment::MINUTE);
     assert!(rig.step(false).did.is_some() && rig.step(false).did.is_none());
     assert_eq!(prompts(&mut rig.second_process()).len(), 30);

@@ -7,10 +7,9 @@ use crate::cold::archive;
 use crate::mmr::Chain;
 use crate::model::{Id, Memory};
 use crate::reflect::Reflection;
-use crate::store::{self, FORMAT_VERSION, Head, keys, records};
+use crate::store::batch::GROUP_SLOTS;
+use crate::store::{self, FORMAT_VERSION, keys, records};
 use serde::Serialize;
-
-const PAGE: u32 = store::batch::GROUP_SLOTS;
 
 #[derive(Serialize)]
 struct Line<'a, T> {
@@ -27,24 +26,19 @@ pub fn line<T: Serialize>(r#type: &str, record: &T) -> String {
 pub fn export(engine: &mut Engine, access: &Access, request: &ExportRequest) -> Result<Exported> {
     access.require_owner("export")?;
     let is_wanted = |scope: &String| request.scope.as_ref().is_none_or(|wanted| wanted == scope);
-    let (from, start) = match request.after.as_deref().map(keys::parse_slot) {
+    let (place, start) = match request.after.as_deref().map(keys::parse_slot) {
         None => (Id(0), 0),
         Some(Some(("memory", place, slot))) => (place, slot.saturating_add(1)),
         Some(_) => return Err(Fault::Invalid("after must be the `next` of the page before".into())),
     };
-    let heads = store::all::<Head>(&*engine.host, keys::HEADS)?.into_iter().map(|head| head.value);
-    let (mut memories, mut next, mut room) = (Vec::<Memory>::new(), None, PAGE);
-    for head in heads.filter(|head| head.place.key() >= from && is_wanted(&head.place.scope)) {
-        let (place, start) = (head.place.key(), if head.place.key() == from { start.min(head.slots) } else { 0 });
-        let end = head.slots.min(start + room);
-        for entry in records::read_range(&*engine.host, place, start..end, end)?.values() {
+    let (mut memories, mut next) = (Vec::<Memory>::new(), None);
+    if let Some((place, group)) = records::next_group(&*engine.host, place, start)? {
+        let end = group.saturating_add(GROUP_SLOTS);
+        for entry in records::read_range(&*engine.host, place, group..end, end)?.values() {
             memories.push(store::decode(entry)?);
         }
-        room -= end - start;
-        if room == 0 {
-            next = Some(keys::memory(place, end - 1));
-            break;
-        }
+        memories.retain(|memory| is_wanted(&memory.place.scope));
+        next = Some(keys::memory(place, end - 1));
     }
     let notes = archive::note(archive::complete(&*engine.host, &mut memories)?).into_iter().collect();
     let mut lines: Vec<String> = memories.iter().map(|memory| line("memory", memory)).collect();
