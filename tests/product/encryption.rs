@@ -181,7 +181,11 @@ fn the_archive_follows_the_key_and_another_stores_objects_are_left_alone() {
     };
     let sealed = || {
         let objects = fs::read_dir(&folder).unwrap().flat_map(|inner| fs::read_dir(inner.unwrap().path()).unwrap());
-        let contents: Vec<_> = objects.map(|object| fs::read(object.unwrap().path()).unwrap()).collect();
+        let contents: Vec<_> = objects
+            .map(|object| object.unwrap().path())
+            .filter(|path| !path.ends_with("mark.txt"))
+            .flat_map(fs::read)
+            .collect();
         (contents.iter().filter(|content| content.starts_with(b"MYMEM")).count(), contents.len())
     };
     for home in [&home, &neighbour] {

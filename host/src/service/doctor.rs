@@ -46,7 +46,7 @@ pub fn diagnose(service: &Service, request: Request, is_local: bool) -> Result<V
                 checks.extend(service.settings()?.keeper.checks());
             }
             checks.extend(Vec::<Check>::deserialize(&diagnosis["checks"]).unwrap_or_default());
-            checks.retain(|check| sees_all || check.name != "senders");
+            checks.retain(|check| sees_all || !["senders", "archive"].contains(&check.name.as_str()));
         }
         Err(failure) if failure.kind == Kind::Invalid => return Err(failure),
         Err(failure) => {
