@@ -31,6 +31,7 @@ mod report;
 mod store;
 #[cfg(any(test, fuzzing))]
 #[cfg_attr(fuzzing, allow(dead_code))]
+#[allow(clippy::unwrap_used)]
 mod testing;
 #[cfg(test)]
 mod tests;

@@ -110,7 +110,6 @@ fn a_hard_delete_waits_for_a_backup_in_progress_and_is_finished_after_a_kill() {
         fs::write(home.path().join("backups/auto-20310304T090000.000Z.mymem"), &saved).unwrap();
         if is_killed {
             drop(rpc);
-            lock.set_modified(std::time::UNIX_EPOCH).unwrap();
             drop(lock);
             home.recall("canoe");
             eventually("the next command to finish the erase", || !home.holds(word));

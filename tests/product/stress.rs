@@ -234,9 +234,15 @@ fn a_full_disk_refuses_writes_and_loses_nothing() {
         return;
     }
     let _mounted = Mounted(home.path());
-    let mut rpc = home.rpc();
-    let id = rpc.call("mymem_store", event("The quokka is called Fern"))["id"].take();
+    let id = home.store("The quokka is called Fern");
     let backup = home.json(&["backup"])["file"].take();
+    // Another program fills the disk while MyMem does not run.
+    std::fs::write(home.path().join("filler"), vec![1; 4 << 20]).unwrap_err();
+    home.run(&["store", "tea"]).assert_fails(1, "full");
+    assert_eq!(home.recall("quokka").len(), 1);
+    std::fs::remove_file(home.path().join("filler")).unwrap();
+
+    let mut rpc = home.rpc();
     let acknowledged = fill(&mut rpc);
     home.run(&["backup"]).assert_fails(1, "No space left");
     assert_eq!(home.json(&["backup", "--list"])["files"], json!([backup]));
@@ -244,6 +250,6 @@ fn a_full_disk_refuses_writes_and_loses_nothing() {
     assert_eq!(home.recall("quokka").len(), 1);
     assert!(mount("remount,size=64m").unwrap().status.success());
     assert_keeps(&home, &acknowledged);
-    home.json(&["forget", id.as_str().unwrap(), "--hard"]);
+    home.json(&["forget", &id, "--hard"]);
     assert!(!home.holds("quokka"));
 }

@@ -58,3 +58,13 @@ pub fn seeds() -> Vec<Vec<u8>> {
     bytes.truncate(bytes.len() - size_of::<u64>());
     vec![bytes]
 }
+
+#[test]
+fn a_row_that_points_outside_the_index_is_refused() {
+    let decodes = |body: &[u8]| Snapshot::decode(&[body, &xxh3_64(body).to_le_bytes()].concat(), 0).is_some();
+    let mut body = seeds().remove(0);
+    assert!(decodes(&body));
+    // After the version and the length of the rows.
+    body[8 + std::mem::offset_of!(crate::index::Row, previous)..][..4].copy_from_slice(&252_u32.to_le_bytes());
+    assert!(!decodes(&body));
+}

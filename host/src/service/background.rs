@@ -96,7 +96,7 @@ impl Service {
     pub fn owes_backup(&self) -> bool {
         let marks = self.with_sandbox(|sandbox| Ok(sandbox.marks())).ok().flatten();
         let marks = marks.filter(|_| !self.background.is_started.load(Ordering::Relaxed));
-        marks.is_some_and(|marks| self.settings().is_ok_and(|settings| settings.keeper.wants_a_helper(&marks)))
+        marks.is_some_and(|marks| self.settings().is_ok_and(|settings| settings.keeper.is_backup_owed(&marks)))
     }
 
     fn run_background(&self) {

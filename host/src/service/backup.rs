@@ -2,9 +2,9 @@
 
 use super::keeper::Keeper;
 use crate::capabilities::store::backup::{BackupFile, MAGIC, Reader, Writer, inspect};
+use crate::capabilities::store::backups::{self, Occasion};
 use crate::capabilities::store::encryption::{Change, Changing, Key};
 use crate::capabilities::store::marks::{self, Marks};
-use crate::capabilities::store::shelf::{self, Occasion};
 use crate::capabilities::store::{Location, Rescue};
 use crate::failure::{Kind, Result};
 use std::fs::File;
@@ -57,7 +57,7 @@ pub fn restore(keeper: &Keeper, name: &str, file: &File) -> Result<Restored> {
         // Done later, it would take the copy that is made here.
         keeper.catch_up();
     }
-    let shelf = location.shelf.lock(shelf::PATIENCE)?;
+    let backups = location.backups.lock(backups::PATIENCE)?;
     let marks = Marks::read(&mut *store).or_else(|fault| if is_damaged { Ok(Marks::default()) } else { Err(fault) })?;
     let store_key = location.key_of(&marks)?;
     let key = match store_key.as_ref().or(backup_key.as_ref()) {
@@ -72,18 +72,18 @@ pub fn restore(keeper: &Keeper, name: &str, file: &File) -> Result<Restored> {
         Some(_) if records == 0 => return Err(Kind::Failed.because(format!("{name} is empty. Nothing was changed"))),
         Some(path) => {
             drop(store);
-            let aside = shelf.path_for(Occasion::Damage);
+            let aside = backups.path_for(Occasion::Damage);
             Rescue::begin(path)?.replace(new, &aside)?;
             Some(aside)
         }
         None => {
-            let mut old = BackupFile::new(&shelf.path_for(Occasion::Restore))?;
+            let mut old = BackupFile::new(&backups.path_for(Occasion::Restore))?;
             let change = Change { from: store_key.as_ref(), to: key.as_ref() };
             store.replace(&mut Changing::new(change, &marks, &mut old), new)?;
             old.kept()
         }
     };
-    drop(shelf);
+    drop(backups);
     keeper.catch_up();
     Ok(Restored { records, replaced, is_encrypted: key.is_some() })
 }

@@ -3,9 +3,9 @@
 use super::keeper::Keeper;
 use crate::capabilities::Fault;
 use crate::capabilities::store::backup::{BackupFile, Reader, Writer, unwritable};
+use crate::capabilities::store::backups::{self, Locked, Occasion};
 use crate::capabilities::store::encryption::{self, Change, Changing, Key};
 use crate::capabilities::store::marks::Marks;
-use crate::capabilities::store::shelf::{self, Locked, Occasion};
 use crate::capabilities::store::{Location, Sink, Store, Traces, Value};
 use crate::failure::{Kind, Result};
 use std::fs::File;
@@ -44,7 +44,7 @@ pub fn turn_off(keeper: &Keeper) -> Result<Outcome> {
 fn switch(keeper: &Keeper, choose: impl FnOnce(Option<&Key>) -> Result<Option<Key>>) -> Result<Outcome> {
     let (location, mut store) = (&keeper.location, keeper.location.open_raw());
     store.verify()?;
-    let shelf = location.shelf.lock(shelf::PATIENCE)?;
+    let backups = location.backups.lock(backups::PATIENCE)?;
     let marks = Marks::read(&mut *store)?;
     let named = marks.key_id().ok().flatten();
     // If the mark is lost, the records still name their key.
@@ -58,11 +58,11 @@ fn switch(keeper: &Keeper, choose: impl FnOnce(Option<&Key>) -> Result<Option<Ke
     let change = Change { from: current.as_ref(), to: key.as_ref() };
     let is_new = change.is_needed() || named != key.as_ref().map(Key::id);
     if is_new {
-        rewrite(&mut *store, &marks, change, &location.shelf.0)?;
+        rewrite(&mut *store, &marks, change, &location.backups.0)?;
     }
     let unfinished =
         |failure| Kind::Storage.because(format!("the store is done, but not its copies: {failure}. Run this again"));
-    let unreached = keeper.follow_key(&shelf, &mut *store).map_err(unfinished)?;
+    let unreached = keeper.follow_key(&backups, &mut *store).map_err(unfinished)?;
     let unreached = [unreached, keeper.beyond_reach(key.is_some())].concat();
     Ok(Outcome { key, is_new, unreached })
 }
@@ -87,12 +87,12 @@ fn rewrite(store: &mut dyn Store, marks: &Marks, change: Change, folder: &Path) 
 /// Brings all that is outside the records to the store's key, and names what it cannot. Doing it twice is harmless.
 pub(super) fn reach_copies(
     location: &Location,
-    shelf: &Locked,
+    backups: &Locked,
     store: &mut dyn Store,
     key: Option<&Key>,
 ) -> Result<Vec<String>> {
     let mut unreached = Vec::new();
-    for (occasion, path) in shelf.shelf.copies() {
+    for (occasion, path) in backups.folder.copies() {
         let name = path.display().to_string();
         let file = File::open(&path).ok().filter(|_| occasion != Occasion::Damage);
         let Some((file, (_, from))) =

@@ -2,7 +2,7 @@
 
 use super::keeper::Keeper;
 use super::{Check, Running, Service, Status};
-use crate::capabilities::store::shelf::{self, Occasion};
+use crate::capabilities::store::backups::{self, Occasion};
 use crate::capabilities::store::{Location, Rescue};
 use crate::failure::{Kind, Result};
 use serde::{Deserialize, Serialize};
@@ -66,7 +66,7 @@ impl Service {
                 None
             }
         };
-        let backup = location.shelf.lock(shelf::PATIENCE)?.save(&mut *store, Occasion::Repair)?;
+        let backup = location.backups.lock(backups::PATIENCE)?.save(&mut *store, Occasion::Repair)?;
         Ok(Repaired { salvaged, backup, flaws: self.examine(true)?.flaws })
     }
 
@@ -115,8 +115,8 @@ fn some_of(names: Vec<String>) -> String {
 }
 
 fn salvage(location: &Location, path: &Path) -> Result<Salvaged> {
-    let (shelf, rescue) = (location.shelf.lock(shelf::PATIENCE)?, Rescue::begin(path)?);
-    let (file, mut readable) = (shelf.path_for(Occasion::Damage), rescue.salvage());
+    let (backups, rescue) = (location.backups.lock(backups::PATIENCE)?, Rescue::begin(path)?);
+    let (file, mut readable) = (backups.path_for(Occasion::Damage), rescue.salvage());
     match rescue.replace(&mut readable, &file)? {
         0 => Err(Kind::Storage.because(format!(
             "nothing in {location} can be read, and it was left as it is. `mymem backup --list` names the backups \

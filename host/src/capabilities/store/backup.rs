@@ -169,9 +169,7 @@ impl<R: Read> Reader<R> {
         }
         let header: Header = serde_json::from_str(&reader.line()?).map_err(|_| reader.damaged("it has no header"))?;
         // Only the component knows the records' format, and a release may change that.
-        let release =
-            |version: &str| version.split('.').take(2).map(|part| part.parse().ok()).collect::<Vec<Option<u32>>>();
-        if release(&header.written_by) > release(env!("CARGO_PKG_VERSION")) {
+        if marks::release_numbers(&header.written_by)[..2] > marks::release_numbers(env!("CARGO_PKG_VERSION"))[..2] {
             return Err(reader.refuse(newer));
         }
         Ok(reader)

@@ -1,8 +1,8 @@
 //! The store as the component has it: values are sealed and opened on the way, and the host's marks are kept.
 
+use super::backups::{self, Occasion};
 use super::encryption::{self, Key};
 use super::marks::{self, Marks};
-use super::shelf::{self, Occasion};
 use super::{ChangePage, Entry, Expectation, Location, Position, RecordStore, Store, Value, Write};
 use crate::capabilities::{self, Fault};
 
@@ -76,10 +76,10 @@ impl Guarded {
     fn take_over(&mut self) -> Result<Vec<(String, Value)>, Fault> {
         let mut added = vec![marks::release()];
         if !self.store.is_empty()? {
-            let shelf = self.location.shelf.lock(shelf::PATIENCE)?;
+            let backups = self.location.backups.lock(backups::PATIENCE)?;
             // Another process may have done all of this while this one waited.
             if Marks::read(&mut *self.store)?.are_older() {
-                shelf.save(&mut *self.store, Occasion::Upgrade)?;
+                backups.save(&mut *self.store, Occasion::Upgrade)?;
             }
         } else if self.key.is_none()
             && let Some(key) = self.location.keyring.configured()

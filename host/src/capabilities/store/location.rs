@@ -1,9 +1,9 @@
 //! Which store the config names.
 
+use super::backups::Backups;
 use super::encryption::{Key, Keyring};
 use super::marks::Marks;
 use super::postgres::{Address, Postgres};
-use super::shelf::Shelf;
 use super::sqlite::Sqlite;
 use super::{ChangePage, Entry, Expectation, Guarded, Position, RecordStore, Records, Sink, Store, Traces, Write};
 use crate::capabilities::Fault;
@@ -24,7 +24,7 @@ const TIMEOUTS_MS: std::ops::RangeInclusive<u64> = 100..=14_000;
 pub struct Location {
     backend: Backend,
     pub keyring: Keyring,
-    pub shelf: Shelf,
+    pub backups: Backups,
 }
 
 #[derive(Clone, PartialEq)]
@@ -51,13 +51,13 @@ impl Location {
                     .map_err(|cause| Kind::Config.because(format!("config key storage.url {cause}")))?,
             )),
         };
-        Ok(Self { backend, keyring: Keyring::from_config(document, home)?, shelf: Shelf(home.backups()) })
+        Ok(Self { backend, keyring: Keyring::from_config(document, home)?, backups: Backups(home.backups()) })
     }
 
     #[cfg(test)]
     pub fn sqlite(path: PathBuf) -> Self {
         Self {
-            shelf: Shelf(path.with_extension("backups")),
+            backups: Backups(path.with_extension("backups")),
             backend: Backend::Sqlite(path),
             keyring: Keyring::default(),
         }

@@ -40,10 +40,8 @@ impl Marks {
 
     /// Whether no MyMem as new as this one has written.
     pub fn are_older(&self) -> bool {
-        let numbers = |version: &str| version.split('.').map(|part| part.parse().ok()).collect::<Vec<Option<u32>>>();
-        self.release
-            .as_ref()
-            .is_none_or(|mark| numbers(&field(&mark.value, "version")) < numbers(env!("CARGO_PKG_VERSION")))
+        let own = release_numbers(env!("CARGO_PKG_VERSION"));
+        self.release.as_ref().is_none_or(|mark| release_numbers(&field(&mark.value, "version")) < own)
     }
 
     /// What makes a commit lose if it was made ready under other marks.
@@ -51,6 +49,12 @@ impl Marks {
         [(ENCRYPTION, &self.encryption), (RELEASE, &self.release)]
             .map(|(key, mark)| Expectation { key: key.into(), version: mark.as_ref().map_or(0, |mark| mark.version) })
     }
+}
+
+/// Major, minor and patch, which compare as releases do.
+pub fn release_numbers(version: &str) -> [Option<u32>; 3] {
+    let mut parts = version.split('.');
+    std::array::from_fn(|_| parts.next()?.parse().ok())
 }
 
 pub fn key_id(mark: &Value) -> Result<String, Fault> {

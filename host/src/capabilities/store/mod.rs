@@ -1,12 +1,12 @@
 //! The record store, on SQLite or PostgreSQL. Nothing here knows what a record means.
 
 pub mod backup;
+pub mod backups;
 pub mod encryption;
 mod guarded;
 mod location;
 pub mod marks;
 mod postgres;
-pub mod shelf;
 mod sqlite;
 
 pub use super::wit::store::{ChangePage, Entry, Expectation, Host as RecordStore, Position, Value, Write};

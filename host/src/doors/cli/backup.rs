@@ -66,7 +66,7 @@ impl Backup {
 }
 
 fn list(context: &Context, keeper: &Keeper) {
-    let files: Vec<_> = keeper.location.shelf.copies().into_iter().map(|(_, file)| file).collect();
+    let files: Vec<_> = keeper.location.backups.copies().into_iter().map(|(_, file)| file).collect();
     let lines: Vec<_> = files.iter().map(|file| file.display().to_string()).collect();
     let text = if files.is_empty() { "No backups; `mymem backup` makes one.".into() } else { lines.join("\n") };
     context.print(&json!({"files": files}), &text);

@@ -1,11 +1,12 @@
 //! What the doctor says of backups and of encryption.
 
-use super::{FIRST_BACKUP, Keeper, Ledger};
+use super::{Keeper, Ledger, RETRY};
 use crate::capabilities::store::backup::inspect;
+use crate::capabilities::store::backups::Occasion;
 use crate::capabilities::store::marks::Marks;
-use crate::capabilities::store::shelf::Occasion;
 use crate::service::{Check, Status};
 use std::fs::File;
+use std::time::Duration;
 
 impl Keeper {
     /// Nothing if the store cannot be read, which another check then says.
@@ -17,7 +18,7 @@ impl Keeper {
     fn check_encryption(&self, marks: &Marks, ledger: &Ledger) -> Check {
         let warn = |message: &str, fix: &str| Check::trouble("encryption", Status::Warn, message, fix);
         match marks.key_id().ok().flatten() {
-            Some(_) if ledger.owes_sealing(marks) && !self.location.shelf.copies().is_empty() => {
+            Some(_) if ledger.owes_sealing(marks) && !self.location.backups.copies().is_empty() => {
                 warn("on, but the automatic backups may not have followed yet", "Run `mymem encrypt`")
             }
             Some(_) if ledger.owes_archive(marks) && self.archive.is_some() => {
@@ -43,7 +44,7 @@ impl Keeper {
         if ledger.owes_clearing(marks) || ledger.owes_wiping(marks) {
             return warn("an erased memory may still be in the store's log or in an automatic backup".into());
         }
-        let kept = self.location.shelf.made_for(Occasion::Schedule);
+        let kept = self.location.backups.made_for(Occasion::Schedule);
         let Some(newest) = kept.last().filter(|_| self.keep > 0) else {
             let message =
                 if self.keep == 0 { "off, since backup.keep is 0" } else { "none yet; `mymem backup` makes one" };
@@ -55,7 +56,9 @@ impl Keeper {
             return warn(crate::failure::Failure::from(fault).message);
         }
         let age = ledger.current_at.map_or(0, |at| crate::capabilities::now().abs_diff(at));
-        if u128::from(age) > (2 * self.interval + FIRST_BACKUP).as_millis() {
+        // A home that nobody has used for a while is not behind.
+        let was_tried = |since: Duration| Duration::from_millis(age) > since + self.interval && since > RETRY;
+        if self.location.backups.since_tried().is_some_and(was_tried) {
             return warn(format!("the newest, {name}, is overdue"));
         }
         Check::ok("backups", format!("{} kept; the newest, {name}, is whole", kept.len()))

@@ -2,8 +2,8 @@
 
 use crate::capabilities::store::Location;
 use crate::capabilities::store::backup::unwritable;
+use crate::capabilities::store::backups::Locked;
 use crate::capabilities::store::marks::Marks;
-use crate::capabilities::store::shelf::Locked;
 use crate::failure::Result;
 use crate::home;
 use serde::{Deserialize, Serialize};
@@ -31,14 +31,14 @@ pub struct Ledger {
 impl Ledger {
     pub fn read(location: &Location, marks: &Marks) -> Self {
         let store = if location.file().is_some() { "sqlite".into() } else { location.to_string() };
-        let content = std::fs::read(location.shelf.0.join(NAME)).unwrap_or_default();
+        let content = std::fs::read(location.backups.0.join(NAME)).unwrap_or_default();
         let blank = Self { version: VERSION, store, ..Self::default() };
         match serde_json::from_slice::<Self>(&content).ok().filter(|ledger| ledger.version == VERSION) {
             Some(ledger) if ledger.store == blank.store => ledger,
             // What a store erased before this home turned to it is no reason to drop the backups of another.
             Some(_) => Self { cleared: marks.erased.clone(), wiped: marks.erased.clone(), ..blank },
             // `encrypt` makes the folder first. Without one, the store was encrypted from the start or by another home.
-            None if !location.shelf.0.exists() => {
+            None if !location.backups.0.exists() => {
                 let version = marks.encryption.as_ref().map(|mark| mark.version);
                 Self { sealed: version, archive_sealed: version, ..blank }
             }
@@ -46,8 +46,8 @@ impl Ledger {
         }
     }
 
-    pub fn write(&self, shelf: &Locked) -> Result<()> {
-        let path = shelf.shelf.0.join(NAME);
+    pub fn write(&self, backups: &Locked) -> Result<()> {
+        let path = backups.folder.0.join(NAME);
         let written = home::write_private(&path, format!("{}\n", serde_json::json!(self)).as_bytes());
         Ok(written.map_err(|error| unwritable(&path.display().to_string(), error))?)
     }

@@ -7,8 +7,8 @@ mod ledger;
 
 use crate::capabilities;
 use crate::capabilities::archive::Archive;
+use crate::capabilities::store::backups::{self, Locked, Occasion};
 use crate::capabilities::store::marks::Marks;
-use crate::capabilities::store::shelf::{self, Locked, Occasion};
 use crate::capabilities::store::{Location, Store, Traces};
 use crate::config;
 use crate::failure::{Kind, Result};
@@ -66,12 +66,13 @@ impl Keeper {
     }
 
     /// Whether a command that ends now should start `mymem backup --due`.
-    pub fn wants_a_helper(&self, marks: &Marks) -> bool {
+    pub fn is_backup_owed(&self, marks: &Marks) -> bool {
         let (ledger, made) =
             (Ledger::read(&self.location, marks), self.home.path().metadata().and_then(|home| home.created()));
         let is_new = made.is_ok_and(|made| made.elapsed().is_ok_and(|age| age < FIRST_BACKUP.min(self.interval)));
         (ledger.owes_anything(marks) || (!is_new && self.is_due(&ledger)))
-            && self.location.shelf.is_rested(RETRY.min(self.interval))
+            && self.location.backups.since_tried().is_none_or(|since| since >= RETRY.min(self.interval))
+            && self.location.backups.note_try()
     }
 
     /// Does what is owed, and gives the backup if it made one.
@@ -82,24 +83,24 @@ impl Keeper {
         if !ledger.owes_anything(&marks) && (!wants_backup(&ledger) || store.is_empty()?) {
             return Ok(None);
         }
-        let (shelf, mut made) = (self.location.shelf.lock(shelf::PATIENCE)?, None);
+        let (backups, mut made) = (self.location.backups.lock(backups::PATIENCE)?, None);
         let (_, mut ledger) = self.survey(&mut *store)?;
         if wants_backup(&ledger) && !ledger.owes_clearing(&marks) {
-            made = self.back_up(&shelf, &mut *store, &mut ledger, urge == Urge::Now)?;
-            ledger.write(&shelf)?;
+            made = self.back_up(&backups, &mut *store, &mut ledger, urge == Urge::Now)?;
+            ledger.write(&backups)?;
         }
         // A process that erased during that backup may have given up waiting for it.
         let (marks, mut ledger) = self.survey(&mut *store)?;
         if ledger.owes_clearing(&marks) {
-            made = self.clear(&shelf, &mut *store, &marks, &mut ledger)?;
+            made = self.clear(&backups, &mut *store, &marks, &mut ledger)?;
         }
         if ledger.owes_wiping(&marks) {
-            self.wipe(&shelf, &mut *store, &marks, &mut ledger)?;
+            self.wipe(&backups, &mut *store, &marks, &mut ledger)?;
         }
         if ledger.owes_sealing(&marks) {
-            self.follow_key(&shelf, &mut *store)?;
+            self.follow_key(&backups, &mut *store)?;
         } else if ledger.owes_archive(&marks) {
-            self.reseal_archive(&shelf, &marks, &mut ledger)?;
+            self.reseal_archive(&backups, &marks, &mut ledger)?;
         }
         Ok(made)
     }
@@ -111,16 +112,16 @@ impl Keeper {
 
     /// Removes what an erase has left, and names where its words may remain.
     pub fn after_erase(&self) -> Vec<String> {
-        let (mut store, shelf) = (self.location.open_raw(), self.location.shelf.lock(shelf::PATIENCE));
-        let begun = shelf.map_err(Into::into).and_then(|shelf| Ok((shelf, self.survey(&mut *store)?)));
+        let (mut store, backups) = (self.location.open_raw(), self.location.backups.lock(backups::PATIENCE));
+        let begun = backups.map_err(Into::into).and_then(|backups| Ok((backups, self.survey(&mut *store)?)));
         let later = |place: &str, failure| vec![format!("{place}, until MyMem tries again: {failure}")];
         let mut unreached = match begun {
             Err(failure) => later("the store's log and the automatic backups", failure),
-            Ok((shelf, (marks, mut ledger))) => {
-                let cleared = self.clear(&shelf, &mut *store, &marks, &mut ledger);
-                let wiped = self.wipe(&shelf, &mut *store, &marks, &mut ledger);
-                let backups = cleared.map_or_else(|failure| later("the automatic backups", failure), |_| Vec::new());
-                [backups, wiped.unwrap_or_else(|failure| later("the store's log and free space", failure))].concat()
+            Ok((backups, (marks, mut ledger))) => {
+                let cleared = self.clear(&backups, &mut *store, &marks, &mut ledger);
+                let wiped = self.wipe(&backups, &mut *store, &marks, &mut ledger);
+                let copies = cleared.map_or_else(|failure| later("the automatic backups", failure), |_| Vec::new());
+                [copies, wiped.unwrap_or_else(|failure| later("the store's log and free space", failure))].concat()
             }
         };
         unreached.extend(self.beyond_reach(true));
@@ -128,19 +129,19 @@ impl Keeper {
     }
 
     /// Has every copy follow the store's encryption, or its lack of it, and names what could not.
-    pub(super) fn follow_key(&self, shelf: &Locked, store: &mut dyn Store) -> Result<Vec<String>> {
+    pub(super) fn follow_key(&self, backups: &Locked, store: &mut dyn Store) -> Result<Vec<String>> {
         let (marks, mut ledger) = self.survey(store)?;
         let key = self.location.key_of(&marks)?;
-        let unreached = super::encryption::reach_copies(&self.location, shelf, store, key.as_ref())?;
+        let unreached = super::encryption::reach_copies(&self.location, backups, store, key.as_ref())?;
         ledger.sealed = marks.encryption.as_ref().map(|mark| mark.version);
-        ledger.write(shelf)?;
-        Ok([unreached, self.reseal_archive(shelf, &marks, &mut ledger)?].concat())
+        ledger.write(backups)?;
+        Ok([unreached, self.reseal_archive(backups, &marks, &mut ledger)?].concat())
     }
 
-    fn reseal_archive(&self, shelf: &Locked, marks: &Marks, ledger: &mut Ledger) -> Result<Vec<String>> {
+    fn reseal_archive(&self, backups: &Locked, marks: &Marks, ledger: &mut Ledger) -> Result<Vec<String>> {
         let unreached = self.archive.as_ref().map(Archive::reseal).transpose()?.unwrap_or_default();
         ledger.archive_sealed = marks.encryption.as_ref().map(|mark| mark.version);
-        ledger.write(shelf).map(|()| unreached)
+        ledger.write(backups).map(|()| unreached)
     }
 
     /// Where else a user's memories may be. Some of those places are only ever `in_clear`.
@@ -149,12 +150,12 @@ impl Keeper {
             return vec!["backups that you made yourself".into()];
         }
         let mut places = Vec::new();
-        for folder in [self.home.spool(), self.home.prompts()] {
+        for (name, folder) in [("spool", self.home.spool()), ("prompts", self.home.prompts())] {
             let is_used = std::fs::read_dir(&folder).is_ok_and(|mut files| files.next().is_some());
-            places.extend(is_used.then(|| format!("turns in {}, until they are delivered", folder.display())));
+            places.extend(is_used.then(|| format!("turns that wait in the home's {name}/")));
         }
         let former = Some(self.home.database()).filter(|file| self.location.file().is_none() && file.exists());
-        places.extend(former.map(|file| format!("{}, which is no longer in use", file.display())));
+        places.extend(former.map(|_| "the home's memory.db, which is no longer in use".into()));
         places.push("backups and exports that you made yourself, and the assistant's own transcripts".into());
         places
     }
@@ -174,19 +175,19 @@ impl Keeper {
     /// A store that has not changed gets no further backup, which would only push out an older one.
     fn back_up(
         &self,
-        shelf: &Locked,
+        backups: &Locked,
         store: &mut dyn Store,
         ledger: &mut Ledger,
         in_any_case: bool,
     ) -> Result<Option<PathBuf>> {
-        let (present, older) = (store.changes(None, 0)?.next, shelf.shelf.made_for(Occasion::Schedule));
+        let (present, older) = (store.changes(None, 0)?.next, backups.folder.made_for(Occasion::Schedule));
         let position = Some((present.generation, present.sequence));
         let is_wanted = in_any_case || position != ledger.position || older.is_empty();
-        let made = if is_wanted { shelf.save(store, Occasion::Schedule)? } else { None };
+        let made = if is_wanted { backups.save(store, Occasion::Schedule)? } else { None };
         (ledger.position, ledger.current_at) = (position, Some(capabilities::now()));
         if made.is_some() && self.keep > 0 {
             let mut surplus = older.iter().rev().skip(self.keep - 1).filter(|path| made.as_ref() != Some(path));
-            surplus.try_for_each(|path| shelf.remove(path))?;
+            surplus.try_for_each(|path| backups.remove(path))?;
         }
         Ok(made)
     }
@@ -194,22 +195,22 @@ impl Keeper {
     /// The fresh backup comes first, so that there is never none.
     fn clear(
         &self,
-        shelf: &Locked,
+        backups: &Locked,
         store: &mut dyn Store,
         marks: &Marks,
         ledger: &mut Ledger,
     ) -> Result<Option<PathBuf>> {
-        let is_wanted = self.keep > 0 || !shelf.shelf.copies().is_empty();
-        let made = if is_wanted { self.back_up(shelf, store, ledger, true)? } else { None };
-        let mut older = shelf.shelf.copies().into_iter().filter(|(_, path)| made.as_ref() != Some(path));
-        older.try_for_each(|(_, path)| shelf.remove(&path))?;
+        let is_wanted = self.keep > 0 || !backups.folder.copies().is_empty();
+        let made = if is_wanted { self.back_up(backups, store, ledger, true)? } else { None };
+        let mut older = backups.folder.copies().into_iter().filter(|(_, path)| made.as_ref() != Some(path));
+        older.try_for_each(|(_, path)| backups.remove(&path))?;
         ledger.cleared.clone_from(&marks.erased);
-        ledger.write(shelf).map(|()| made)
+        ledger.write(backups).map(|()| made)
     }
 
-    fn wipe(&self, shelf: &Locked, store: &mut dyn Store, marks: &Marks, ledger: &mut Ledger) -> Result<Vec<String>> {
+    fn wipe(&self, backups: &Locked, store: &mut dyn Store, marks: &Marks, ledger: &mut Ledger) -> Result<Vec<String>> {
         let unreached = store.wipe_traces(Traces::Erased)?;
         ledger.wiped.clone_from(&marks.erased);
-        ledger.write(shelf).map(|()| unreached)
+        ledger.write(backups).map(|()| unreached)
     }
 }

@@ -32,6 +32,7 @@ const LOCK_WAIT: Duration = Duration::from_secs(10);
 /// that SQLite can leave inside a page when it moves rows.
 const REWRITE_BYTES: u64 = 256 << 20;
 
+const FULL_ADVICE: &str = "; the disk may be full or failing";
 const DAMAGE_ADVICE: &str = "`mymem doctor --repair` saves what can be read, and `mymem restore` goes back to a backup";
 
 pub struct Sqlite {
@@ -47,7 +48,13 @@ impl Sqlite {
     }
 
     fn with<T>(&mut self, work: impl FnOnce(&mut Connection) -> rusqlite::Result<T>) -> Result<T, Fault> {
-        let outcome = self.connect().map(work);
+        let outcome = match self.connect().map(|_| ()) {
+            // A full disk has no room for the log's index. A connection that shuts others out needs none, and can read.
+            Err(Fault::Storage(cause)) if cause.ends_with(FULL_ADVICE) && self.path.exists() => {
+                open(&self.path, "EXCLUSIVE").map(|(mut alone, _lock)| work(&mut alone))
+            }
+            outcome => outcome.and_then(|()| self.connect().map(work)),
+        };
         let outcome = outcome.and_then(|outcome| outcome.map_err(|error| explain(&self.path, &error)));
         self.is_damaged = matches!(&outcome, Err(Fault::Storage(cause)) if cause.ends_with(DAMAGE_ADVICE));
         if self.is_damaged {
@@ -57,12 +64,12 @@ impl Sqlite {
     }
 
     fn connect(&mut self) -> Result<&mut Connection, Fault> {
-        let connection = self.connection.take().map_or_else(|| open(&self.path), Ok)?;
+        let connection = self.connection.take().map_or_else(|| open(&self.path, "NORMAL"), Ok)?;
         Ok(&mut self.connection.insert(connection).0)
     }
 }
 
-fn open(path: &Path) -> Result<(Connection, Option<File>), Fault> {
+fn open(path: &Path, locking_mode: &str) -> Result<(Connection, Option<File>), Fault> {
     let folder = path.parent().unwrap_or(path).display();
     let unusable = |error: std::io::Error| Fault::Storage(format!("cannot use the home folder {folder}: {error}"));
     match std::fs::metadata(path) {
@@ -80,6 +87,7 @@ fn open(path: &Path) -> Result<(Connection, Option<File>), Fault> {
     let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     let connection = Connection::open_with_flags(path, flags).map_err(failed)?;
     connection.busy_timeout(LOCK_WAIT).map_err(failed)?;
+    connection.pragma_update(None, "locking_mode", locking_mode).map_err(failed)?;
     let pragma = |name| connection.pragma_query_value(None, name, |row| row.get::<_, i64>(0)).map_err(failed);
     let (application, version) = (pragma("application_id")?, pragma("user_version")?);
     if application != APPLICATION_ID {
@@ -125,6 +133,7 @@ fn explain(path: &Path, error: &rusqlite::Error) -> Fault {
     let advice = match error.sqlite_error_code() {
         Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => return damaged(path, &error.to_string()),
         Some(ErrorCode::DatabaseBusy) => "; another process has held it for too long",
+        Some(ErrorCode::SystemIoFailure) => FULL_ADVICE,
         Some(ErrorCode::DiskFull) => "; free some disk space",
         Some(ErrorCode::CannotOpen | ErrorCode::ReadOnly | ErrorCode::PermissionDenied) => {
             "; this user needs permission to read and write it and its folder"
@@ -232,7 +241,7 @@ impl Store for Sqlite {
         if is_blocked {
             return Err(Fault::Storage("another program is reading the store".into()));
         }
-        let fragments = format!("unused parts of the pages of {}, which is too large to rewrite", self.path.display());
+        let fragments = "unused parts of pages in the store's file, which is too large to rewrite".to_owned();
         Ok((!is_small && of == Traces::Erased).then_some(fragments).into_iter().collect())
     }
 

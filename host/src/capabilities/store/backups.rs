@@ -11,6 +11,8 @@ use std::time::Duration;
 /// How long to wait for another process's backup.
 pub const PATIENCE: Duration = Duration::from_secs(20);
 const LOCK: &str = ".lock";
+/// Its time is that of the last attempt at a backup.
+const TRIED: &str = ".tried";
 
 /// Why a copy was made.
 #[derive(Clone, Copy, PartialEq)]
@@ -32,15 +34,15 @@ const PREFIXES: [(Occasion, &str); 5] = [
 ];
 
 #[derive(Clone, PartialEq)]
-pub struct Shelf(pub PathBuf);
+pub struct Backups(pub PathBuf);
 
 /// Only its holder adds or removes copies, so none that was begun before an erase appears after it.
 pub struct Locked<'a> {
-    pub shelf: &'a Shelf,
+    pub folder: &'a Backups,
     _lock: File,
 }
 
-impl Shelf {
+impl Backups {
     /// The copies, oldest first. Files that the user put here under other names are not among them.
     pub fn copies(&self) -> Vec<(Occasion, PathBuf)> {
         let known = |(name, path): (String, PathBuf)| {
@@ -61,27 +63,30 @@ impl Shelf {
     /// Also clears the drafts of a process that was killed.
     pub fn lock(&self, patience: Duration) -> Result<Locked<'_>, Fault> {
         let failed = |error| unwritable(&self.0.display().to_string(), error);
-        let lock = self.lock_file().map_err(failed)?;
+        let lock = self.touch(LOCK).map_err(failed)?;
         if !home::wait_for_lock(patience, || lock.try_lock()).map_err(failed)? {
             return Err(Fault::Storage(format!("another process is still making a backup in {}", self.0.display())));
         }
         home::remove_drafts(&self.0).map_err(failed)?;
-        Ok(Locked { shelf: self, _lock: lock })
+        Ok(Locked { folder: self, _lock: lock })
     }
 
-    /// Says whether this was last called at least so long ago, by any process.
-    pub fn is_rested(&self, rest: Duration) -> bool {
-        let called = std::fs::metadata(self.0.join(LOCK)).and_then(|lock| lock.modified());
-        let is_rested = !called.is_ok_and(|called| called.elapsed().is_ok_and(|since| since < rest));
-        is_rested && self.lock_file().and_then(|lock| lock.set_modified(std::time::SystemTime::now())).is_ok()
+    /// How long ago a command last left the automatic backup to another.
+    pub fn since_tried(&self) -> Option<Duration> {
+        std::fs::metadata(self.0.join(TRIED)).ok()?.modified().ok()?.elapsed().ok()
     }
 
-    fn lock_file(&self) -> std::io::Result<File> {
+    /// Says whether it could be noted.
+    pub fn note_try(&self) -> bool {
+        self.touch(TRIED).and_then(|file| file.set_modified(std::time::SystemTime::now())).is_ok()
+    }
+
+    fn touch(&self, name: &str) -> std::io::Result<File> {
         home::create_private_folder(&self.0)?;
         let mut options = File::options();
         #[cfg(unix)]
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        options.append(true).create(true).open(self.0.join(LOCK))
+        options.append(true).create(true).open(self.0.join(name))
     }
 
     fn files(&self) -> impl Iterator<Item = (String, PathBuf)> + use<> {
@@ -96,7 +101,7 @@ impl Locked<'_> {
         let prefix = PREFIXES.iter().find(|(known, _)| *known == occasion).map_or("", |(_, prefix)| prefix);
         let time = jiff::Timestamp::from_millisecond(capabilities::now()).unwrap_or_default();
         let ending = if occasion == Occasion::Damage { "db" } else { "mymem" };
-        self.shelf.0.join(format!("{prefix}{}.{ending}", time.strftime("%Y%m%dT%H%M%S%.3fZ")))
+        self.folder.0.join(format!("{prefix}{}.{ending}", time.strftime("%Y%m%dT%H%M%S%.3fZ")))
     }
 
     /// Backs a store up, unless it is empty.
