@@ -86,6 +86,7 @@ const WORDINGS = [
   ["{} took a test write, and has {} of this caller's memories", "$1 试写成功，其中存有 $2 条记忆"],
 
   // Backups, encryption and damage
+  ["backups and exports that you made yourself, {}", "你自己做的备份和导出，以及助手的聊天记录"],
   ["none yet; {} makes one", "还没有备份；可运行 $1"],
   ["off, since backup.keep is 0", "已关闭，因为 backup.keep 为 0"],
   ["{} kept; the newest, {}, is whole", "保留了 $1 份；最新的 $2 完好"],

@@ -72,9 +72,10 @@ export function forget(memoryId, hard) {
   return act(async () => {
     const { unreached } = await call("mymem_forget", { memoryId, hard });
     shift(link({ id: null, memory: null, target: null }));
-    const places = unreached.map(remark).join("; ");
-    if (places) return { text: t("Erased, but a copy may remain: {places}", { places }), isError: true };
-    return hard ? { text: t("Erased for good.") } : undoable(t("Deleted."), memoryId);
+    if (!hard) return undoable(t("Deleted."), memoryId);
+    const text = t("Erased for good. Not reached: {places}", { places: unreached.map(remark).join("; ") });
+    // The user's own copies are always listed.
+    return { text, isError: unreached.length > 1 };
   });
 }
 
