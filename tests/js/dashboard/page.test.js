@@ -69,7 +69,7 @@ describe("the page", needsBrowser("the dashboard's browser tests"), () => {
   it("charts what another process has stored", async () => {
     sidecar = await furnish(home);
     await visit("Overview");
-    const { total, categories, tiers } = home.json("stats");
+    const { total, categories, tiers, temperatures } = home.json("stats");
     await region("Categories")
       .locator("li", { hasText: `Events${categories.events}` })
       .waitFor();
@@ -77,8 +77,9 @@ describe("the page", needsBrowser("the dashboard's browser tests"), () => {
       .locator("li", { hasText: `Core${tiers.core}` })
       .waitFor();
     await region("Storage temperature")
-      .locator("li", { hasText: `Hot${total}100%` })
+      .locator("li", { hasText: `Warm${temperatures.warm}` })
       .waitFor();
+    await sees(/Compression saves \d+ kB/);
     await page.getByText("What each check found").click();
     await sees("integrity check", region("Health"));
     await button("Year").click();
@@ -131,7 +132,7 @@ describe("the page", needsBrowser("the dashboard's browser tests"), () => {
     await sees("three beehives", region("Versions"));
     assert.deepEqual(recalled("beehives")[0], "I keep five beehives behind the barn");
     await button("Undo").click();
-    await sees("Undone.");
+    await sees(/^Undone\./);
     assert.match(recalled("beehives")[0], /three beehives/);
     await button("Close").click();
   });
