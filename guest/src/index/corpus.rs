@@ -183,7 +183,7 @@ impl<'a> Corpus<'a> {
 
     /// Reads records, in order. One that is gone or damaged makes the call start over without it.
     pub fn memories(&self, docs: &[Doc]) -> Result<Vec<Memory>> {
-        let cached = |doc: &Doc| serde_json::from_str(self.partition(*doc).records.get(doc.slot)?).ok();
+        let cached = |doc: &Doc| serde_json::from_slice(&self.partition(*doc).records.get(doc.slot)?).ok();
         let cached: Vec<Option<Memory>> = docs.iter().map(cached).collect();
         let others = docs.iter().zip(&cached).filter(|(_, cached)| cached.is_none());
         let others: Vec<_> = others.map(|(doc, _)| (self.partition(*doc).key, doc.slot)).collect();

@@ -2,6 +2,7 @@
 
 use crate::api::{Entry, Value};
 use crate::store::batch::GROUP_SLOTS;
+use lz4_flex::block::{compress_prepend_size_with_dict, decompress_size_prepended_with_dict};
 use std::collections::BTreeMap;
 
 /// A longer record is read from the store each time.
@@ -16,17 +17,17 @@ pub struct RecordCache {
 
 #[derive(Debug, Default)]
 struct Group {
-    records: String,
+    /// One record as it is, and then each compressed against that one, which has most of their fields.
+    records: Vec<u8>,
     /// Where each slot's record starts, and the last ends. One that is not held is empty.
     bounds: Vec<u32>,
 }
 
 impl RecordCache {
-    pub fn get(&self, slot: u32) -> Option<&str> {
-        let group = self.groups.get((slot / GROUP_SLOTS) as usize)?.as_ref()?;
-        let [start, end] =
-            group.bounds.get((slot % GROUP_SLOTS) as usize..)?.first_chunk()?.map(|bound| bound as usize);
-        (start < end).then(|| &group.records[start..end])
+    pub fn get(&self, slot: u32) -> Option<Vec<u8>> {
+        let Group { records, bounds } = self.groups.get((slot / GROUP_SLOTS) as usize)?.as_ref()?;
+        let [start, end] = bounds.get((slot % GROUP_SLOTS) as usize..)?.first_chunk()?.map(|bound| bound as usize);
+        decompress_size_prepended_with_dict(&records[start..end], &records[..bounds[0] as usize]).ok()
     }
 
     /// The first slots of the groups that it lacks, newest first.
@@ -36,12 +37,14 @@ impl RecordCache {
     }
 
     pub fn fill(&mut self, first: u32, entries: &BTreeMap<u32, Entry>) {
-        let mut group = Group { records: String::new(), bounds: vec![0] };
+        let record = |slot: u32| match &entries.get(&slot)?.value {
+            Value::Text(record) if record.len() <= LONGEST_RECORD => Some(record.as_bytes()),
+            _ => None,
+        };
+        let model = (first..first + GROUP_SLOTS).find_map(record).unwrap_or_default();
+        let mut group = Group { records: model.to_vec(), bounds: vec![model.len() as u32] };
         for slot in first..first + GROUP_SLOTS {
-            match entries.get(&slot).map(|entry| &entry.value) {
-                Some(Value::Text(record)) if record.len() <= LONGEST_RECORD => group.records.push_str(record),
-                _ => {}
-            }
+            group.records.extend(record(slot).map(|it| compress_prepend_size_with_dict(it, model)).unwrap_or_default());
             group.bounds.push(group.records.len() as u32);
         }
         group.records.shrink_to_fit();

@@ -154,7 +154,7 @@ fn cached_records_follow_another_process() {
     let id = rig.store("The shed is teal").id;
     rig.recall("shed");
     rig.maintain();
-    assert!(with_corpus(&mut rig, |corpus| corpus.partitions[0].records.missing(41).next().is_none()));
+    assert!(with_corpus(&mut rig, |corpus| (0..41).all(|slot| corpus.partitions[0].records.get(slot).is_some())));
     let (mut other, request) = (rig.second_process(), UpdateRequest { importance: Some(0.25), ..update_request(&id) });
     other.call(Engine::mymem_update, &request).unwrap();
     assert_eq!(rig.show(&id).unwrap().memory.importance, 0.25);

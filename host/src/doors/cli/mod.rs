@@ -85,7 +85,7 @@ enum Action {
     /// List the batches that old memories are compressed in, or search their summaries
     Batches {
         /// Words to look for in the summaries
-        query: Option<String>,
+        query: Vec<String>,
         /// Most batches; 20 when left out
         #[arg(long)]
         limit: Option<u32>,
@@ -194,7 +194,10 @@ fn act(context: &Context, action: Action) -> Result<ExitCode> {
         Action::Undo { id } => return context.run("undo", json!({"memoryId": id})),
         Action::Audit { limit } => return context.run("audit", json!({"limit": limit})),
         Action::Scenes => return context.run("scenes", json!({})),
-        Action::Batches { query, limit } => return context.run("batches", json!({"query": query, "limit": limit})),
+        Action::Batches { query, limit } => {
+            return context
+                .run("batches", json!({"query": (!query.is_empty()).then(|| query.join(" ")), "limit": limit}));
+        }
         Action::Mmr(mmr) => return mmr.run(context),
         Action::Import(import) => import.run(context)?,
         Action::Export(export) => export.run(context)?,
