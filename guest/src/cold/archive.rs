@@ -38,7 +38,7 @@ pub(super) fn reserve(engine: &Engine, transaction: &mut Transaction, place: &Pl
         let name = Id(hash(&[&key, &host.seed().to_string()]));
         Versioned { key, value: Folder { name }, version: 0 }
     };
-    if store::get::<Folder>(host, keys::ARCHIVE)?.value.is_none() {
+    if store::get::<Folder>(host, keys::ARCHIVE)?.version == 0 {
         let mark = new_folder(keys::ARCHIVE.into());
         host.put(&format!("{}/{MARK}", mark.value.name), b"MyMem keeps old memories here.\n")?;
         transaction.save(&mark);
