@@ -49,7 +49,8 @@ function example(context, command, args, home) {
     return result ?? { refused };
   };
   const work = async () => {
-    while ((await call("work", {})).did);
+    const request = { flushSince: Date.now(), cool: true };
+    while ((await call("work", request)).did);
   };
   return { close, work, call };
 }
@@ -109,6 +110,8 @@ function comparable(results) {
   const number = (id) => `#${ids.includes(id) ? ids.indexOf(id) : ids.push(id) - 1}`;
   const plain = (key, value) => {
     if (key === "signals" && Array.isArray(value)) return Object.fromEntries(value);
+    // Each host names the copies that it alone knows of, such as backups.
+    if (key === "unreached") return undefined;
     return value ?? undefined;
   };
   const text = JSON.stringify(results, plain).replace(/\b[0-9a-f]{16}\b(?!,)/g, number);
@@ -144,7 +147,7 @@ it("gives the same results on every host", async (context) => {
     writeFileSync(join(home.path, "package.json"), '{"type": "module"}');
     const start = () => example(context, process.execPath, [join(ROOT, "examples/js/host.js"), home.path], home);
     assertSame(comparable(await scenario(start)), expected);
-    assert.ok(readFileSync(join(home.path, "store")).includes("snapshot/"));
+    assert.ok(["snapshot/", "batch/"].every((key) => readFileSync(join(home.path, "store")).includes(key)));
   });
 
   const skip = !PYTHON && !process.env.CI && "SKIPPED: MYMEM_TEST_PYTHON is not set; `./x test` sets it";
@@ -152,6 +155,6 @@ it("gives the same results on every host", async (context) => {
     const home = new Home(context);
     const start = () => example(context, PYTHON, ["-B", join(ROOT, "examples/python/host.py"), COMPONENT], home);
     assertSame(comparable(await scenario(start)), expected);
-    assert.ok(readFileSync(join(home.path, "store")).includes("snapshot/"));
+    assert.ok(["snapshot/", "batch/"].every((key) => readFileSync(join(home.path, "store")).includes(key)));
   });
 });
