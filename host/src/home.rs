@@ -47,6 +47,16 @@ impl Home {
         self.0.join("config.json")
     }
 
+    /// Waits for its turn to edit the config, which lasts until the file is dropped. The lock is not on the home
+    /// itself, since every process that has the store open holds that one.
+    pub fn lock_config(&self) -> io::Result<std::fs::File> {
+        let mut options = std::fs::File::options();
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        // Not every file system can lock.
+        options.append(true).create(true).open(self.0.join(".config-lock")).inspect(|file| drop(file.lock()))
+    }
+
     /// The gateway's copy of the plugin's config, without secrets.
     pub fn mirrored_config(&self) -> PathBuf {
         self.0.join("plugin-config.json")

@@ -69,7 +69,7 @@ impl Sources {
         let path = std::fs::canonicalize(self.path()).unwrap_or(self.path());
         let unwritable = |error| Kind::Storage.because(format!("cannot write {}: {error}", path.display()));
         home::create_private_folder(self.home.path()).map_err(unwritable)?;
-        let _turn = std::fs::File::open(self.home.path()).inspect(|folder| drop(folder.lock()));
+        let _turn = self.home.lock_config().map_err(unwritable)?;
         let mut own = Value::Object(read_file(&path)?.unwrap_or_default());
         change(&mut own)?;
         home::write_private(&path, format!("{own:#}\n").as_bytes()).map_err(unwritable)
