@@ -162,5 +162,7 @@ it("finishes a review with a slow model after the client has killed its server",
   process.kill(transport.pid, "SIGKILL");
   release.resolve();
   await until("the capture", () => JSON.stringify(home.json("list")).includes(memories[0].summary));
+  // A command blocks this process, and so its model, so none may wait for the review.
+  await until("the review", () => home.json("stats").activity["waiting jobs"] === 0);
   home.json("maintain");
 });
