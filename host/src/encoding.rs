@@ -1,6 +1,14 @@
 //! Turns bytes, as people and other programs really write them, into clean text.
 
 use std::borrow::Cow;
+use std::io::{self, Read};
+
+/// None if there are more bytes than the limit, of which it reads only one.
+pub fn read_up_to(source: impl Read, most_bytes: u64) -> io::Result<Option<Vec<u8>>> {
+    let mut bytes = Vec::new();
+    source.take(most_bytes + 1).read_to_end(&mut bytes)?;
+    Ok((bytes.len() as u64 <= most_bytes).then_some(bytes))
+}
 
 /// Reads UTF-8, or UTF-16 with a byte order mark as Windows tools save it. Every line ending becomes `\n`.
 pub fn decode(bytes: Vec<u8>) -> Result<String, String> {

@@ -49,12 +49,9 @@ impl Home {
 
     /// Waits for its turn to edit the config, which lasts until the file is dropped. The lock is not on the home
     /// itself, since every process that has the store open holds that one.
-    pub fn lock_config(&self) -> io::Result<std::fs::File> {
-        let mut options = std::fs::File::options();
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    pub fn lock_config(&self) -> io::Result<File> {
         // Not every file system can lock.
-        options.append(true).create(true).open(self.0.join(".config-lock")).inspect(|file| drop(file.lock()))
+        touch_private(&self.0.join(".config-lock")).inspect(|file| drop(file.lock()))
     }
 
     /// The gateway's copy of the plugin's config, without secrets.
@@ -74,6 +71,14 @@ pub fn create_private_folder(path: &Path) -> io::Result<()> {
     builder.recursive(true).create(path)
 }
 
+/// Opens a file to append to. One that is new can be read only by this user.
+pub fn touch_private(path: &Path) -> io::Result<File> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.append(true).create(true).open(path)
+}
+
 /// A file beside `path` that only this user can read, to be renamed into place once it is whole.
 pub fn draft_of(path: &Path) -> io::Result<tempfile::NamedTempFile> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
@@ -81,11 +86,13 @@ pub fn draft_of(path: &Path) -> io::Result<tempfile::NamedTempFile> {
     tempfile::NamedTempFile::with_prefix_in(DRAFT_PREFIX, folder)
 }
 
+pub fn is_draft(name: &str) -> bool {
+    name.starts_with(DRAFT_PREFIX)
+}
+
 /// For a folder in which nobody is writing.
 pub fn remove_drafts(folder: &Path) -> io::Result<()> {
-    let mut drafts = std::fs::read_dir(folder)?
-        .flatten()
-        .filter(|file| file.file_name().to_string_lossy().starts_with(DRAFT_PREFIX));
+    let mut drafts = std::fs::read_dir(folder)?.flatten().filter(|file| is_draft(&file.file_name().to_string_lossy()));
     drafts.try_for_each(|draft| std::fs::remove_file(draft.path()))
 }
 

@@ -8,7 +8,7 @@ mod tokens;
 use crate::failure::{Kind, Result};
 use crate::home::{self, Home};
 use serde_json::{Map, Value};
-use std::io::{ErrorKind, Read};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -88,13 +88,11 @@ impl Sources {
 /// None when there is no such file. An empty one is an empty config.
 pub fn read_file(path: &Path) -> Result<Option<Map<String, Value>>> {
     let name = format!("config {}", path.display());
-    let mut bytes = Vec::new();
-    match std::fs::File::open(path).and_then(|file| file.take(MOST_BYTES + 1).read_to_end(&mut bytes)) {
+    let bytes = match std::fs::File::open(path).and_then(|file| crate::encoding::read_up_to(file, MOST_BYTES)) {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(None),
         Err(error) => return Err(Kind::Config.because(format!("cannot read {name}: {error}"))),
-        Ok(length) if length as u64 > MOST_BYTES => return Err(Kind::Config.because(format!("{name} is over 1 MiB"))),
-        Ok(_) => {}
-    }
+        Ok(bytes) => bytes.ok_or_else(|| Kind::Config.because(format!("{name} is over 1 MiB")))?,
+    };
     let json = crate::encoding::decode(bytes).map_err(|cause| Kind::Config.because(format!("{name}: {cause}")))?;
     parse(if json.trim().is_empty() { "{}" } else { &json }, &name).map(Some)
 }

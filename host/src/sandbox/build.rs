@@ -5,7 +5,6 @@ use crate::encoding;
 use crate::failure::{Kind, Result};
 use crate::manifest::Manifest;
 use std::fmt;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use wasmtime::Engine;
 use wasmtime::component::Component;
@@ -28,12 +27,9 @@ impl Build {
         let refuse = |cause: &dyn fmt::Display| {
             Kind::Failed.because(format!("cannot load the component {}: {cause}", path.display()))
         };
-        let mut bytes = Vec::new();
-        std::fs::File::open(path)
-            .and_then(|file| file.take(MOST_BYTES + 1).read_to_end(&mut bytes))
-            .map_err(|error| refuse(&error))?;
+        let bytes = std::fs::File::open(path).and_then(|file| encoding::read_up_to(file, MOST_BYTES));
+        let bytes = bytes.map_err(|error| refuse(&error))?.ok_or_else(|| refuse(&"it is over the limit of 64 MiB"))?;
         match bytes.split_first_chunk() {
-            _ if bytes.len() as u64 > MOST_BYTES => Err(refuse(&"it is over the limit of 64 MiB")),
             Some((&PREAMBLE, _)) => Ok(Self::File(path.to_owned(), bytes)),
             _ => Err(refuse(&"it is not a WASM component; `./x build` leaves one in target/release/mymem.wasm")),
         }

@@ -34,9 +34,7 @@ impl Objects for Folder {
         }
         let path = self.0.join(name);
         home::write_private(&path, content).map_err(|error| error.to_string())?;
-        // So that the names last too. Not every system can sync a folder.
-        let folders = path.ancestors().skip(1).take_while(|folder| folder.starts_with(above));
-        folders.flat_map(File::open).for_each(|folder| drop(folder.sync_all()));
+        path.ancestors().take_while(|name| *name != above).for_each(home::sync_name);
         Ok(())
     }
 
@@ -51,7 +49,7 @@ impl Objects for Folder {
         for entry in self.found(fs::read_dir(self.0.join(folder)))?.into_iter().flatten() {
             let entry = entry.map_err(|error| error.to_string())?;
             match entry.file_name().to_string_lossy() {
-                name if name.starts_with(".tmp") => drop(self.found(fs::remove_file(entry.path()))?),
+                name if home::is_draft(&name) => drop(self.found(fs::remove_file(entry.path()))?),
                 name => names.push(format!("{folder}{name}")),
             }
         }

@@ -84,14 +84,8 @@ fn is_name(name: &str) -> bool {
 }
 
 fn read_bounded(reader: impl Read) -> Outcome<Vec<u8>> {
-    let mut content = Vec::new();
-    match reader.take(MOST_BYTES + 1).read_to_end(&mut content) {
-        Ok(length) if length as u64 > MOST_BYTES => {
-            Err(format!("an object is over the limit of {} MiB", MOST_BYTES >> 20))
-        }
-        Ok(_) => Ok(content),
-        Err(error) => Err(error.to_string()),
-    }
+    let content = crate::encoding::read_up_to(reader, MOST_BYTES).map_err(|error| error.to_string())?;
+    content.ok_or_else(|| format!("an object is over the limit of {} MiB", MOST_BYTES >> 20))
 }
 
 impl Exchange {

@@ -83,10 +83,7 @@ impl Backups {
 
     fn touch(&self, name: &str) -> std::io::Result<File> {
         home::create_private_folder(&self.0)?;
-        let mut options = File::options();
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        options.append(true).create(true).open(self.0.join(name))
+        home::touch_private(&self.0.join(name))
     }
 
     fn files(&self) -> impl Iterator<Item = (String, PathBuf)> + use<> {

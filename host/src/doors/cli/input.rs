@@ -31,9 +31,6 @@ fn read(path: &Path, most_bytes: u64, decode: fn(Vec<u8>) -> std::result::Result
         false if path.metadata().map_err(unreadable)?.len() > most_bytes => return Err(too_large()),
         false => Box::new(std::fs::File::open(path).map_err(unreadable)?),
     };
-    let mut bytes = Vec::new();
-    if source.take(most_bytes + 1).read_to_end(&mut bytes).map_err(unreadable)? as u64 > most_bytes {
-        return Err(too_large());
-    }
+    let bytes = encoding::read_up_to(source, most_bytes).map_err(unreadable)?.ok_or_else(too_large)?;
     decode(bytes).map_err(|cause| Kind::Failed.because(format!("{name}: {cause}")))
 }
