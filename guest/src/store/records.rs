@@ -11,27 +11,43 @@ use std::ops::Range;
 /// Each memory's record as if it were plain, or None if it was erased.
 pub fn read(host: &dyn Host, wanted: &[(PlaceKey, u32)]) -> Result<Vec<Option<Entry>>> {
     let mut found = vec![None; wanted.len()];
+    add_plain(host, wanted, &mut found)?;
+    read_packed(host, wanted, found)
+}
+
+/// Completes a look for plain records.
+fn read_packed(
+    host: &dyn Host,
+    wanted: &[(PlaceKey, u32)],
+    mut found: Vec<Option<Entry>>,
+) -> Result<Vec<Option<Entry>>> {
+    add_packed(host, wanted, &mut found)?;
     // Another process may move a record out of its batch between the two looks, so what is missing gets two more.
-    for _ in 0..2 {
-        let missing: Vec<usize> = (0..wanted.len()).filter(|index| found[*index].is_none()).collect();
-        if missing.is_empty() {
-            break;
-        }
-        let keys: Vec<_> = missing.iter().map(|index| keys::memory(wanted[*index].0, wanted[*index].1)).collect();
-        let mut packed: BTreeMap<(PlaceKey, u32), Vec<usize>> = BTreeMap::new();
-        for (index, entry) in missing.into_iter().zip(host.get(&keys)?) {
-            match entry {
-                Some(entry) => found[index] = Some(entry),
-                None => packed.entry((wanted[index].0, group_of(wanted[index].1))).or_default().push(index),
-            }
-        }
-        for ((place, group), indexes) in packed {
-            let slots: Vec<u32> = indexes.iter().map(|index| wanted[*index].1).collect();
-            let unpacked = unpack(host, place, group, &slots)?;
-            indexes.into_iter().for_each(|index| found[index] = unpacked.get(&wanted[index].1).cloned());
-        }
+    add_plain(host, wanted, &mut found)?;
+    add_packed(host, wanted, &mut found).map(|()| found)
+}
+
+fn add_plain(host: &dyn Host, wanted: &[(PlaceKey, u32)], found: &mut [Option<Entry>]) -> Result<()> {
+    let missing = wanted.iter().zip(found).filter(|(_, found)| found.is_none());
+    let (keys, missing): (Vec<_>, Vec<_>) =
+        missing.map(|((place, slot), it)| (keys::memory(*place, *slot), it)).unzip();
+    if !keys.is_empty() {
+        missing.into_iter().zip(host.get(&keys)?).for_each(|(found, entry)| *found = entry);
     }
-    Ok(found)
+    Ok(())
+}
+
+fn add_packed(host: &dyn Host, wanted: &[(PlaceKey, u32)], found: &mut [Option<Entry>]) -> Result<()> {
+    let mut groups: BTreeMap<(PlaceKey, u32), Vec<usize>> = BTreeMap::new();
+    for (index, (place, slot)) in wanted.iter().enumerate().filter(|(index, _)| found[*index].is_none()) {
+        groups.entry((*place, group_of(*slot))).or_default().push(index);
+    }
+    for ((place, group), indexes) in groups {
+        let slots: Vec<u32> = indexes.iter().map(|index| wanted[*index].1).collect();
+        let unpacked = unpack(host, place, group, &slots)?;
+        indexes.into_iter().for_each(|index| found[index] = unpacked.get(&wanted[index].1).cloned());
+    }
+    Ok(())
 }
 
 /// As the store's `get`, but it also finds the memories that are in batches.
@@ -42,7 +58,8 @@ pub fn get(host: &dyn Host, wanted: &[String]) -> Result<Vec<Option<Entry>>> {
         _ => None,
     });
     let (indexes, slots): (Vec<usize>, Vec<_>) = missing.unzip();
-    indexes.into_iter().zip(read(host, &slots)?).for_each(|(index, entry)| found[index] = entry);
+    let packed = read_packed(host, &slots, vec![None; slots.len()])?;
+    indexes.into_iter().zip(packed).for_each(|(index, entry)| found[index] = entry);
     Ok(found)
 }
 
@@ -54,7 +71,8 @@ pub fn read_range(host: &dyn Host, place: PlaceKey, slots: Range<u32>, taken: u3
     })?;
     let missing = (slots.start..slots.end.min(taken)).filter(|slot| !found.contains_key(slot));
     let missing: Vec<_> = missing.map(|slot| (place, slot)).collect();
-    found.extend(missing.iter().zip(read(host, &missing)?).filter_map(|((_, slot), entry)| Some((*slot, entry?))));
+    let packed = read_packed(host, &missing, vec![None; missing.len()])?;
+    found.extend(missing.iter().zip(packed).filter_map(|((_, slot), entry)| Some((*slot, entry?))));
     Ok(found)
 }
 
