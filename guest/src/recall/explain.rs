@@ -19,8 +19,7 @@ const NEAR_MISSES: usize = 3;
 pub fn explain(engine: &mut Engine, access: &Access, request: &ExplainRequest) -> Result<Explanation> {
     let ExplainRequest { query, limit, scope, category, type_, tags, as_of, memory_id } = request.clone();
     let request = RecallRequest { limit, scope, category, type_, tags, as_of, ..plain_request(&query) };
-    let mut prepared = Prepared::new(engine, access, &request)?;
-    prepared.add_strangers(engine)?;
+    let prepared = Prepared::new(engine, access, &request, true)?;
     let readable = access.readable(None)?;
     engine.load(&readable)?;
     let (corpus, everything) = (engine.corpus(&prepared.places), engine.corpus(&readable));

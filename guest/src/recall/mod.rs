@@ -98,7 +98,7 @@ pub fn plain_request(query: &str) -> RecallRequest {
 
 pub fn recall(engine: &mut Engine, access: &Access, request: &RecallRequest) -> Result<Recalled> {
     let most_chars = limits::count("maxCharsPerItem", request.max_chars_per_item, u32::MAX, u32::MAX)?;
-    let mut prepared = Prepared::new(engine, access, request)?;
+    let mut prepared = Prepared::new(engine, access, request, false)?;
     let mut found = search(engine, &mut prepared)?;
     prepared.notes.extend(archive::note(archive::restore(&*engine.host, found.iter_mut().map(|it| &mut it.memory))?));
     let full_text = request.include_full_text.unwrap_or(false);

@@ -7,10 +7,10 @@ use super::search::Question;
 use super::step::Step;
 use super::vector::{self, Background};
 use crate::access::Access;
-use crate::api::{Purpose, RecallRequest, Result};
+use crate::api::{Fault, Purpose, RecallRequest, Result};
 use crate::embedding::Embedded;
 use crate::index::{Space, Vector};
-use crate::model::Place;
+use crate::model::{Place, hash};
 use crate::{Engine, limits};
 use std::rc::Rc;
 
@@ -23,6 +23,8 @@ pub struct Yardsticks {
     /// The vectors of [`STRANGERS`], for as long as the embedder stays the same.
     strangers: Option<(Space, Vec<Vector>)>,
     background: Option<Rc<Background>>,
+    /// A hash of the query whose vector was asked for while its indexes load.
+    asked_ahead: Option<u64>,
 }
 
 pub struct Prepared {
@@ -34,7 +36,8 @@ pub struct Prepared {
 }
 
 impl Prepared {
-    pub fn new(engine: &mut Engine, access: &Access, request: &RecallRequest) -> Result<Self> {
+    /// A gated one can also say whether the query would open the gate.
+    pub fn new(engine: &mut Engine, access: &Access, request: &RecallRequest, is_gated: bool) -> Result<Self> {
         let query = Query::new(limits::text("query", &request.query, limits::QUERY_CHARS)?);
         let limit = limits::count("limit", request.limit, 5, 50)?;
         let conditions = Conditions {
@@ -45,23 +48,27 @@ impl Prepared {
         };
         let mut prepared = Self::load(engine, access, query, request.scope.as_deref(), limit)?;
         prepared.question.conditions = conditions;
-        Ok(prepared)
+        prepared.with_background(engine, is_gated)
     }
 
     pub fn for_prompt(engine: &mut Engine, access: &Access, query: Query) -> Result<Self> {
         let mut prepared = Self::load(engine, access, query, None, engine.config.inject_items)?;
         prepared.question.unasked = true;
-        prepared.add_strangers(engine)?;
-        Ok(prepared)
+        prepared.with_background(engine, true)
     }
 
     fn load(engine: &mut Engine, access: &Access, query: Query, scope: Option<&str>, limit: usize) -> Result<Self> {
         let (places, steps) = (access.readable(scope)?, engine.config.steps);
-        engine.load(&places)?;
+        let says_something = !query.terms.is_empty() || query.text.contains(char::is_alphanumeric);
+        let wants_vector = steps.runs(Step::Vector) && says_something;
+        match engine.load(&places) {
+            Err(Fault::Again) if wants_vector => return ask_ahead(engine, &query).and(Err(Fault::Again)),
+            loaded => loaded?,
+        }
+        engine.yardsticks.asked_ahead = None;
         engine.corpus(&places).expect_recalls();
         let (mut vector, mut notes) = (None, engine.corpus(&places).overflows().collect::<Vec<_>>());
-        let says_something = !query.terms.is_empty() || query.text.contains(char::is_alphanumeric);
-        if steps.runs(Step::Vector) && says_something && !engine.corpus(&places).is_empty() {
+        if wants_vector && !engine.corpus(&places).is_empty() {
             match engine.embed(&query.embedded_texts(), Purpose::Query)? {
                 Embedded::Ready(vectors) => {
                     vector = Vector::sum(vectors.iter().flatten().zip([1.0, WHOLE_TEXT]));
@@ -76,33 +83,40 @@ impl Prepared {
         let (conditions, background, zone) = (Conditions::default(), None, access.zone.clone());
         let question =
             Question { query, conditions, vector, background, limit, unasked: false, now: engine.now, zone, steps };
-        let mut prepared = Self { question, places, notes };
-        prepared.sample(engine, &[])?;
-        Ok(prepared)
+        Ok(Self { question, places, notes })
     }
 
-    fn sample(&mut self, engine: &mut Engine, strangers: &[Vector]) -> Result<()> {
-        if let Some(space) = engine.library.space().filter(|_| self.question.vector.is_some()) {
-            let last = engine.yardsticks.background.clone();
-            self.question.background = Some(Background::of(&engine.corpus(&self.places), space.id(), strangers, last)?);
-            engine.yardsticks.background.clone_from(&self.question.background);
+    /// Gives the query's vector its background. For the gate, strangers fill up that of a store too small to have one.
+    fn with_background(mut self, engine: &mut Engine, is_gated: bool) -> Result<Self> {
+        if self.question.vector.is_none() {
+            return Ok(self);
         }
-        Ok(())
-    }
-
-    /// Gives the gate its yardstick in a store too small to have one. Without it, the gate goes by keywords.
-    pub fn add_strangers(&mut self, engine: &mut Engine) -> Result<()> {
-        if self.question.vector.is_none() || !(1..2 * vector::FEWEST).contains(&engine.corpus(&self.places).embedded())
-        {
-            return Ok(());
-        }
-        if engine.yardsticks.strangers.as_ref().map(|(space, _)| space) != engine.library.space() {
+        let is_small = is_gated && (1..2 * vector::FEWEST).contains(&engine.corpus(&self.places).embedded());
+        if is_small && engine.yardsticks.strangers.as_ref().map(|(space, _)| space) != engine.library.space() {
             let vectors = engine.embed(&STRANGERS.map(String::from), Purpose::Passage)?.ready();
             let vectors = vectors.map(|vectors| vectors.into_iter().flatten().collect());
             engine.yardsticks.strangers = engine.library.space().cloned().zip(vectors);
         }
-        let strangers: Vec<Vector> =
-            engine.yardsticks.strangers.iter().flat_map(|(_, vectors)| vectors).cloned().collect();
-        self.sample(engine, &strangers)
+        if let Some(space) = engine.library.space() {
+            let Yardsticks { strangers, background, .. } = &engine.yardsticks;
+            let strangers = strangers.as_ref().filter(|_| is_small).map_or(&[][..], |(_, vectors)| vectors);
+            let corpus = engine.corpus(&self.places);
+            self.question.background = Some(Background::of(&corpus, space.id(), strangers, background.clone())?);
+            engine.yardsticks.background.clone_from(&self.question.background);
+        }
+        Ok(self)
+    }
+}
+
+/// Sets the embedder to work while a large index loads, which could otherwise use up the time that it has.
+/// It asks once, since a host that answers at once would embed the query for each slice.
+fn ask_ahead(engine: &mut Engine, query: &Query) -> Result<()> {
+    let asked = Some(hash(&[&query.text]));
+    if std::mem::replace(&mut engine.yardsticks.asked_ahead, asked) == asked {
+        return Ok(());
+    }
+    match engine.embed(&query.embedded_texts(), Purpose::Query) {
+        Ok(_) | Err(Fault::Pending) => Ok(()),
+        Err(fault) => Err(fault),
     }
 }

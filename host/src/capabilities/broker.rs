@@ -176,6 +176,8 @@ pub struct Exchange {
     /// None for one that came too late.
     answers: HashMap<Key, Option<Answer>>,
     asked: Vec<Question>,
+    /// Sent off, and not collected yet.
+    flying: Vec<Arc<Flight>>,
     /// Time or rounds have run out, so a question with no answer fails at once.
     is_closed: bool,
 }
@@ -186,15 +188,17 @@ impl Exchange {
     }
 
     /// Sends off what the component has asked. With no deadline, each model's own timeout holds.
-    pub fn launch(&mut self, deadline: Option<Instant>) -> Vec<Arc<Flight>> {
-        self.asked.drain(..).map(|question| self.broker.launch(question, deadline)).collect()
+    pub fn launch(&mut self, deadline: Option<Instant>) {
+        self.flying.extend(self.asked.drain(..).map(|question| self.broker.launch(question, deadline)));
+    }
+
+    pub fn flights(&self) -> &[Arc<Flight>] {
+        &self.flying
     }
 
     /// Takes in the answers that have come, and counts the rest as late.
-    pub fn collect(&mut self, flights: &[Arc<Flight>]) {
-        for flight in flights {
-            self.answers.insert(flight.key, flight.answer.lock().clone());
-        }
+    pub fn collect(&mut self) {
+        self.answers.extend(self.flying.drain(..).map(|flight| (flight.key, flight.answer.lock().clone())));
     }
 
     pub fn close(&mut self) {
@@ -202,14 +206,17 @@ impl Exchange {
     }
 
     pub(super) fn answer(&mut self, question: Question) -> Result<Reply, Fault> {
-        let known =
-            self.answers.get(&key(&question)).map(|answer| answer.clone().unwrap_or_else(|| Err(late(&question))));
+        let key = key(&question);
+        let known = self.answers.get(&key).map(|answer| answer.clone().unwrap_or_else(|| Err(late(&question))));
         let known = known.or_else(|| self.broker.cached(&question).map(Ok));
         match known.or_else(|| self.is_closed.then(|| Err(late(&question)))) {
             Some(Ok(reply)) => Ok(reply),
             Some(Err(ModelError::Unavailable(cause))) => Err(Fault::Unavailable(cause)),
             Some(Err(ModelError::Rejected(cause))) => Err(Fault::Rejected(cause)),
-            None if self.asked.len() >= MOST_ASKED => Err(Fault::Rejected("too many requests at once".into())),
+            None if self.flying.iter().any(|flight| flight.key == key) => Err(Fault::Pending),
+            None if self.asked.len() + self.flying.len() >= MOST_ASKED => {
+                Err(Fault::Rejected("too many requests at once".into()))
+            }
             None => {
                 self.asked.push(question);
                 Err(Fault::Pending)

@@ -71,15 +71,15 @@ impl<'a> Running<'a> {
     pub fn advance(&mut self) -> Result<Option<Value>> {
         let (arguments, entered): (Vec<&Value>, _) = (self.arguments.iter().collect(), Instant::now());
         while self.started.elapsed() < LONGEST_CALL {
-            match self
+            let outcome = self
                 .service
-                .with_sandbox(|sandbox| sandbox.call(self.export, &arguments, self.strictness, &mut self.call))?
-            {
+                .with_sandbox(|sandbox| sandbox.call(self.export, &arguments, self.strictness, &mut self.call))?;
+            // A call may ask for something that it does not wait for, to have it ready for its next slice or the next call.
+            self.call.exchange.launch(self.deadline);
+            match outcome {
                 Outcome::Again => {}
                 Outcome::Pending => return Ok(None),
                 Outcome::Done(result) => {
-                    // A call may ask for something that it does not wait for, to have it ready for the next.
-                    self.call.exchange.launch(self.deadline);
                     if self.makes_work || (self.deadline.is_some() && entered.elapsed() > CAUGHT_UP) {
                         self.service.wake();
                     }
@@ -121,8 +121,7 @@ impl<'a> Running<'a> {
     }
 
     fn await_models(&mut self) {
-        let flights = self.call.exchange.launch(self.deadline);
-        for flight in &flights {
+        for flight in self.call.exchange.flights() {
             while !flight
                 .wait(self.deadline.map_or_else(|| Instant::now() + HEARTBEAT, |deadline| deadline + RECALL_MARGIN / 4))
             {
@@ -132,7 +131,7 @@ impl<'a> Running<'a> {
                 self.service.heartbeat();
             }
         }
-        self.call.exchange.collect(&flights);
+        self.call.exchange.collect();
     }
 
     fn stuck(&self) -> crate::failure::Failure {
