@@ -144,6 +144,10 @@ fn send_error(id: &Value, code: i32, message: &str) {
 }
 
 pub(super) fn send(message: &Value) {
+    let mut line = Vec::with_capacity(8192);
+    // A value always has a JSON form, and memory takes any.
+    let _ = serde_json::to_writer(&mut line, message);
+    line.push(b'\n');
     // If the peer has gone, standard input closes too, and that ends the process.
-    let _ = std::io::stdout().lock().write_all(format!("{message}\n").as_bytes());
+    let _ = std::io::stdout().lock().write_all(&line);
 }

@@ -3,7 +3,6 @@
 //! So the WIT is the only definition of each request, and a new export needs no code in the host.
 //! Fields are `camelCase` in JSON, and a list of name/value pairs is an object.
 
-use heck::ToLowerCamelCase;
 use serde_json::{Map, Value};
 use std::collections::BTreeMap;
 use wasmtime::component::types::{Enum, Record};
@@ -97,7 +96,7 @@ impl Reader<'_> {
     }
 
     fn record(&self, record: &Record, object: &Map<String, Value>, name: &str) -> Result<Val, String> {
-        let keys: Vec<String> = record.fields().map(|field| field.name.to_lower_camel_case()).collect();
+        let keys: Vec<String> = record.fields().map(|field| camel_case(field.name.to_owned())).collect();
         if let Some(unknown) = object.keys().find(|key| self.strictness == Strictness::Strict && !keys.contains(key)) {
             return Err(format!(
                 "there is no argument {}; there are {}",
@@ -129,17 +128,30 @@ pub fn to_json(value: Val) -> Value {
         Val::String(text) | Val::Enum(text) => text.into(),
         Val::Option(Some(value)) => to_json(*value),
         Val::List(items) if matches!(items.first(), Some(Val::Tuple(_))) => {
-            Value::Object(items.into_iter().filter_map(pair).collect())
+            object(items.len(), items.into_iter().filter_map(pair))
         }
         Val::List(items) => items.into_iter().map(to_json).collect(),
-        Val::Record(fields) => {
-            let fields =
-                fields.into_iter().filter(|(name, value)| name != LEFT_OUT_WHEN_ABSENT || *value != Val::Option(None));
-            let key = |name: String| if name.contains('-') { name.to_lower_camel_case() } else { name };
-            Value::Object(fields.map(|(name, value)| (key(name), to_json(value))).collect())
+        Val::Record(mut fields) => {
+            fields.retain(|(name, value)| name != LEFT_OUT_WHEN_ABSENT || *value != Val::Option(None));
+            object(fields.len(), fields.into_iter().map(|(name, value)| (camel_case(name), to_json(value))))
         }
         _ => Value::Null,
     }
+}
+
+fn object(length: usize, fields: impl Iterator<Item = (String, Value)>) -> Value {
+    let mut object = Map::with_capacity(length);
+    object.extend(fields);
+    Value::Object(object)
+}
+
+/// For a WIT name, which is ASCII. It reuses the string, since a reply has hundreds.
+fn camel_case(mut name: String) -> String {
+    while let Some(dash) = name.find('-') {
+        name.remove(dash);
+        name.get_mut(dash..=dash).into_iter().for_each(str::make_ascii_uppercase);
+    }
+    name
 }
 
 fn pair(item: Val) -> Option<(String, Value)> {
