@@ -5,6 +5,8 @@ use std::process::Command;
 use std::{env, fs};
 
 const TARGET: &str = "wasm32-unknown-unknown";
+/// Loop strength reduction keeps constant offsets out of WASM's loads, which then take an instruction more each.
+const FLAGS: [&str; 2] = ["-Ctarget-feature=+simd128", "-Cllvm-args=-disable-lsr"];
 
 fn main() {
     if let Err(error) = build() {
@@ -32,7 +34,7 @@ fn build() -> Result<(), Box<dyn std::error::Error>> {
         .args(["--profile", "guest", "--target", TARGET, "--target-dir"])
         .arg(&folder)
         // The inherited value would win over RUSTFLAGS, even when it is empty.
-        .env("CARGO_ENCODED_RUSTFLAGS", "-Ctarget-feature=+simd128")
+        .env("CARGO_ENCODED_RUSTFLAGS", FLAGS.join("\x1f"))
         .env_remove("RUSTC_WORKSPACE_WRAPPER")
         .status()?;
     if !status.success() {

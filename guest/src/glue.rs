@@ -8,6 +8,10 @@ use crate::{Engine, Host};
 use std::cell::RefCell;
 use std::rc::Rc;
 
+/// The default one takes about twice as long.
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+
 struct Imports;
 
 impl Host for Imports {

@@ -19,6 +19,14 @@ pub struct Doc {
     pub slot: u32,
 }
 
+/// A value for each of a few memories, in the order that they were added.
+pub type ByDoc<T> = indexmap::IndexMap<Doc, T, rustc_hash::FxBuildHasher>;
+
+/// With room for so many.
+pub fn by_doc<T>(room: usize) -> ByDoc<T> {
+    ByDoc::with_capacity_and_hasher(room, Default::default())
+}
+
 impl Doc {
     pub(super) fn plus(self, slots: usize) -> Self {
         Self { slot: self.slot + slots as u32, ..self }
@@ -92,21 +100,31 @@ impl<'a> Corpus<'a> {
         })
     }
 
-    /// Whether a memory's segment has any from a stretch of time, which can be told without reading its row.
+    /// Whether a memory or one beside it is from a stretch of time, which can be told without reading its row.
     #[inline]
     pub fn may_be_within(&self, doc: Doc, times: &RangeInclusive<i64>) -> bool {
-        self.segment(doc).times.as_ref().is_some_and(|own| own.start() <= times.end() && times.start() <= own.end())
+        self.segment(doc).times.may_be_within(doc.slot % SEGMENT_SLOTS, times)
     }
 
-    /// Every memory from a stretch of time.
-    pub fn within(&self, times: RangeInclusive<i64>) -> impl Iterator<Item = (Doc, &'a Row)> {
-        let firsts: Vec<Doc> =
-            self.segments().map(|(first, _)| first).filter(|doc| self.may_be_within(*doc, &times)).collect();
-        let rows = firsts.into_iter().flat_map(|first| {
-            let rows = self.partition(first).rows[first.slot as usize..].iter().take(SEGMENT_SLOTS as usize);
-            (first.slot..).map(move |slot| Doc { slot, ..first }).zip(rows)
-        });
-        rows.filter(move |(_, row)| times.contains(&row.at) && row.state().is_some())
+    /// Visits every memory from a stretch of time, but for those that `is_wanted` refuses before their row is read.
+    #[inline]
+    pub fn each_within(
+        &self,
+        times: RangeInclusive<i64>,
+        is_wanted: impl Fn(Brief) -> bool,
+        mut visit: impl FnMut(Doc, &'a Row),
+    ) {
+        for (first, segment) in self.segments() {
+            let Partition { rows, briefs, .. } = self.partition(first);
+            for near in segment.times.near(&times) {
+                for slot in first.slot + near.start..(first.slot + near.end).min(rows.len() as u32) {
+                    let row = &rows[slot as usize];
+                    if is_wanted(briefs[slot as usize]) && times.contains(&row.at) && row.state().is_some() {
+                        visit(Doc { slot, ..first }, row);
+                    }
+                }
+            }
+        }
     }
 
     /// The last slots of each partition, newest first. Some may be erased.
@@ -118,12 +136,20 @@ impl<'a> Corpus<'a> {
 
     /// Visits each memory that holds a term, in order, with how often it does.
     #[inline]
-    pub fn postings(&self, term: Term, mut visit: impl FnMut(Doc, u32)) {
+    pub fn postings(&self, term: Term, mut visit: impl FnMut(Doc, u32, Brief)) {
         for (partition, index) in self.numbered() {
             let lists: Vec<_> = index.lists(term, 0..index.segments.len()).collect();
             std::hint::black_box(lists.iter().fold(0, |read, (_, list)| read ^ list.touch()));
+            let mut postings = Vec::with_capacity(lists.iter().map(|(_, list)| list.len()).sum());
+            // In a loop that does nothing else, the processor fetches many briefs at once.
             for (first, list) in lists {
-                list.iter().for_each(|(slot, count)| visit(Doc { partition, slot: first + slot }, count));
+                let briefs = &index.briefs[first as usize..];
+                for part in list.parts() {
+                    postings.extend(part.map(|(slot, count)| (first + slot, count as u16, briefs[slot as usize])));
+                }
+            }
+            for (slot, count, brief) in postings {
+                visit(Doc { partition, slot }, count.into(), brief);
             }
         }
     }
@@ -136,6 +162,23 @@ impl<'a> Corpus<'a> {
     /// How many memories hold a term.
     pub fn frequency(&self, term: Term) -> usize {
         self.partitions.iter().map(|partition| partition.frequency(term)).sum()
+    }
+
+    /// A low guess at [`Corpus::frequency`], which is far quicker in a large store.
+    pub fn least_frequency(&self, term: Term) -> usize {
+        self.partitions.iter().map(|partition| partition.directory.least_holders(term)).sum()
+    }
+
+    /// Has the processor fetch the start of what counting some terms reads, all at once.
+    pub fn touch_terms(&self, terms: &[Term]) {
+        for partition in &self.partitions {
+            let uncovered = partition.segments.get(partition.directory.covered()..).unwrap_or_default();
+            let touch = |term: &Term| {
+                let known = partition.directory.touch(*term) ^ partition.frequencies.touch(*term);
+                uncovered.iter().fold(known, |read, segment| read ^ segment.postings.touch(*term))
+            };
+            std::hint::black_box(terms.iter().fold(0, |read, term| read ^ touch(term)));
+        }
     }
 
     /// The memories with a marker, newest first within each partition.
@@ -183,7 +226,9 @@ impl<'a> Corpus<'a> {
 
     /// Reads records, in order. One that is gone or damaged makes the call start over without it.
     pub fn memories(&self, docs: &[Doc]) -> Result<Vec<Memory>> {
-        let cached = |doc: &Doc| serde_json::from_slice(&self.partition(*doc).records.get(doc.slot)?).ok();
+        std::hint::black_box(docs.iter().fold(0, |read, doc| read ^ self.partition(*doc).records.touch(doc.slot)));
+        let cached =
+            |doc: &Doc| serde_json::from_str(str::from_utf8(&self.partition(*doc).records.get(doc.slot)?).ok()?).ok();
         let cached: Vec<Option<Memory>> = docs.iter().map(cached).collect();
         let others = docs.iter().zip(&cached).filter(|(_, cached)| cached.is_none());
         let others: Vec<_> = others.map(|(doc, _)| (self.partition(*doc).key, doc.slot)).collect();

@@ -16,6 +16,8 @@ pub struct Directory {
     filters: Vec<Vec<u64>>,
     /// How many of the first segments it knows.
     covered: usize,
+    /// What [`Directory::least_holders`] would make of the mistakes alone.
+    mistaken: f32,
 }
 
 fn probes(term: u64) -> [usize; 2] {
@@ -36,6 +38,8 @@ impl Directory {
                 filter[one] |= bit;
                 filter[other] |= bit;
             }
+            let filled = 1.0 - (-2.0 * segment.postings.terms.len() as f32 / WORDS as f32).exp();
+            self.mistaken -= (1.0 - filled * filled).ln();
         }
         self.covered = full.len();
     }
@@ -53,6 +57,26 @@ impl Directory {
         found.truncate(found.partition_point(|index| *index < segments));
         found.extend(self.covered..segments);
         found
+    }
+
+    pub fn covered(&self) -> usize {
+        self.covered
+    }
+
+    /// How many postings it would take to reach the segments that may hold a term, if they fell at random.
+    /// Real ones cluster, and so are more.
+    pub fn least_holders(&self, term: Term) -> usize {
+        let [one, other] = probes(term.0);
+        let reached: u32 = self.filters.iter().map(|filter| (filter[one] & filter[other]).count_ones()).sum();
+        let segments = self.covered as f32 + 0.5;
+        let postings = -segments * (1.0 - reached as f32 / segments).ln();
+        (postings - self.mistaken - 3.0 * self.mistaken.sqrt()) as usize
+    }
+
+    /// See [`super::postings::Postings::touch`].
+    pub fn touch(&self, term: Term) -> u64 {
+        let [one, other] = probes(term.0);
+        self.filters.iter().fold(0, |read, filter| read ^ filter[one] ^ filter[other])
     }
 
     pub fn bytes(&self) -> usize {

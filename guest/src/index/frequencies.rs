@@ -25,4 +25,9 @@ impl Frequencies {
         *entry = (term.0, full as u32, count + count_from(counted as usize) as u32);
         entry.2 as usize
     }
+
+    /// See [`super::postings::Postings::touch`].
+    pub fn touch(&self, term: Term) -> u64 {
+        self.0.borrow().get(term.0 as usize % ENTRIES).map_or(0, |entry| entry.0)
+    }
 }

@@ -32,6 +32,7 @@ impl Partition {
                 if sketched {
                     vectors_from += snapshot.rows.len() as u32;
                 }
+                self.stale.extend(snapshot.is_outdated.then_some(segment));
                 self.adopt(snapshot, sketched);
             }
             None if head.saved_in(segment) > 0 => drop(self.stale.insert(segment)),
@@ -80,7 +81,7 @@ impl Partition {
         self.rows.extend(snapshot.rows);
         self.links.extend(snapshot.links);
         let vectors = if sketched { VectorBlock::from_sketch(snapshot.sketch) } else { VectorBlock::default() };
-        self.push_segment(Segment { postings: snapshot.postings, vectors, times: None });
+        self.push_segment(Segment { postings: snapshot.postings, vectors, times: Default::default() });
         self.extend_to(self.rows.len() as u32);
         (first..self.rows.len() as u32).for_each(|slot| self.enlist(slot));
     }

@@ -7,27 +7,33 @@ mod budget;
 mod corpus;
 mod directory;
 mod frequencies;
+mod grades;
 mod kernels;
 mod library;
 mod load;
 mod nearest;
 mod partition;
 mod postings;
+mod probe;
 mod record_cache;
 mod row;
 mod sketch;
 mod snapshot;
+mod tally;
+mod times;
+mod turned;
 mod vector;
 mod vector_block;
 
 pub use best::{Best, Ranking, best};
 pub use budget::Budget;
-pub use corpus::{Corpus, Doc};
+pub use corpus::{ByDoc, Corpus, Doc, by_doc};
+pub use kernels::float_dot;
 pub use library::{Library, Space};
 pub use partition::Partition;
 pub use row::{Brief, Marker, Row, Ties};
 pub use snapshot::Snapshot;
-pub use vector::{Lent, Vector};
+pub use vector::{Lent, Needle, Vector};
 
 #[cfg(test)]
 mod tests;

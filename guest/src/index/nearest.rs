@@ -3,55 +3,56 @@
 //! Sketches give estimates, and whole vectors then settle the order. How far each step looks follows from the
 //! estimates' error, so a query whose neighbours stand out is quick, and one in a crowd is still answered well.
 
-use super::best::{Best, Ranking};
-use super::sketch::{Grade, Probe, Turned, grade};
+use super::best::{Best, Ranking, best};
+use super::grades::{Grade, each_within, grade, reached_by};
+use super::kernels::highest;
+use super::probe::Probe;
+use super::tally::PLANE_SLOTS;
 use super::vector_block::Whole;
-use super::{Corpus, Doc, Lent, Vector};
+use super::{Corpus, Doc, Lent, Needle, Vector};
 use crate::api::Result;
 use crate::store::{SEGMENT_SLOTS, keys};
-use std::cell::LazyCell;
-use std::ops::RangeInclusive;
 
 /// This many of the nearest are sought with care. Those after them are as near as the estimates say.
 const LEADERS: usize = 10;
-/// In standard errors: how far a leader's estimate may fall short, from the head of its code and from all of it,
-/// and how far the head may for the others.
-const HEAD_SLACK: f32 = 2.0;
-const SLACK: f32 = 3.0;
-const OTHERS_HEAD_SLACK: f32 = 0.7;
-/// The same, measured from a leader's true cosine, which unlike the best estimates is not too high.
-const RESCORE_SLACK: f32 = 2.2;
+/// In standard errors, how far a leader's estimate may fall short of its cosine.
+const SLACK: f32 = 2.2;
 const RESCORED_AT_ONCE: usize = 32;
-/// How many times more of the best heads are estimated first, to learn how good the others must be.
-const SEEDS: usize = 4;
 
-/// The best estimates so far.
-struct Shortlist {
-    leaders: Best,
-    /// Those that are rescored whatever their estimate.
-    least: Best,
-    /// Those that may be.
-    most: Best,
+/// What the sketches say of every memory that is in one.
+#[derive(Default)]
+struct Estimates {
+    grades: Vec<[Grade; 64]>,
+    /// The highest of every eight, from which it is quick to tell about how many reach a grade.
+    peaks: Vec<[Grade; 64]>,
+    /// The first memory of each [`PLANE_SLOTS`] of them.
+    firsts: Vec<Doc>,
     error: f32,
 }
 
-impl Shortlist {
-    fn floor(&self) -> f32 {
-        self.least.floor.min(self.leaders.floor - SLACK * self.error).max(self.most.floor)
+impl Estimates {
+    fn of(corpus: &Corpus, query: &Vector) -> Self {
+        let (mut probe, mut all) = (None, Self::default());
+        let sketches = || corpus.segments().filter_map(|(first, it)| Some((first, it.vectors.sketch.as_ref()?)));
+        all.grades.reserve_exact(sketches().map(|(_, sketch)| sketch.slots() / 64).sum());
+        for (first, sketch) in sketches() {
+            let error = sketch.estimate(probe.get_or_insert_with(|| Probe::new(query)), &mut all.grades);
+            all.error = all.error.max(error);
+            all.firsts.extend((0..sketch.slots()).step_by(PLANE_SLOTS).map(|slot| first.plus(slot)));
+        }
+        all.peaks = all.grades.as_chunks().0.iter().map(highest).collect();
+        all
     }
 
-    /// Takes in the admitted memories whose heads have a grade within some.
-    fn add(&mut self, (first, probe): &(Doc, Probe), grades: RangeInclusive<Grade>, admit: impl Fn(Doc) -> bool) {
-        let slots = probe.sift(grades);
-        let floor = self.floor();
-        for (slot, estimate) in probe.estimates(&slots).filter(|(_, estimate)| *estimate >= floor) {
-            let doc = first.plus(slot);
-            if admit(doc) {
-                self.leaders.push(doc, estimate);
-                self.least.push(doc, estimate);
-                self.most.push(doc, estimate);
-            }
-        }
+    /// The best of the admitted memories whose grades lie between two, best first.
+    fn between(&self, least: Grade, most: Grade, count: usize, admit: impl Fn(Doc) -> bool) -> Ranking {
+        let mut found = Ranking::new();
+        each_within(&self.grades, least, most, |index| {
+            let doc = self.firsts[index / PLANE_SLOTS].plus(index % PLANE_SLOTS);
+            found.push((doc, self.grades.as_flattened()[index].into()));
+        });
+        found.retain(|(doc, _)| admit(*doc));
+        best(found, count)
     }
 }
 
@@ -59,58 +60,40 @@ impl<'a> Corpus<'a> {
     /// The admitted memories most like a vector, best first, with their cosines.
     pub fn nearest(&self, query: &Vector, count: usize, admit: impl Fn(Doc) -> bool) -> Result<Ranking> {
         self.partitions.iter().for_each(|partition| partition.is_searched.set(true));
-        let (mut exact, mut leaders) = (Best::new(count), Best::new(count.min(LEADERS)));
+        let (needle, mut exact, mut leaders) = (query.needle(), Best::new(count), Best::new(count.min(LEADERS)));
         for (first, segment) in self.segments().filter(|(_, segment)| segment.vectors.sketch.is_none()) {
-            for (slot, cosine) in segment.vectors.whole.iter().flat_map(|whole| whole.cosines(query)) {
+            for (slot, cosine) in segment.vectors.whole.iter().flat_map(|whole| whole.cosines(&needle)) {
                 if cosine >= exact.floor && admit(first.plus(slot)) {
                     exact.push(first.plus(slot), cosine);
                     leaders.push(first.plus(slot), cosine);
                 }
             }
         }
-        let least = count + count / 2 + LEADERS;
-        let (estimates, error) = self.shortlist(query, count.min(LEADERS), least, &admit);
-        for (done, batch) in (0..).step_by(RESCORED_AT_ONCE).zip(estimates.chunks(RESCORED_AT_ONCE)) {
-            if done >= least && batch[0].1 + RESCORE_SLACK * error < leaders.raise_floor() {
-                break;
+        let (estimates, least) = (Estimates::of(self, query), count + count / 2 + LEADERS);
+        // 1,500 more among ten thousand, and twice as many for each tenfold.
+        let most = least + (95.0 * (self.len() as f32).powf(0.3)) as usize;
+        let worth_it = |leaders: &mut Best, done: usize| {
+            if done < least { 1 } else { grade(leaders.raise_floor() - SLACK * estimates.error) }
+        };
+        // The grades are taken in ever wider bands, since the caller may admit few of the best.
+        let (mut done, mut ceiling, mut reach) = (0, Grade::MAX, least);
+        while done < most && ceiling >= worth_it(&mut leaders, done) {
+            let floor = reached_by(&estimates.peaks, reach).max(worth_it(&mut leaders, done)).min(ceiling);
+            for batch in estimates.between(floor, ceiling, most - done, &admit).chunks(RESCORED_AT_ONCE) {
+                if batch[0].1 < worth_it(&mut leaders, done).into() {
+                    break;
+                }
+                let docs: Vec<Doc> = batch.iter().map(|(doc, _)| *doc).collect();
+                for (doc, cosine) in docs.iter().zip(self.cosines(&docs, &needle)?) {
+                    let Some(cosine) = cosine else { continue };
+                    exact.push(*doc, cosine);
+                    leaders.push(*doc, cosine);
+                }
+                done += batch.len();
             }
-            let docs: Vec<Doc> = batch.iter().map(|(doc, _)| *doc).collect();
-            for (doc, cosine) in docs.iter().zip(self.cosines(&docs, query)?).filter_map(|(doc, at)| Some((*doc, at?)))
-            {
-                exact.push(doc, cosine);
-                leaders.push(doc, cosine);
-            }
+            (ceiling, reach) = (floor - 1, reach.saturating_mul(4));
         }
         Ok(exact.finish())
-    }
-
-    /// The sketched memories that are worth rescoring, best first, and the standard error of their estimates.
-    fn shortlist(&self, query: &Vector, leading: usize, least: usize, admit: &impl Fn(Doc) -> bool) -> (Ranking, f32) {
-        let turned = LazyCell::new(|| Turned::new(query));
-
-        let sketches = self.segments().filter_map(|(first, segment)| Some((first, segment.vectors.sketch.as_ref()?)));
-        let probes: Vec<(Doc, Probe)> = sketches.map(|(first, sketch)| (first, sketch.probe(&turned))).collect();
-        let mut counts = [0; 256];
-        probes.iter().for_each(|(_, probe)| probe.tally(&mut counts));
-        let mut better = 0;
-        let is_enough = |grade: &Grade| {
-            better += counts[usize::from(*grade)] as usize;
-            better >= SEEDS * least
-        };
-        let seeded = (1..=Grade::MAX).rev().find(is_enough).unwrap_or(1);
-        // 500 among ten thousand, and twice as many for each tenfold.
-        let most = Best::new((31.0 * (self.len() as f32).powf(0.3)) as usize + least);
-        let error = probes.iter().map(|(_, probe)| probe.error).fold(0.0, f32::max);
-        let mut list = Shortlist { leaders: Best::new(leading), least: Best::new(least), most, error };
-        probes.iter().for_each(|probe| list.add(probe, seeded..=Grade::MAX, admit));
-        for probe in &probes {
-            let for_others = list.least.raise_floor() - OTHERS_HEAD_SLACK * probe.1.head_error;
-            let for_leaders = list.leaders.raise_floor() - HEAD_SLACK * probe.1.head_error;
-            list.add(probe, grade(for_others.min(for_leaders))..=seeded - 1, admit);
-        }
-        let (floor, mut estimates) = (list.floor(), list.most.finish());
-        estimates.retain(|(_, estimate)| *estimate >= floor);
-        (estimates, error)
     }
 
     /// Whole vectors, in order, read from the store where only a sketch is resident.
@@ -123,8 +106,8 @@ impl<'a> Corpus<'a> {
         self.with_vectors(docs, Whole::lend, |Vector { scale, values }| Vector { scale, values: values.into() })
     }
 
-    fn cosines(&self, docs: &[Doc], query: &Vector) -> Result<Vec<Option<f32>>> {
-        self.with_vectors(docs, |whole, slot| whole.cosine(slot, query), |vector| vector.cosine(query))
+    fn cosines(&self, docs: &[Doc], query: &Needle) -> Result<Vec<Option<f32>>> {
+        self.with_vectors(docs, |whole, slot| whole.cosine(slot, query), |vector| query.cosine_with(&vector))
     }
 
     fn with_vectors<T>(

@@ -5,6 +5,7 @@ use super::frequencies::Frequencies;
 use super::postings::{List, Postings};
 use super::record_cache::RecordCache;
 use super::row::{self, Brief, Marker, Row, Ties};
+use super::times::Times;
 use super::vector::{Vector, padded};
 use super::vector_block::{VectorBlock, Whole};
 use crate::model::{Id, Link, Memory, Place, PlaceKey};
@@ -12,7 +13,7 @@ use crate::store::SEGMENT_SLOTS;
 use crate::text::Term;
 use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::{Range, RangeInclusive};
+use std::ops::Range;
 
 /// A partition whose whole vectors take no more than this is searched exactly, without sketches.
 const EXACT_BYTES: usize = if cfg!(any(test, fuzzing)) { 8 << 10 } else { 2 << 20 };
@@ -25,8 +26,7 @@ const CONVERSATION_REACH: usize = 8;
 pub struct Segment {
     pub postings: Postings,
     pub vectors: VectorBlock,
-    /// Every row's time is within this.
-    pub times: Option<RangeInclusive<i64>>,
+    pub times: Times,
 }
 
 #[derive(Debug)]
@@ -43,6 +43,8 @@ pub struct Partition {
     /// Slots that are not erased, and the sum of their lengths.
     pub(super) live: u32,
     pub(super) total_length: u64,
+    /// Whether any memory has had a speaker.
+    pub has_speakers: bool,
     /// Whether every slot has been read. Until then, changes to later slots wait for their turn.
     pub(super) complete: bool,
     /// Segments whose snapshot could not be used, and should be saved again.
@@ -72,6 +74,7 @@ impl Partition {
             links: BTreeMap::new(),
             live: 0,
             total_length: 0,
+            has_speakers: false,
             complete: false,
             stale: BTreeSet::new(),
             shed: 0,
@@ -202,6 +205,7 @@ impl Partition {
         self.rows[slot as usize] = row;
         self.retie([row.previous, slot]);
         self.live += 1;
+        self.has_speakers |= row.speaker != 0;
         self.total_length += u64::from(row.length);
         self.summarize(slot);
     }
@@ -214,10 +218,9 @@ impl Partition {
 
     /// Brings what is derived from a row up to date.
     fn summarize(&mut self, slot: u32) {
-        let (row, times) = (&self.rows[slot as usize], &mut self.segments[(slot / SEGMENT_SLOTS) as usize].times);
+        let row = &self.rows[slot as usize];
         self.briefs[slot as usize] = Brief::of(row);
-        *times =
-            Some(times.as_ref().map_or(row.at..=row.at, |known| row.at.min(*known.start())..=row.at.max(*known.end())));
+        self.segments[(slot / SEGMENT_SLOTS) as usize].times.include(slot % SEGMENT_SLOTS, row.at);
     }
 
     fn erase(&mut self, slot: u32) {

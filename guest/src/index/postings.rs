@@ -39,10 +39,19 @@ impl Hasher for Unchanged {
 #[derive(Clone, Copy)]
 pub struct List<'a>([&'a [u16]; 2]);
 
+fn unpack(entry: &u16) -> (u32, u32) {
+    (u32::from(entry >> COUNT_BITS), u32::from(entry & MOST_COUNT))
+}
+
 impl<'a> List<'a> {
     /// Each slot that holds the term, in rising order, with how often.
     pub fn iter(self) -> impl DoubleEndedIterator<Item = (u32, u32)> + 'a {
-        self.0[0].iter().chain(self.0[1]).map(|entry| (u32::from(entry >> COUNT_BITS), u32::from(entry & MOST_COUNT)))
+        self.0[0].iter().chain(self.0[1]).map(unpack)
+    }
+
+    /// The same in two parts, over which loops are tighter.
+    pub fn parts(self) -> [impl ExactSizeIterator<Item = (u32, u32)>; 2] {
+        self.0.map(|part| part.iter().map(unpack))
     }
 
     pub fn len(self) -> usize {

@@ -24,10 +24,21 @@ struct Group {
 }
 
 impl RecordCache {
-    pub fn get(&self, slot: u32) -> Option<Vec<u8>> {
+    /// A slot's compressed record, and the one that it is compressed against.
+    fn find(&self, slot: u32) -> Option<(&[u8], &[u8])> {
         let Group { records, bounds } = self.groups.get((slot / GROUP_SLOTS) as usize)?.as_ref()?;
         let [start, end] = bounds.get((slot % GROUP_SLOTS) as usize..)?.first_chunk()?.map(|bound| bound as usize);
-        decompress_size_prepended_with_dict(&records[start..end], &records[..bounds[0] as usize]).ok()
+        Some((&records[start..end], &records[..bounds[0] as usize]))
+    }
+
+    pub fn get(&self, slot: u32) -> Option<Vec<u8>> {
+        self.find(slot).and_then(|(record, model)| decompress_size_prepended_with_dict(record, model).ok())
+    }
+
+    /// Starts fetching a record into the processor's cache.
+    pub fn touch(&self, slot: u32) -> u8 {
+        let lines = |bytes: &[u8]| bytes.iter().step_by(64).fold(0, |read, byte| read ^ byte);
+        self.find(slot).map_or(0, |(record, model)| lines(record) ^ lines(model))
     }
 
     /// The first slots of the groups that it lacks, newest first.

@@ -1,9 +1,11 @@
 //! What the index keeps of each memory: a row of columns, and terms.
 
+use super::kernels::flagless;
 use crate::api::{Category, State};
 use crate::model::{Id, Memory, Moment, Origin, hash};
 use crate::text::{self, Kind, Manner, Term, Wording};
 use bytemuck::{Pod, Zeroable};
+use std::ops::Range;
 
 /// The columns that filters and ranking read. An erased slot is all zeros, but for its neighbours.
 #[derive(Debug, Clone, Copy, PartialEq, Pod, Zeroable)]
@@ -151,7 +153,8 @@ impl Brief {
 }
 
 /// What following a conversation needs of a [`Row`], in a byte. Its neighbours there are mostly the slots beside it.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy, Default, Pod, Zeroable)]
+#[repr(transparent)]
 pub struct Ties(u8);
 
 impl Ties {
@@ -187,6 +190,20 @@ impl Ties {
             return Some(slot + 1);
         }
         (self.0 & Self::HAS_NEXT != 0).then(|| rows[slot as usize].next)
+    }
+
+    /// The slots of a conversation up to `reach` on each side of one, if they all lie beside each other.
+    /// It may say None although they do. `reach` must be under 16.
+    #[inline(always)]
+    pub fn stretch(all: &[Self], slot: u32, reach: u32) -> Option<Range<u32>> {
+        let around = all.get(slot.checked_sub(15)? as usize..)?.first_chunk::<31>()?;
+        let lacking =
+            |ties: &[Self], flag: u8| flagless(bytemuck::cast_slice(ties).first_chunk().unwrap_or(&[0; 16]), flag);
+        let before = lacking(&around[..16], Self::PREVIOUS_IS_BESIDE).leading_zeros().min(reach);
+        let after = lacking(&around[15..], Self::NEXT_IS_BESIDE).trailing_zeros().min(reach);
+        let jumps = |steps: u32, at: u32, flag: u8| (steps < reach) & (around[at as usize].0 & flag != 0);
+        let is_scattered = jumps(before, 15 - before, Self::HAS_PREVIOUS) | jumps(after, 15 + after, Self::HAS_NEXT);
+        (!is_scattered).then_some(slot - before..slot + after + 1)
     }
 
     /// Whether it asks something, or speaks to someone.

@@ -14,7 +14,9 @@ use bytemuck::Pod;
 use xxhash_rust::xxh3::xxh3_64;
 
 /// Raise it whenever this layout, [`Row`], a [`Sketch`]'s meaning, or the way that text becomes terms changes.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
+/// From this version on, only the sketch differs, so the rest need not be rebuilt.
+const SAME_TERMS_SINCE: u32 = 1;
 
 pub struct Snapshot {
     pub rows: Vec<Row>,
@@ -23,6 +25,8 @@ pub struct Snapshot {
     /// The vector space of `sketch`, whose arrays are empty if no memory had a vector.
     pub space: Id,
     pub sketch: Sketch,
+    /// It is of an earlier version, and so has no sketch.
+    pub is_outdated: bool,
 }
 
 impl Partition {
@@ -43,9 +47,8 @@ impl Partition {
         write(&mut bytes, &postings.entries);
         write(&mut bytes, &[space.0]);
         write(&mut bytes, &sketch.axis);
-
-        write(&mut bytes, &sketch.heads);
-        write(&mut bytes, &sketch.tails);
+        write(&mut bytes, &sketch.lengths);
+        write(&mut bytes, &sketch.columns);
         bytes.extend(xxh3_64(&bytes).to_le_bytes());
         (bytes, end - first)
     }
@@ -54,20 +57,25 @@ impl Partition {
 impl Snapshot {
     pub fn decode(bytes: &[u8], segment: usize) -> Option<Self> {
         let (body, checksum) = bytes.split_last_chunk()?;
-        let rest = &mut body.strip_prefix(&VERSION.to_le_bytes())?;
-        if xxh3_64(body) != u64::from_le_bytes(*checksum) {
+        let (version, mut rest) = body.split_first_chunk()?;
+        let (version, rest) = (u32::from_le_bytes(*version), &mut rest);
+        if !(SAME_TERMS_SINCE..=VERSION).contains(&version) || xxh3_64(body) != u64::from_le_bytes(*checksum) {
             return None;
         }
         let rows: Vec<Row> = read(rest)?;
         let links: Vec<(u32, Vec<Link>)> = serde_json::from_slice(&read::<u8>(rest)?).ok()?;
         let postings = Postings::from_parts(read(rest)?, read(rest)?, read(rest)?, rows.len())?;
         let space = Id(*read(rest)?.first()?);
-        let sketch = Sketch { axis: read(rest)?, heads: read(rest)?, tails: read(rest)? };
+        let is_outdated = version < VERSION;
+        let sketch = match is_outdated {
+            true => Sketch::default(),
+            false => Sketch { axis: read(rest)?, lengths: read(rest)?, columns: read(rest)? },
+        };
         let fits = (rows.len()..sketch.slots()).all(|slot| !sketch.has(slot)) && rows.len() <= SEGMENT_SLOTS as usize;
         let first = segment as u32 * SEGMENT_SLOTS;
         let is_sound = (first..).zip(&rows).all(|(slot, row)| row.is_sound_at(slot))
             && links.iter().all(|(slot, _)| (first..first + rows.len() as u32).contains(slot));
-        (fits && is_sound).then_some(Self { rows, links, postings, space, sketch })
+        (fits && is_sound).then_some(Self { rows, links, postings, space, sketch, is_outdated })
     }
 }
 

@@ -1,13 +1,16 @@
 //! However an index was built, by following the feed or from snapshots and patches, it is the same index.
 
-use super::{Corpus, Doc, Row, Vector};
+use super::probe::Probe;
+use super::{Corpus, Doc, Row, Snapshot, Vector};
 use crate::api::{Fault, UpdateRequest, Value};
 use crate::model::{Audience, Moment, Place};
 use crate::store::SEGMENT_SLOTS;
 use crate::testing::{Rig, update_request, word_embedder};
 use crate::{Engine, text};
 use serde_json::json;
+use std::cell::Cell;
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 const WORDS: [&str; 12] =
     ["fig", "kiln", "oboe", "canoe", "ferry", "bee", "teal", "pump", "valve", "fern", "tide", "茶"];
@@ -34,7 +37,7 @@ fn contents(corpus: &Corpus) -> Contents {
     let docs: Vec<_> = rows.iter().map(|(doc, _)| *doc).collect();
     let postings = text::terms(&WORDS.join(" ")).into_iter().map(|term| {
         let mut postings = Vec::new();
-        corpus.postings(term, |doc, count| postings.push((doc, count)));
+        corpus.postings(term, |doc, count, _| postings.push((doc, count)));
         postings
     });
     let links = docs.iter().map(|doc| corpus.links(*doc).map(|(other, _)| other).collect()).collect();
@@ -106,10 +109,13 @@ fn every_term_is_found_among_more_segments_than_one_filter_holds() {
     with_corpus(&mut rig, |corpus| {
         for number in 0..500 {
             let (term, mut slots) = (text::terms(&format!("item{number}"))[0], Vec::new());
-            corpus.postings(term, |doc, _| slots.push(doc.slot as usize));
+            corpus.postings(term, |doc, _, _| slots.push(doc.slot as usize));
             assert_eq!(slots, (number..count).step_by(500).collect::<Vec<_>>());
             assert_eq!(corpus.frequency(term), slots.len());
         }
+        let is_low = |number: &usize| corpus.least_frequency(text::terms(&format!("{number}"))[0]) <= 3;
+        assert!((0..500).filter(is_low).count() > 400);
+        assert!((200..=count).contains(&corpus.least_frequency(text::terms("item")[0])));
     });
 }
 
@@ -119,6 +125,53 @@ fn a_large_partition_loads_in_slices() {
     let request = crate::recall::plain_request("item5");
     assert_eq!(Engine::mymem_recall(&mut fresh.engine, &fresh.caller, &request), Err(Fault::Again));
     assert!(fresh.recall("item5")[0].ends_with("item5"));
+}
+
+#[test]
+fn the_query_is_embedded_while_a_large_partition_loads() {
+    let (mut fresh, asked) = (filled(40 * SEGMENT_SLOTS as usize).second_process(), Rc::new(Cell::new(0)));
+    let count = Rc::clone(&asked);
+    let is_waiting = move |_: &str| {
+        count.set(count.get() + 1);
+        Err(Fault::Pending)
+    };
+    fresh.host.embedder.replace(Some(("words".into(), Box::new(is_waiting))));
+    let request = crate::recall::plain_request("item5");
+    for _ in 0..2 {
+        assert_eq!(Engine::mymem_recall(&mut fresh.engine, &fresh.caller, &request), Err(Fault::Again));
+        assert_eq!(asked.get(), 1);
+    }
+}
+
+#[test]
+fn a_narrow_filter_still_gets_the_nearest_that_it_admits() {
+    with_corpus(&mut filled(900).second_process(), |corpus| {
+        let admit = |doc: Doc| doc.slot % 45 == 7;
+        let docs: Vec<_> = corpus.rows().map(|(doc, _)| doc).filter(|doc| admit(*doc)).collect();
+        let vectors: Vec<_> = corpus.vectors(&docs).unwrap().into_iter().flatten().collect();
+        let exact = docs.iter().zip(&vectors).map(|(doc, vector)| (*doc, vector.cosine(&vectors[0])));
+        assert_eq!(corpus.nearest(&vectors[0], 10, admit).unwrap(), super::best(exact.collect(), 10));
+        assert_eq!(corpus.nearest(&vectors[0], 10, |_| false).unwrap(), []);
+    });
+}
+
+#[test]
+fn a_stretch_of_time_has_exactly_its_memories() {
+    let (mut rig, mut random) = (Rig::new(), fastrand::Rng::with_seed(5));
+    // Mostly in order, as in a real store.
+    let at = |serial: i64| {
+        Moment((20_000 + serial / 3 + if random.u8(..9) == 0 { random.i64(-30..30) } else { 0 }) * Moment::DAY)
+    };
+    rig.import((0..150).map(at).enumerate().map(|(id, at)| json!({"id": id, "text": "tide", "at": at}))).unwrap();
+    with_corpus(&mut rig, |corpus| {
+        for day in 19_960..20_090 {
+            let (times, mut found) = (day * Moment::DAY..=(day + 2) * Moment::DAY, Vec::new());
+            corpus.each_within(times.clone(), |_| true, |doc, _| found.push(doc));
+            let within = corpus.rows().filter(|(_, row)| times.contains(&row.at));
+            assert_eq!(found, within.map(|(doc, _)| doc).collect::<Vec<_>>());
+            assert!(found.iter().all(|doc| corpus.may_be_within(*doc, &times)));
+        }
+    });
 }
 
 #[test]
@@ -146,6 +199,45 @@ fn a_damaged_snapshot_is_ignored_and_saved_again() {
     assert_eq!(with_corpus(&mut fresh, contents), with_corpus(&mut rig, contents));
     fresh.maintain();
     assert_eq!(rig.host.world.records.borrow()[&key].0, sound);
+}
+
+/// It fails when the layout or a sketch's meaning changes, and then the version must too.
+#[test]
+fn a_snapshot_of_version_2_gives_the_same_estimates_as_a_new_one() {
+    let rig = filled(40);
+    let records = rig.host.world.records.borrow();
+    let Some((_, (Value::Bytes(new), _))) = records.iter().find(|(key, _)| key.starts_with("snapshot/")) else {
+        panic!()
+    };
+    let [old, new] = [include_bytes!("../../../tests/fixtures/v2/snapshot.bin"), &new[..]].map(|bytes| {
+        let Snapshot { sketch, postings, is_outdated, .. } = Snapshot::decode(bytes, 0).unwrap();
+        let query = Vector::quantize(&word_embedder("words", 256).unwrap().1("fern by the pump").unwrap()).unwrap();
+        let mut grades = Vec::new();
+        sketch.estimate(&mut Probe::new(&query), &mut grades);
+        assert!(!is_outdated && !grades[0][..SEGMENT_SLOTS as usize].contains(&0));
+        (grades, postings.get(text::terms("fern")[0]).iter().collect::<Vec<_>>())
+    });
+    assert_eq!(old, new);
+}
+
+#[test]
+fn a_snapshot_of_version_1_gets_new_sketches_and_is_saved_again() {
+    let mut rig = filled(40);
+    let sound = rig.host.world.records.borrow().clone();
+    for (key, (value, _)) in rig.host.world.records.borrow_mut().iter_mut() {
+        let Value::Bytes(bytes) = value else { continue };
+        if key.starts_with("snapshot/") {
+            let body = [&1u32.to_le_bytes(), &bytes[4..bytes.len() - 8]].concat();
+            *bytes = [&body[..], &xxhash_rust::xxh3::xxh3_64(&body).to_le_bytes()].concat();
+        }
+    }
+    let mut fresh = rig.second_process();
+    assert_eq!(with_corpus(&mut fresh, contents), with_corpus(&mut rig, contents));
+    assert_eq!(with_corpus(&mut fresh, |corpus| corpus.embedded()), 40);
+    fresh.maintain();
+    for (key, (value, _)) in sound.iter().filter(|(key, _)| key.starts_with("snapshot/")) {
+        assert_eq!(rig.host.world.records.borrow()[key].0, *value);
+    }
 }
 
 #[test]

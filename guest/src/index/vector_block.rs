@@ -1,8 +1,7 @@
 //! The vectors of one segment: whole while the partition is small, and a sketch of them once it is large.
 
-use super::kernels::dot;
 use super::sketch::Sketch;
-use super::vector::{Lent, Vector};
+use super::vector::{Lent, Needle, Vector};
 use crate::store::SEGMENT_SLOTS;
 
 #[derive(Debug, Default)]
@@ -51,20 +50,22 @@ impl Whole {
         self.row(slot).map(|(scale, values)| Vector { scale, values: values.into() })
     }
 
-    pub fn cosine(&self, slot: usize, query: &Vector) -> Option<f32> {
-        self.row(slot).map(|(scale, values)| dot(values, &query.values) as f32 * scale * query.scale)
+    pub fn cosine(&self, slot: usize, query: &Needle) -> Option<f32> {
+        self.row(slot).map(|(scale, values)| query.cosine_with(&Vector { scale, values }))
     }
 
     /// Each slot that has a vector, with its cosine.
-    pub fn cosines<'a>(&'a self, query: &'a Vector) -> impl Iterator<Item = (usize, f32)> + 'a {
+    pub fn cosines<'a>(&'a self, query: &'a Needle) -> impl Iterator<Item = (usize, f32)> + 'a {
         (0..self.scales.len()).filter_map(|slot| Some((slot, self.cosine(slot, query)?)))
     }
 
     /// Starts fetching a slot's vector into the processor's cache.
     #[inline]
     pub fn touch(&self, slot: usize) -> i8 {
-        let at = |quarter: usize| self.values.get(slot * self.width + quarter * self.width / 4).copied().unwrap_or(0);
-        at(0) ^ at(1) ^ at(2) ^ at(3) ^ self.scales.get(slot).map_or(0, |scale| scale.to_bits() as i8)
+        let lines =
+            self.values.get(slot * self.width..(slot + 1) * self.width).unwrap_or_default().as_chunks::<256>().0;
+        let scale = self.scales.get(slot).map_or(0, |scale| scale.to_bits() as i8);
+        lines.iter().fold(scale, |read, four| read ^ four[0] ^ four[64] ^ four[128] ^ four[192])
     }
 
     pub fn bytes(&self) -> usize {

@@ -96,7 +96,7 @@ fn subjects(memory: &Memory) -> Vec<String> {
 fn about(corpus: &Corpus, subject: &str) -> Vec<Doc> {
     let holders = |term| {
         let mut docs = BTreeSet::new();
-        corpus.postings(term, |doc, _| docs.extend((!is_transcript(corpus.row(doc))).then_some(doc)));
+        corpus.postings(term, |doc, _, _| docs.extend((!is_transcript(corpus.row(doc))).then_some(doc)));
         docs
     };
     let mut docs = text::terms(subject).into_iter().map(holders).reduce(|all, next| &all & &next).unwrap_or_default();

@@ -1,7 +1,7 @@
 //! BM25, and the search for memories that resemble a text.
 
 use super::pool::{Ranking, best};
-use crate::index::{Best, Corpus, Doc};
+use crate::index::{Best, Brief, ByDoc, Corpus, Doc, by_doc};
 use crate::text::Term;
 
 const SATURATION: f32 = 1.0;
@@ -32,45 +32,67 @@ impl<'a> Bm25<'a> {
 
     /// 1 for one use in a text of mean length.
     #[inline(always)]
-    fn factor(&self, doc: Doc, count: u32) -> f32 {
-        let (count, norm) = (
-            count as i32 as f32,
-            SATURATION * (1.0 - LENGTH_NORMALIZATION) + self.per_term * self.corpus.brief(doc).length(),
-        );
+    fn factor(&self, brief: Brief, count: u32) -> f32 {
+        let (count, norm) =
+            (count as i32 as f32, SATURATION * (1.0 - LENGTH_NORMALIZATION) + self.per_term * brief.length());
         count * (SATURATION + 1.0) / (count + norm)
     }
 
     /// Visits each memory that holds a term, with its factor.
     #[inline]
     pub fn postings(&self, term: Term, mut visit: impl FnMut(Doc, f32)) {
-        self.corpus.postings(term, |doc, count| visit(doc, self.factor(doc, count)));
+        self.corpus.postings(term, |doc, count, brief| visit(doc, self.factor(brief, count)));
     }
 
-    /// The score of each memory that holds any of a few rare terms, in the order of [`Doc`].
-    pub fn sums(&self, terms: &[(usize, Term)]) -> Ranking {
-        let mut parts = Ranking::new();
+    /// The score of each memory that holds any of a few rare terms.
+    pub fn sums(&self, terms: &[(usize, Term)]) -> ByDoc<f32> {
+        let mut sums = by_doc(terms.iter().map(|(frequency, _)| frequency).sum());
         for (frequency, term) in terms {
             let rarity = self.rarity(*frequency);
-            self.postings(*term, |doc, factor| parts.push((doc, rarity * factor)));
+            self.postings(*term, |doc, factor| *sums.entry(doc).or_default() += rarity * factor);
         }
-        parts.sort_by_key(|(doc, _)| u64::from(doc.partition) << 32 | u64::from(doc.slot));
-        let runs = parts.chunk_by(|left, right| left.0 == right.0);
-        runs.map(|run| (run[0].0, run.iter().map(|(_, part)| part).sum())).collect()
+        sums
     }
 }
 
-/// The distinct terms with how many memories hold each, rarest first.
-pub fn by_frequency(corpus: &Corpus, terms: impl Iterator<Item = Term>) -> Vec<(usize, Term)> {
+fn distinct(terms: impl Iterator<Item = Term>) -> Vec<Term> {
     let mut terms: Vec<Term> = terms.collect();
     terms.sort_unstable();
     terms.dedup();
+    terms
+}
+
+/// The distinct terms with how many memories hold each, rarest first.
+fn by_frequency(corpus: &Corpus, terms: impl Iterator<Item = Term>) -> Vec<(usize, Term)> {
+    let terms = distinct(terms);
+    corpus.touch_terms(&terms);
     let mut counted: Vec<_> = terms.into_iter().map(|term| (corpus.frequency(term), term)).collect();
     counted.sort_unstable();
     counted
 }
 
+/// As [`by_frequency`], but only the terms that several memories hold, and no more postings than a budget.
+/// It spares counting those that are too widespread to fit.
+pub fn rarest_shared(corpus: &Corpus, terms: impl Iterator<Item = Term>, budget: usize) -> Vec<(usize, Term)> {
+    let terms = distinct(terms);
+    corpus.touch_terms(&terms);
+    let mut guessed: Vec<_> = terms.into_iter().map(|term| (corpus.least_frequency(term), term)).collect();
+    guessed.sort_unstable();
+    let mut counted = Vec::with_capacity(guessed.len());
+    for (least, term) in guessed {
+        let rarer: usize = counted.iter().map(|(frequency, _)| *frequency).filter(|it| *it <= least).sum();
+        if rarer + least > budget {
+            break;
+        }
+        counted.extend(Some((corpus.frequency(term), term)).filter(|(frequency, _)| *frequency > 1));
+    }
+    counted.sort_unstable();
+    counted.truncate(affordable(&counted, budget));
+    counted
+}
+
 /// How many of the first terms have no more postings than a budget.
-pub fn affordable(terms: &[(usize, Term)], budget: usize) -> usize {
+fn affordable(terms: &[(usize, Term)], budget: usize) -> usize {
     terms.iter().scan(budget, |left, (frequency, _)| left.checked_sub(*frequency).map(|rest| *left = rest)).count()
 }
 
@@ -91,7 +113,7 @@ pub fn by_keyword(corpus: &Corpus, terms: &[Term], count: usize, admit: impl Fn(
     for (frequency, term) in common {
         let rarity = bm25.rarity(*frequency);
         for (doc, sum) in &mut candidates {
-            *sum += corpus.count(*doc, *term).map_or(0.0, |count| rarity * bm25.factor(*doc, count));
+            *sum += corpus.count(*doc, *term).map_or(0.0, |count| rarity * bm25.factor(corpus.brief(*doc), count));
         }
     }
     best(candidates.into_iter().map(|(doc, sum)| (doc, sum / total)).collect(), count)

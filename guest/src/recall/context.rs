@@ -3,6 +3,7 @@
 //! In a dialogue, an answer seldom repeats the words of its question. Among facts stored one by one, neighbours
 //! say little. So each signal fades with the time between two memories, and most count only in dialogue.
 
+use super::bounded::Bounded;
 use super::keyword::{Keywords, bits};
 use super::pool::{Candidate, Tie};
 use super::query::MOST_TERMS;
@@ -16,8 +17,21 @@ use crate::text::Manner;
 const WINDOW: usize = 2;
 const EXCHANGE: usize = 6;
 const PASSAGE: usize = 12;
+/// What a neighbour counts for in the first two, by its distance.
+const IN_WINDOW: [f32; EXCHANGE + 1] = fading(0.8, WINDOW);
+const IN_EXCHANGE: [f32; EXCHANGE + 1] = fading(0.9, EXCHANGE);
 /// How many on each side tell whether this is a dialogue.
 const MANNER_REACH: usize = 4;
+
+const fn fading(factor: f32, reach: usize) -> [f32; EXCHANGE + 1] {
+    let (mut weights, mut distance) = ([0.0; EXCHANGE + 1], 0);
+    weights[0] = 1.0;
+    while distance < reach {
+        weights[distance + 1] = weights[distance] * factor;
+        distance += 1;
+    }
+    weights
+}
 
 /// The earlier memories of a conversation, nearest first.
 pub fn before<'a>(corpus: &'a Corpus, doc: Doc) -> impl Iterator<Item = Doc> + 'a {
@@ -43,17 +57,43 @@ fn chain<'a>(
 
 /// 1 for the same moment, and a half for an hour apart.
 pub fn nearness(left: &Row, right: &Row) -> f32 {
-    1.0 / (1.0 + left.at.abs_diff(right.at) as f32 / Moment::HOUR as f32)
+    1.0 / (1.0 + (left.at - right.at).abs() as f32 / Moment::HOUR as f32)
 }
 
 /// From 0, among plain statements, to 1, where people ask and address each other.
 pub fn dialogue(corpus: &Corpus, doc: Doc) -> f32 {
-    let (mut turns, mut count) = (0.0, 0.0);
-    for near in before(corpus, doc).take(MANNER_REACH).chain(after(corpus, doc).take(MANNER_REACH)) {
-        turns += f32::from(corpus.partition(near).ties()[near.slot as usize].addresses());
-        count += 1.0;
+    let ties = corpus.partition(doc).ties();
+    let addresses = |slot: u32| i32::from(ties[slot as usize].addresses());
+    let add = |(turns, count), slot| (turns + addresses(slot), count + 1);
+    let (turns, count) = match Ties::stretch(ties, doc.slot, MANNER_REACH as u32) {
+        Some(slots) => slots.fold((-addresses(doc.slot), -1), add),
+        None => around(corpus, doc, MANNER_REACH).map(|(_, near)| near.slot).fold((0, 0), add),
+    };
+    (3 * turns).min(count.max(4)) as f32 / count.max(4) as f32
+}
+
+/// The memories on both sides of one, each with its distance.
+fn around<'a>(corpus: &'a Corpus, doc: Doc, reach: usize) -> impl Iterator<Item = (usize, Doc)> + 'a {
+    (1..=reach).zip(before(corpus, doc)).chain((1..=reach).zip(after(corpus, doc)))
+}
+
+/// Those of a memory's passage that hold a term of the query, nearest first, and the earlier of two that are as near.
+fn holders(corpus: &Corpus, keywords: &Keywords, doc: Doc) -> impl Iterator<Item = (usize, Doc)> {
+    let (mut slots, mut filled) = ([0; 2 * (PASSAGE + 1)], 0u64);
+    let mut note = |distance: usize, slot: u32| {
+        let place = 2 * distance + usize::from(slot > doc.slot);
+        slots[place] = slot;
+        filled |= 1 << place;
+    };
+    match Ties::stretch(corpus.partition(doc).ties(), doc.slot, PASSAGE as u32) {
+        Some(stretch) => {
+            keywords.holders.among(doc.partition, stretch).for_each(|slot| note(slot.abs_diff(doc.slot) as usize, slot))
+        }
+        None => around(corpus, doc, PASSAGE)
+            .filter(|(_, near)| keywords.holders.contains(*near))
+            .for_each(|(distance, near)| note(distance, near.slot)),
     }
-    (3.0 * turns / f32::max(count, 4.0)).min(1.0)
+    bits(filled & !1).map(move |place| (place / 2, Doc { slot: slots[place], ..doc }))
 }
 
 /// Needs [`Signal::Dialogue`].
@@ -65,34 +105,26 @@ pub fn describe(
     candidate: &mut Candidate,
 ) {
     let (row, dialogue) = (corpus.row(doc), candidate[Signal::Dialogue]);
-    let own = keywords.matches[doc].held;
+    let own = keywords.held(doc);
     let (mut held, mut window, mut exchange, mut counts) = (own, 0.0, 0.0, [0u8; MOST_TERMS]);
     bits(own).for_each(|bit| counts[bit] += 1);
-    let (mut earlier, mut later) = (before(corpus, doc), after(corpus, doc));
-    let (mut in_window, mut in_exchange) = (1.0, 1.0);
-    for distance in 1..PASSAGE + 1 {
-        (in_window, in_exchange) = (if distance <= WINDOW { in_window * 0.8 } else { 0.0 }, in_exchange * 0.9);
-        let mut take = |near: Doc| {
-            let theirs = keywords.matches[near].held;
-            bits(theirs).for_each(|bit| counts[bit] += 1);
-            if distance <= EXCHANGE && theirs & !held != 0 {
-                let gain = keywords.worth(theirs & !held) / keywords.top * nearness(row, corpus.row(near));
-                window += gain * in_window;
-                exchange += gain * in_exchange;
-            }
-            held |= theirs;
-        };
-        if earlier.next().map(&mut take).is_none() & later.next().map(&mut take).is_none() {
-            break;
+    for (distance, near) in holders(corpus, keywords, doc) {
+        let theirs = keywords.held(near);
+        bits(theirs).for_each(|bit| counts[bit] += 1);
+        if distance <= EXCHANGE && theirs & !held != 0 {
+            let gain = keywords.worth(theirs & !held) / keywords.top * nearness(row, corpus.row(near));
+            window += gain * IN_WINDOW[distance];
+            exchange += gain * IN_EXCHANGE[distance];
         }
+        held |= theirs;
     }
     let saturated =
         |bit: usize| keywords.terms[bit].worth * 1.5 * f32::from(counts[bit]) / (f32::from(counts[bit]) + 1.0);
     let passage = bits(held).map(saturated).sum::<f32>() / keywords.top;
-    candidate[Signal::Window] = window.min(1.0);
-    candidate[Signal::Exchange] = exchange.min(1.0) * dialogue;
-    candidate[Signal::Passage] = passage.min(2.0);
-    candidate[Signal::Topic] = passage.min(2.0) * dialogue;
+    candidate[Signal::Window] = window.at_most(1.0);
+    candidate[Signal::Exchange] = exchange.at_most(1.0) * dialogue;
+    candidate[Signal::Passage] = passage.at_most(2.0);
+    candidate[Signal::Topic] = passage.at_most(2.0) * dialogue;
     for (distance, near) in before(corpus, doc).take(WINDOW).enumerate() {
         let other = corpus.row(near);
         if distance == 0 && other.manner.has(Manner::ASKS) && other.speaker != row.speaker {

@@ -2,14 +2,13 @@
 
 use super::pool::{Pool, Ranking, best};
 use super::weights::Signal;
-use crate::index::Doc;
-use std::collections::BTreeMap;
+use crate::index::by_doc;
 
 const DAMPING: f32 = 60.0;
 
 /// Adds the best of some lists to the pool. Being first in one list is worth 1.
 pub fn fuse(lists: &[&Ranking], count: usize, pool: &mut Pool) -> Ranking {
-    let mut sums = BTreeMap::<Doc, f32>::new();
+    let mut sums = by_doc::<f32>(lists.iter().map(|list| list.len()).sum());
     for list in lists {
         for (rank, (doc, _)) in list.iter().enumerate() {
             *sums.entry(*doc).or_default() += DAMPING / (DAMPING + rank as f32);

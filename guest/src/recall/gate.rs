@@ -96,7 +96,7 @@ impl Gate<'_> {
             unknown += if frequency == 0 { rarity(wanted, 0) } else { 0.0 };
         }
         let held = |doc: Doc, origin: Origin| {
-            let terms = bits(keywords.matches[doc].held).map(|bit| &keywords.terms[bit]);
+            let terms = bits(keywords.held(doc)).map(|bit| &keywords.terms[bit]);
             terms
                 .filter(|term| term.wanted.origin == origin)
                 .map(|term| rarity(&term.wanted, term.frequency))

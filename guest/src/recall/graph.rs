@@ -3,16 +3,16 @@
 //! Causal and semantic edges are stored links. Temporal and entity edges can be stored too, but mostly follow
 //! from the index: the order of a conversation, the times of memories, and the names that they share.
 
+use super::bounded::Bounded;
 use super::context::{after, before, nearness};
 use super::intent::{Aim, Direction, Intent};
 use super::pool::{Pool, Ranking, Tie, best};
 use super::search::Anchor;
 use super::weights::Signal;
 use crate::api::LinkKind;
-use crate::index::{Corpus, Doc, Marker};
+use crate::index::{Best, ByDoc, Corpus, Doc, Marker, by_doc};
 use crate::model::{Id, Memory, Moment};
 use crate::text;
-use std::collections::BTreeMap;
 
 const BEAM: usize = 10;
 const DEPTH: usize = 4;
@@ -33,24 +33,24 @@ struct Edge {
     stored: bool,
 }
 
-/// Adds what the walk reaches to the pool, and gives it, best first.
+/// Adds what the walk reaches to the pool, and says how many memories that is.
 pub fn walk(
     corpus: &Corpus,
     intent: &Intent,
     anchors: &[Anchor],
     admit: impl Fn(Doc) -> bool,
     pool: &mut Pool,
-) -> Ranking {
+) -> usize {
     let mut beam: Ranking = anchors.iter().map(|anchor| (anchor.doc, anchor.strength)).collect();
-    let mut carried: BTreeMap<Doc, f32> = beam.iter().copied().collect();
-    let mut reached = BTreeMap::<Doc, f32>::new();
+    let mut carried: ByDoc<f32> = beam.iter().copied().collect();
+    let mut reached = by_doc::<()>(4 * BEAM);
     for depth in 0..DEPTH {
-        let mut next = BTreeMap::<Doc, f32>::new();
+        let mut next = by_doc::<f32>(4 * BEAM);
         for (index, (from, strength)) in beam.iter().copied().enumerate() {
             let mut edges = stored(corpus, intent, from);
             edges.extend(consecutive(corpus, from));
             if depth == 0 {
-                edges.extend(sharing_names(corpus, &anchors[index].memory));
+                edges.extend(sharing_names(corpus, anchors[index].memory));
             }
             if depth == 0 && index == 0 && intent.aim == Aim::When {
                 edges.extend(same_day(corpus, from));
@@ -72,13 +72,12 @@ pub fn walk(
                     LinkKind::Temporal if in_order == Some(true) => Signal::Sequence,
                     LinkKind::Temporal => Signal::Temporal,
                 };
-                candidate[signal] = candidate[signal].max(flow);
+                candidate[signal] = candidate[signal].at_least(flow);
                 let is_asked_for = edge.stored || intent.weight(edge.kind) > 0.5;
                 candidate.tie_if(is_asked_for, Tie::Loose);
                 candidate.tie_if(is_asked_for && flow >= FIRM && signal != Signal::Temporal, Tie::Firm);
-                for flows in [&mut reached, &mut next] {
-                    flows.entry(edge.to).and_modify(|known| *known = known.max(flow)).or_insert(flow);
-                }
+                reached.insert(edge.to, ());
+                next.entry(edge.to).and_modify(|known| *known = known.at_least(flow)).or_insert(flow);
             }
         }
         beam = best(
@@ -87,7 +86,7 @@ pub fn walk(
         );
         carried.extend(beam.iter().copied());
     }
-    best(reached.into_iter().collect(), usize::MAX)
+    reached.len()
 }
 
 fn is_later(corpus: &Corpus, doc: Doc, than: Doc) -> bool {
@@ -110,17 +109,24 @@ fn stored(corpus: &Corpus, intent: &Intent, from: Doc) -> Vec<Edge> {
 
 fn consecutive<'a>(corpus: &'a Corpus, from: Doc) -> impl Iterator<Item = Edge> + 'a {
     before(corpus, from).take(1).chain(after(corpus, from).take(1)).map(move |to| {
-        let weight = nearness(corpus.row(from), corpus.row(to)).max(0.5);
+        let weight = nearness(corpus.row(from), corpus.row(to)).at_least(0.5);
         Edge { to, kind: LinkKind::Temporal, weight, stored: false }
     })
 }
 
 /// The nearest memories in time within 24 hours, from any conversation.
 fn same_day(corpus: &Corpus, from: Doc) -> impl Iterator<Item = Edge> {
-    let row = corpus.row(from);
-    let near = corpus.within(row.at - Moment::DAY..=row.at + Moment::DAY).filter(|(doc, _)| *doc != from);
-    let near = best(near.map(|(doc, other)| (doc, nearness(row, other))).collect(), EDGES_PER_DAY);
-    near.into_iter().map(|(to, nearness)| Edge {
+    let (row, mut near) = (corpus.row(from), Best::new(EDGES_PER_DAY));
+    corpus.each_within(
+        row.at - Moment::DAY..=row.at + Moment::DAY,
+        |_| true,
+        |doc, other| {
+            if doc != from {
+                near.push(doc, nearness(row, other));
+            }
+        },
+    );
+    near.finish().into_iter().map(|(to, nearness)| Edge {
         to,
         kind: LinkKind::Temporal,
         weight: 0.25 + nearness / 2.0,

@@ -3,15 +3,15 @@
 //! "How old is the colleague who moved to Leeds?" finds "Imran moved to Leeds". What is left of the question,
 //! and the rare word that the hit adds, then find "Imran is 41".
 
-use super::bm25::{Bm25, affordable, by_frequency};
+use super::bm25::{Bm25, rarest_shared};
+use super::bounded::Bounded;
 use super::keyword::Keywords;
 use super::pool::{Pool, Ranking, Tie, best};
 use super::query::Query;
 use super::search::Anchor;
-
 use super::vector::Likeness;
 use super::weights::Signal;
-use crate::index::{Corpus, Doc};
+use crate::index::{Best, ByDoc, Corpus, Doc};
 use crate::text::{self, Kind, Token};
 
 const READ_CHARS: usize = 300;
@@ -32,8 +32,8 @@ struct Start {
     doc: Doc,
     /// The shares of all starts add up to 1.
     share: f32,
-    /// The memories with its rare terms, scored up to 1, in the order of [`Doc`].
-    sharing: Ranking,
+    /// The memories with its rare terms, scored up to 1.
+    sharing: ByDoc<f32>,
     /// The query terms that it lacks, and the most of their worth that any strong match holds.
     lacks: u64,
     most_left: f32,
@@ -41,12 +41,12 @@ struct Start {
 
 impl Start {
     fn shared(&self, doc: Doc) -> f32 {
-        self.sharing.binary_search_by_key(&doc, |(doc, _)| *doc).map_or(0.0, |index| self.sharing[index].1)
+        self.sharing.get(&doc).copied().unwrap_or(0.0)
     }
 
     /// How much of the rest of the query a set of its terms is.
     fn remainder(&self, keywords: &Keywords, held: u64) -> f32 {
-        if held & self.lacks == 0 { 0.0 } else { (keywords.worth(held & self.lacks) / self.most_left).min(1.0) }
+        if held & self.lacks == 0 { 0.0 } else { (keywords.worth(held & self.lacks) / self.most_left).at_most(1.0) }
     }
 }
 
@@ -63,15 +63,16 @@ impl Hop {
         let total: f32 = anchors.iter().map(|anchor| anchor.strength).sum();
         let (mut starts, mut found) = (Vec::new(), Vec::new());
         for anchor in anchors {
-            let lacks = !keywords.matches[anchor.doc].held;
-            let left = leaders.iter().map(|(doc, _)| keywords.worth(keywords.matches[*doc].held & lacks));
+            let lacks = !keywords.held(anchor.doc);
+            let left = leaders.iter().map(|(doc, _)| keywords.worth(keywords.held(*doc) & lacks));
             let sharing = sharing(corpus, query, anchor, &admit);
-            let most_left = left.fold(f32::MIN_POSITIVE, f32::max);
+            let most_left = left.fold(f32::MIN_POSITIVE, f32::at_least);
             let start = Start { doc: anchor.doc, share: anchor.strength / total, sharing, lacks, most_left };
-            let promise = |(doc, shared): &(Doc, f32)| {
-                (*doc, start.share * shared * (1.0 + start.remainder(keywords, keywords.matches[*doc].held)))
-            };
-            found.extend(best(start.sharing.iter().map(promise).collect(), NEW_PER_ANCHOR));
+            let mut promising = Best::new(NEW_PER_ANCHOR);
+            for (doc, shared) in &start.sharing {
+                promising.push(*doc, start.share * shared * (1.0 + start.remainder(keywords, keywords.held(*doc))));
+            }
+            found.extend(promising.finish());
             starts.push(start);
         }
         Self { starts, found: best(found, 2 * NEW_PER_ANCHOR) }
@@ -82,7 +83,7 @@ impl Hop {
         let shares: Ranking = self.starts.iter().map(|start| (start.doc, start.share)).collect();
         let alike = likeness.map(|likeness| likeness.to_all(&shares));
         for (doc, candidate) in pool {
-            let (trust, held) = (1.0 - DIALOGUE_DISCOUNT * candidate[Signal::Dialogue], keywords.matches[*doc].held);
+            let (trust, held) = (1.0 - DIALOGUE_DISCOUNT * candidate[Signal::Dialogue], keywords.held(*doc));
             for start in &self.starts {
                 if start.doc == *doc {
                     candidate[Signal::Anchor] = start.share;
@@ -99,14 +100,16 @@ impl Hop {
     }
 }
 
-fn sharing(corpus: &Corpus, query: &Query, anchor: &Anchor, admit: impl Fn(Doc) -> bool) -> Ranking {
+fn sharing(corpus: &Corpus, query: &Query, anchor: &Anchor, admit: impl Fn(Doc) -> bool) -> ByDoc<f32> {
     let tokens = text::tokens(&text::shorten(&anchor.memory.text, READ_CHARS));
     let is_telling = |token: &&Token| matches!(token.kind, Kind::Word | Kind::Pair) && !query.holds(token.term);
-    let mut terms = by_frequency(corpus, tokens.iter().filter(is_telling).map(|token| token.term));
-    terms.retain(|(frequency, _)| *frequency > 1);
-    terms.truncate(affordable(&terms, (POSTINGS * anchor.strength.max(0.2)) as usize).min(TERMS_PER_ANCHOR));
+    let budget = (POSTINGS * anchor.strength.at_least(0.2)) as usize;
+    let mut terms = rarest_shared(corpus, tokens.iter().filter(is_telling).map(|token| token.term), budget);
+    terms.truncate(TERMS_PER_ANCHOR);
     let mut sums = Bm25::new(corpus).sums(&terms);
-    sums.retain(|(doc, _)| *doc != anchor.doc && admit(*doc));
-    let top = sums.iter().map(|(_, sum)| *sum).fold(0.0, f32::max);
-    sums.into_iter().map(|(doc, sum)| (doc, sum / top)).collect()
+    sums.swap_remove(&anchor.doc);
+    sums.retain(|doc, _| admit(*doc));
+    let top = sums.values().copied().fold(0.0, f32::at_least);
+    sums.values_mut().for_each(|sum| *sum /= top);
+    sums
 }

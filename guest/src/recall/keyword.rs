@@ -1,6 +1,8 @@
 //! Matches a query's terms, and their relatives, against every memory.
 
 use super::bm25::Bm25;
+use super::bounded::Bounded;
+use super::marks::Marks;
 use super::pool::{Candidate, Ranking, Tie};
 use super::query::{MOST_TERMS, Origin, Query, Wanted};
 use super::table::Table;
@@ -32,6 +34,8 @@ pub struct Keywords {
     pub terms: Vec<Searched>,
     /// Of every admitted memory that has one.
     pub matches: Table<Match>,
+    /// Those of them that hold a term itself.
+    pub holders: Marks,
     /// The best score, and the worth of all terms. Neither is zero.
     pub top: f32,
     total: f32,
@@ -42,6 +46,8 @@ pub struct Keywords {
 impl Keywords {
     pub fn search(corpus: &Corpus, wanted: &[Wanted], admit: impl Fn(Doc) -> bool) -> Self {
         let bm25 = Bm25::new(corpus);
+        let tokens = wanted.iter().take(MOST_TERMS).map(|wanted| wanted.token);
+        corpus.touch_terms(&tokens.flat_map(|token| token.family.into_iter().chain([token.term])).collect::<Vec<_>>());
         let searched = |wanted: &Wanted| {
             let frequency = corpus.frequency(wanted.token.term);
             (frequency > 0).then(|| Searched {
@@ -59,19 +65,20 @@ impl Keywords {
         let length = wanted.iter().filter(|wanted| wanted.origin == Origin::Question).count();
         let whole = (length > 0 && asked.count_ones() as usize == length).then_some(asked);
         let (mut matches, mut top) = (Table::<Match>::new(corpus), f32::MIN_POSITIVE);
-        matches.reserve(terms.iter().map(|term| term.frequency).sum::<usize>().min(corpus.len()));
+        // With as much again for relatives, since growing would copy them all.
+        matches.reserve(terms.iter().map(|term| 2 * term.frequency).sum::<usize>().min(corpus.len()));
         for (bit, term) in terms.iter().enumerate() {
             let leads = term.wanted.origin != Origin::Borrowed && may_lead(corpus, term.frequency, &matches);
             bm25.postings(term.wanted.token.term, |doc, factor| {
                 if let Some(found) = matches.entry(doc, || leads && admit(doc)) {
                     found.held |= 1 << bit;
                     found.score += term.worth * factor;
-                    top = if found.score > top { found.score } else { top };
+                    top = top.at_least(found.score);
                 }
             });
         }
         let total = terms.iter().map(|term| term.worth).sum::<f32>().max(f32::MIN_POSITIVE);
-        Self { terms, matches, top, total, whole }
+        Self { terms, holders: matches.members.clone(), matches, top, total, whole }
     }
 
     /// Credits memories that lack a query word but hold a relative of it. Gives how many there are.
@@ -98,13 +105,19 @@ impl Keywords {
         count
     }
 
+    /// See [`Match::held`].
+    #[inline(always)]
+    pub fn held(&self, doc: Doc) -> u64 {
+        self.matches[doc].held
+    }
+
     /// From 0 to 1.
     pub fn score(&self, doc: Doc) -> f32 {
         self.matches[doc].score / self.top
     }
 
     fn relatives(&self, doc: Doc) -> f32 {
-        (self.matches[doc].relatives / self.top).min(1.0)
+        (self.matches[doc].relatives / self.top).at_most(1.0)
     }
 
     /// The worth of a set of terms.
@@ -116,8 +129,7 @@ impl Keywords {
     pub fn best(&self, count: usize, most: f32, bonus: impl Fn(Doc) -> f32) -> Ranking {
         let mut best = Best::new(count);
         for (doc, found) in self.matches.iter() {
-            let relatives = if found.relatives < self.top { found.relatives } else { self.top };
-            let score = (found.score + 0.5 * relatives) / self.top;
+            let score = (found.score + 0.5 * found.relatives.at_most(self.top)) / self.top;
             if score + most >= best.floor {
                 best.push(*doc, score + bonus(*doc));
             }
@@ -127,8 +139,8 @@ impl Keywords {
 
     pub fn describe(&self, doc: Doc, candidate: &mut Candidate) {
         candidate[Signal::Score] = self.score(doc);
-        candidate[Signal::Coverage] = self.worth(self.matches[doc].held) / self.total;
-        candidate[Signal::Whole] = f32::from(self.whole.is_some_and(|whole| whole & !self.matches[doc].held == 0));
+        candidate[Signal::Coverage] = self.worth(self.held(doc)) / self.total;
+        candidate[Signal::Whole] = f32::from(self.whole.is_some_and(|whole| whole & !self.held(doc) == 0));
         candidate[Signal::Relatives] = self.relatives(doc);
         candidate.tie_if(self.relatives(doc) > 0.0, Tie::Loose);
         candidate.tie_if(self.score(doc) > 0.0, Tie::Firm);

@@ -4,6 +4,7 @@
 //! give them, and `docs/recall.md` has the method and the figures.
 
 mod bm25;
+mod bounded;
 mod context;
 mod dropped;
 mod explain;
@@ -15,6 +16,7 @@ mod graph;
 mod hop;
 mod intent;
 mod keyword;
+mod marks;
 mod mmr;
 mod names;
 mod pool;

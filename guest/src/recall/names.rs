@@ -14,7 +14,6 @@ const PROMINENT_SHARE: f32 = 0.05;
 /// Speakers that are roles, and so also everyday words.
 const ROLES: [&str; 8] = ["user", "assistant", "system", "owner", "human", "agent", "用户", "助手"];
 
-#[derive(Default)]
 pub struct Names {
     /// In the order that the query names them, with their [`Row::speaker`].
     pub speakers: Vec<(String, u32)>,
@@ -24,17 +23,9 @@ pub struct Names {
 
 impl Names {
     pub fn find(corpus: &Corpus, query: &Query) -> Self {
-        let mut names = Self::default();
-        let (question, referents) = (Wording::new(&query.question), Wording::new(&query.referents.join(" ")));
-        for guess in question.words().chain(referents.words()).flat_map(guesses).take(MOST_GUESSES) {
-            let Some(doc) = corpus.marked(Marker::Speaker(guess)).next().filter(|_| !ROLES.contains(&guess)) else {
-                continue;
-            };
-            let speaker = corpus.row(doc).speaker;
-            if !text::terms(guess).is_empty() && names.speakers.iter().all(|(_, known)| *known != speaker) {
-                names.speakers.push((guess.to_owned(), speaker));
-            }
-        }
+        let has_speakers = corpus.partitions.iter().any(|partition| partition.has_speakers);
+        let mut names =
+            Self { speakers: if has_speakers { speakers(corpus, query) } else { Vec::new() }, familiarity: 0.0 };
         let known = |name: &String| corpus.marked(Marker::Entity(name)).next().is_some();
         let prominence = |name: &String| {
             let holders = text::terms(name).into_iter().map(|term| corpus.frequency(term)).min().unwrap_or(0);
@@ -57,6 +48,21 @@ impl Names {
         candidate[Signal::Named] = f32::from(self.place(row).is_some());
         candidate[Signal::First] = f32::from(self.place(row) == Some(0));
     }
+}
+
+fn speakers(corpus: &Corpus, query: &Query) -> Vec<(String, u32)> {
+    let mut speakers: Vec<(String, u32)> = Vec::new();
+    let (question, referents) = (Wording::new(&query.question), Wording::new(&query.referents.join(" ")));
+    for guess in question.words().chain(referents.words()).flat_map(guesses).take(MOST_GUESSES) {
+        let Some(doc) = corpus.marked(Marker::Speaker(guess)).next().filter(|_| !ROLES.contains(&guess)) else {
+            continue;
+        };
+        let speaker = corpus.row(doc).speaker;
+        if !text::terms(guess).is_empty() && speakers.iter().all(|(_, known)| *known != speaker) {
+            speakers.push((guess.to_owned(), speaker));
+        }
+    }
+    speakers
 }
 
 /// A word, or each stretch of a CJK run that could be a name.

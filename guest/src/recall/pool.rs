@@ -2,15 +2,17 @@
 
 use super::step::{Step, Steps};
 use super::weights::{SIGNALS, Signal};
-use crate::index::Doc;
-use std::collections::BTreeMap;
+use crate::index::{ByDoc, float_dot};
 use std::ops::{Index, IndexMut};
 
 pub use crate::index::{Ranking, best};
 
+/// A number for each signal, and zeros to make a multiple of 16.
+type Values = [f32; SIGNALS.len().next_multiple_of(16)];
+
 #[derive(Debug, Clone)]
 pub struct Candidate {
-    values: [f32; SIGNALS.len()],
+    values: Values,
     pub tie: Tie,
 }
 
@@ -26,7 +28,7 @@ pub enum Tie {
 
 impl Default for Candidate {
     fn default() -> Self {
-        Self { values: [0.0; SIGNALS.len()], tie: Tie::None }
+        Self { values: [0.0; _], tie: Tie::None }
     }
 }
 
@@ -52,21 +54,24 @@ impl IndexMut<Signal> for Candidate {
     }
 }
 
-pub type Pool = BTreeMap<Doc, Candidate>;
+/// Room is made for this many candidates at first.
+pub const USUAL_POOL: usize = 320;
+
+pub type Pool = ByDoc<Candidate>;
 
 /// The weights in force. Those of a stage that is off are zero.
-pub struct Scorer([f32; SIGNALS.len()]);
+pub struct Scorer(Values);
 
 impl Scorer {
     pub fn new(with_vectors: bool, steps: Steps) -> Self {
         Self(std::array::from_fn(|index| {
-            let (_, step, weights) = SIGNALS[index];
-            if steps.runs(step) { weights[usize::from(with_vectors)] } else { 0.0 }
+            let running = SIGNALS.get(index).filter(|(_, step, _)| steps.runs(*step));
+            running.map_or(0.0, |(.., weights)| weights[usize::from(with_vectors)])
         }))
     }
 
     pub fn score(&self, candidate: &Candidate) -> f32 {
-        self.0.iter().zip(&candidate.values).map(|(weight, value)| weight * value).sum()
+        float_dot(&self.0, &candidate.values)
     }
 
     /// The best candidates that the query leads to.
@@ -75,12 +80,19 @@ impl Scorer {
         best(tied.map(|(doc, candidate)| (*doc, self.score(candidate))).collect(), count)
     }
 
+    /// How many candidates have a part of their score from a stage.
+    pub fn moved_by(&self, step: Step, pool: &Pool) -> usize {
+        let own: Vec<usize> = (0..SIGNALS.len()).filter(|index| SIGNALS[*index].1 == step).collect();
+        pool.values().filter(|it| own.iter().any(|index| self.0[*index] * it.values[*index] != 0.0)).count()
+    }
+
     /// Each signal's stage, name, and part of the score, unless that is zero.
     pub fn parts(&self, candidate: &Candidate) -> Vec<(Step, &'static str, f32)> {
-        let parts = SIGNALS.iter().zip(self.0.iter().zip(&candidate.values));
+        let (all, mut parts) =
+            (SIGNALS.iter().zip(self.0.iter().zip(&candidate.values)), Vec::with_capacity(SIGNALS.len()));
+        parts.extend(
+            all.map(|((name, step, _), (weight, value))| (*step, *name, weight * value)).filter(|part| part.2 != 0.0),
+        );
         parts
-            .map(|((name, step, _), (weight, value))| (*step, *name, weight * value))
-            .filter(|part| part.2 != 0.0)
-            .collect()
     }
 }

@@ -6,7 +6,7 @@ use super::hop::Hop;
 use super::intent::Intent;
 use super::keyword::Keywords;
 use super::names::Names;
-use super::pool::{Candidate, Pool, Ranking, Scorer, Tie};
+use super::pool::{Candidate, Pool, Ranking, Scorer, Tie, USUAL_POOL};
 use super::query::{Origin, Query};
 use super::step::{Step, Steps};
 use super::time::Period;
@@ -15,7 +15,7 @@ use super::vector::{Background, Likeness};
 use super::weights::Signal;
 use super::{context, fusion, graph, priors};
 use crate::api::Result;
-use crate::index::{Corpus, Doc, Vector};
+use crate::index::{ByDoc, Corpus, Doc, Vector, by_doc};
 use crate::model::{Memory, Moment, Zone};
 use crate::text::Wording;
 use std::rc::Rc;
@@ -48,11 +48,11 @@ pub struct Question {
 }
 
 /// One of the best hits, from which the walk and the hop start.
-pub struct Anchor {
+pub struct Anchor<'a> {
     pub doc: Doc,
     /// 1 for the best.
     pub strength: f32,
-    pub memory: Memory,
+    pub memory: &'a Memory,
 }
 
 pub struct Search<'a> {
@@ -63,6 +63,8 @@ pub struct Search<'a> {
     pub likeness: Option<Likeness<'a>>,
     pub scorer: Scorer,
     pub pool: Pool,
+    /// The records that have been read so far.
+    pub records: ByDoc<Memory>,
     intent: Intent,
     names: Names,
     period: Option<Period>,
@@ -138,7 +140,8 @@ impl<'a> Search<'a> {
             steps.runs(Step::Time).then(|| Period::named_in(&query.question, question.now, &question.zone)).flatten();
         trace.charge(Step::Time);
         let scorer = Scorer::new(likeness.is_some(), *steps);
-        Ok(Self { corpus, question, filter, keywords, likeness, scorer, pool: Pool::new(), intent, names, period })
+        let (pool, records) = (by_doc(USUAL_POOL), by_doc(ANCHORS + 2 * question.limit));
+        Ok(Self { corpus, question, filter, keywords, likeness, scorer, pool, records, intent, names, period })
     }
 
     /// A search that was asked for always passes; `explain` still shows the verdict.
@@ -170,7 +173,7 @@ impl<'a> Search<'a> {
             }
             trace.charge(Step::Context);
         }
-        self.describe(&self.pool.keys().copied().collect::<Vec<_>>(), trace)
+        self.describe(0, trace)
     }
 
     /// Walks the graphs and takes the second hop, both from the best hits so far.
@@ -179,18 +182,18 @@ impl<'a> Search<'a> {
         let mut best = self.scorer.rank(&self.pool, Tie::Loose, ANCHORS);
         let top = best.first().map_or(0.0, |(_, score)| *score);
         best.retain(|(_, score)| *score > top - ANCHOR_RANGE);
-        let memories = corpus.memories(&best.iter().map(|(doc, _)| *doc).collect::<Vec<_>>())?;
-        let anchor = |((doc, score), memory): (&(Doc, f32), Memory)| Anchor {
-            doc: *doc,
+        self.read(&best.iter().map(|(doc, _)| *doc).collect::<Vec<_>>())?;
+        let anchor = |(doc, score): (Doc, f32)| Anchor {
+            doc,
             strength: (0.55 * (score - top)).exp(),
-            memory,
+            memory: &self.records[&doc],
         };
-        let anchors: Vec<Anchor> = best.iter().zip(memories).map(anchor).collect();
-        let known: Vec<Doc> = self.pool.keys().copied().collect();
+        let anchors: Vec<Anchor> = best.into_iter().map(anchor).collect();
+        let known = self.pool.len();
         let admit = |doc| self.filter.admits(doc);
         if steps.runs(Step::Graph) {
             let reached = graph::walk(corpus, &self.intent, &anchors, admit, &mut self.pool);
-            trace.report(Step::Graph, reached.len(), || format!("walked from {} hits", anchors.len()));
+            trace.report(Step::Graph, reached, || format!("walked from {} hits", anchors.len()));
         }
         let hop = steps
             .runs(Step::Hop)
@@ -199,8 +202,7 @@ impl<'a> Search<'a> {
             self.pool.entry(*doc).or_default();
         }
         trace.charge(Step::Hop);
-        let new: Vec<Doc> = self.pool.keys().copied().filter(|doc| known.binary_search(doc).is_err()).collect();
-        self.describe(&new, trace)?;
+        self.describe(known, trace)?;
         if let Some(hop) = hop {
             hop.describe(&self.keywords, self.likeness.as_ref(), &mut self.pool);
             trace.report(Step::Hop, hop.found.len(), || "share rare terms with the best hits".into());
@@ -208,22 +210,30 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    /// Gives candidates the signals that need only the index.
-    fn describe(&mut self, docs: &[Doc], trace: &mut Trace) -> Result<()> {
+    /// Adds to [`Search::records`].
+    pub fn read(&mut self, docs: &[Doc]) -> Result<()> {
+        let new: Vec<Doc> = docs.iter().copied().filter(|doc| !self.records.contains_key(doc)).collect();
+        self.records.extend(new.iter().copied().zip(self.corpus.memories(&new)?));
+        Ok(())
+    }
+
+    /// Gives the candidates after the first so many the signals that need only the index.
+    fn describe(&mut self, known: usize, trace: &mut Trace) -> Result<()> {
+        let docs: &[Doc] = &self.pool[known..].keys().copied().collect::<Vec<_>>();
         if let Some(likeness) = &mut self.likeness {
             likeness.read(self.corpus, docs)?;
             trace.charge(Step::Vector);
         }
         let Self { corpus, question, keywords, likeness, pool, intent, names, period, .. } = self;
         let (likeness, mean_length) = (likeness.as_ref(), corpus.mean_length());
-        let mut candidates: Vec<_> = pool.iter_mut().filter(|(doc, _)| docs.binary_search(doc).is_ok()).collect();
+        let candidates = &mut pool[known..];
         corpus.touch_rows(docs);
-        for (doc, candidate) in &mut candidates {
-            candidate[Signal::Dialogue] = context::dialogue(corpus, **doc);
+        for (doc, candidate) in candidates.iter_mut() {
+            candidate[Signal::Dialogue] = context::dialogue(corpus, *doc);
         }
         let mut stage = |step: Step, describe: &dyn Fn(Doc, &mut Candidate)| {
             if question.steps.runs(step) {
-                candidates.iter_mut().for_each(|(doc, candidate)| describe(**doc, candidate));
+                candidates.iter_mut().for_each(|(doc, candidate)| describe(*doc, candidate));
                 trace.charge(step);
             }
         };
@@ -269,9 +279,8 @@ impl<'a> Search<'a> {
             (Step::Decay, "weighed by age".into()),
             (Step::Utility, "have feedback".into()),
         ];
-        let parts: Vec<_> = self.pool.values().map(|candidate| self.scorer.parts(candidate)).collect();
         for (step, detail) in details.into_iter().filter(|(step, _)| self.question.steps.runs(*step)) {
-            trace.report(step, parts.iter().filter(|parts| parts.iter().any(|part| part.0 == step)).count(), || detail);
+            trace.report(step, self.scorer.moved_by(step, &self.pool), || detail);
         }
     }
 }

@@ -10,7 +10,6 @@ use crate::Host;
 use crate::api::Result;
 use crate::index::{Doc, Row};
 use crate::model::Memory;
-use std::collections::BTreeMap;
 
 /// Records read beyond the limit, to take the places of those that fall back.
 const SPARE: usize = 4;
@@ -32,9 +31,10 @@ pub fn select(
     }
     let listed = search.scorer.rank(&search.pool, if question.unasked { Tie::Firm } else { Tie::Loose }, depth);
     let docs: Vec<Doc> = listed.iter().map(|(doc, _)| *doc).filter(|doc| !is_noise(search, *doc)).collect();
-    let mut memories: BTreeMap<Doc, Memory> = docs.iter().copied().zip(search.corpus.memories(&docs)?).collect();
-    for (doc, memory) in &memories {
-        priors::confidence(memory, search.pool.entry(*doc).or_default());
+    search.read(&docs)?;
+    let mut memories = std::mem::take(&mut search.records);
+    for doc in &docs {
+        priors::confidence(&memories[doc], search.pool.entry(*doc).or_default());
     }
     trace.charge(Step::Budget);
 
@@ -71,7 +71,10 @@ pub fn select(
     ranking.truncate(question.limit);
     trace.report(Step::Budget, ranking.len(), || format!("the limit is {}", question.limit));
     let found = ranking.into_iter().filter_map(|(doc, score)| {
-        Some((doc, Found { memory: memories.remove(&doc)?, score, parts: search.scorer.parts(&search.pool[&doc]) }))
+        Some((
+            doc,
+            Found { memory: memories.swap_remove(&doc)?, score, parts: search.scorer.parts(&search.pool[&doc]) },
+        ))
     });
     Ok(found.collect())
 }

@@ -1,11 +1,13 @@
 //! Favours memories from the period that a query names. It excludes none: people misremember dates.
 
+use super::bounded::Bounded;
 use super::pool::{Candidate, Ranking, Tie};
 use super::weights::Signal;
 use crate::index::{Best, Corpus, Doc};
 use crate::model::{Moment, Zone};
 use crate::text;
 use jiff::civil::Time;
+use std::cell::Cell;
 use std::ops::{Range, RangeInclusive};
 
 /// Things are told for some days after they happen, and less often ahead.
@@ -42,7 +44,7 @@ impl Period {
         let days = |milliseconds: i64| milliseconds.max(0) as f32 / Moment::DAY as f32;
         let early = self.spans.get(next).map_or(f32::MAX, |span| days(span.start - at) / DAYS_BEFORE);
         let late = self.spans[..next].last().map_or(f32::MAX, |span| days(at + 1 - span.end) / DAYS_AFTER);
-        early.min(late)
+        early.at_most(late)
     }
 
     /// From 0 to 1.
@@ -53,11 +55,18 @@ impl Period {
 
     /// Memories from the period, the longest first, for a question that names little else.
     pub fn members(&self, corpus: &Corpus, count: usize, admit: impl Fn(Doc) -> bool) -> Ranking {
-        let mut longest = Best::new(count);
-        for (doc, row) in self.spans.iter().flat_map(|span| corpus.within(span.start..=span.end - 1)) {
-            if row.length as f32 >= longest.floor && admit(doc) {
-                longest.push(doc, row.length as f32);
-            }
+        let (mut longest, floor) = (Best::new(count), Cell::new(0.0));
+        for span in &self.spans {
+            corpus.each_within(
+                span.start..=span.end - 1,
+                |brief| brief.length() >= floor.get(),
+                |doc, _| {
+                    if admit(doc) {
+                        longest.push(doc, corpus.brief(doc).length());
+                        floor.set(longest.floor);
+                    }
+                },
+            );
         }
         longest.finish()
     }

@@ -1,11 +1,11 @@
 //! Likeness of vectors, measured against the store's own spread, so that no figure depends on the embedder's scale.
 
-use super::pool::{Candidate, Ranking, Tie, best};
+use super::bounded::Bounded;
+use super::pool::{Candidate, Ranking, Tie, USUAL_POOL, best};
 use super::weights::Signal;
 use crate::api::Result;
-use crate::index::{Corpus, Doc, Lent, Vector};
+use crate::index::{ByDoc, Corpus, Doc, Lent, Needle, Vector, by_doc, float_dot};
 use crate::model::Id;
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 /// How many memories stand for the store.
@@ -45,6 +45,7 @@ impl Background {
 #[derive(Clone)]
 struct Centre {
     direction: Option<Vector>,
+    needle: Option<Needle>,
     length: f32,
 }
 
@@ -62,16 +63,17 @@ impl Centre {
     }
 
     fn at(point: &[f32]) -> Self {
-        Self { length: point.iter().map(|value| value * value).sum::<f32>().sqrt(), direction: Vector::quantize(point) }
+        let direction = Vector::quantize(point);
+        Self { length: float_dot(point, point).sqrt(), needle: direction.as_ref().map(Vector::needle), direction }
     }
 
     fn along(&self, vector: &Vector<impl AsRef<[i8]>>) -> f32 {
-        self.direction.as_ref().map_or(0.0, |direction| direction.cosine(vector) * self.length)
+        self.needle.as_ref().map_or(0.0, |needle| needle.cosine_with(vector) * self.length)
     }
 
     fn offset(&self, vector: &Vector<impl AsRef<[i8]>>) -> Offset {
         let along = self.along(vector);
-        Offset { along, distance: (1.0 - 2.0 * along + self.length * self.length).max(1e-4).sqrt() }
+        Offset { along, distance: (1.0 - 2.0 * along + self.length * self.length).at_least(1e-4).sqrt() }
     }
 
     /// The cosine of two vectors as seen from here, given their plain one.
@@ -90,7 +92,7 @@ impl Spread {
         let count = values.len() as f32 + SHRINKAGE;
         let mean = values.iter().sum::<f32>() / count;
         let squares = values.iter().map(|value| (value - mean).powi(2)).sum::<f32>();
-        Self { mean, deviation: (squares / count).sqrt().max(1e-3) }
+        Self { mean, deviation: (squares / count).sqrt().at_least(1e-3) }
     }
 
     /// Standard deviations above the mean, over 4.
@@ -112,7 +114,7 @@ struct Seen<'a> {
 }
 
 pub struct Likeness<'a> {
-    query: Vector,
+    query: Needle,
     centre: Centre,
     local: Centre,
     /// The query's offsets from those two.
@@ -121,7 +123,7 @@ pub struct Likeness<'a> {
     centred: Spread,
     /// The cosine of a text that has nothing to do with the query, if that is known.
     floor: Option<f32>,
-    seen: BTreeMap<Doc, Seen<'a>>,
+    seen: ByDoc<Seen<'a>>,
     /// Best first, with centred cosines.
     pub nearest: Ranking,
     /// The best plain cosine.
@@ -137,26 +139,26 @@ impl<'a> Likeness<'a> {
         admit: impl Fn(Doc) -> bool,
     ) -> Result<Option<Self>> {
         let centre = background.centre.clone();
-        let offset = centre.offset(query);
-        let mut plain: Vec<f32> = background.vectors.iter().map(|(vector, _)| vector.cosine(query)).collect();
+        let (offset, needle) = (centre.offset(query), query.needle());
+        let mut plain: Vec<f32> = background.vectors.iter().map(|(vector, _)| needle.cosine_with(vector)).collect();
         let centred =
             background.vectors.iter().zip(&plain).map(|((_, own), plain)| centre.cosine(*plain, offset, *own));
         let centred: Vec<f32> = centred.collect();
-        plain.sort_by(f32::total_cmp);
         let away = centre.direction.iter().map(|direction| (direction, -0.7 * centre.length));
         let aimed = Vector::sum(away.chain([(query, 1.0)]));
         let docs: Vec<Doc> =
             corpus.nearest(aimed.as_ref().unwrap_or(query), NEAREST, admit)?.into_iter().map(|(doc, _)| doc).collect();
-        let floor = (plain.len() >= FEWEST).then(|| plain[plain.len() / 4]);
+        let quarter = plain.len() / 4;
+        let floor = (plain.len() >= FEWEST).then(|| *plain.select_nth_unstable_by(quarter, f32::total_cmp).1);
         let mut likeness = Self {
-            query: query.clone(),
+            query: needle,
             centre,
             local: Centre::at(&[]),
             offsets: [offset; 2],
             plain: Spread::of(&plain),
             centred: Spread::of(&centred),
             floor,
-            seen: BTreeMap::new(),
+            seen: by_doc(USUAL_POOL),
             nearest: Vec::new(),
             top: 0.0,
         };
@@ -173,7 +175,7 @@ impl<'a> Likeness<'a> {
         let new: Vec<Doc> = docs.iter().copied().filter(|doc| !self.seen.contains_key(doc)).collect();
         for (doc, vector) in new.iter().zip(corpus.lend_vectors(&new)?) {
             let Some(vector) = vector else { continue };
-            let (plain, offset) = (vector.cosine(&self.query), self.centre.offset(&vector));
+            let (plain, offset) = (self.query.cosine_with(&vector), self.centre.offset(&vector));
             let centred = self.centre.cosine(plain, self.offsets[0], offset);
             self.seen.insert(*doc, Seen { vector, plain, offset, centred });
         }
@@ -183,7 +185,7 @@ impl<'a> Likeness<'a> {
     /// How far a cosine is on the way from an unrelated text's to an identical one's.
     /// Unlike the cosine itself, this is much the same for every embedder.
     pub fn lift(&self, cosine: f32) -> Option<f32> {
-        self.floor.map(|floor| ((cosine - floor) / (1.0 - floor).max(0.02)).max(0.0))
+        self.floor.map(|floor| ((cosine - floor) / (1.0 - floor).at_least(0.02)).at_least(0.0))
     }
 
     pub fn cosine(&self, doc: Doc) -> Option<f32> {
@@ -192,8 +194,8 @@ impl<'a> Likeness<'a> {
 
     /// From 0 to 1, for the nearest memory.
     pub fn closeness(&self, doc: Doc) -> f32 {
-        let top = self.nearest.first().map_or(0.0, |(_, centred)| self.centred.excess(*centred)).max(0.1);
-        self.seen.get(&doc).map_or(0.0, |seen| (self.centred.excess(seen.centred) / top).min(1.0))
+        let top = self.nearest.first().map_or(0.0, |(_, centred)| self.centred.excess(*centred)).at_least(0.1);
+        self.seen.get(&doc).map_or(0.0, |seen| (self.centred.excess(seen.centred) / top).at_most(1.0))
     }
 
     /// Gives a memory's weighted sum of centred cosines with some others. It takes one product, with their sum.

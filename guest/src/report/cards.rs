@@ -118,7 +118,7 @@ fn holding_all(corpus: &Corpus, query: &str) -> Vec<Doc> {
     let mut found: Option<Vec<Doc>> = None;
     for term in terms {
         let mut holders = Vec::new();
-        corpus.postings(term, |doc, _| {
+        corpus.postings(term, |doc, _, _| {
             holders.extend(found.as_ref().is_none_or(|found| found.binary_search(&doc).is_ok()).then_some(doc));
         });
         holders.sort_unstable();

@@ -14,7 +14,9 @@ pub fn entities(text: &str) -> Vec<String> {
     for sentence in sentences(text) {
         let mut opens = true;
         for written in sentence.split(|character: char| {
-            character.is_whitespace() || is_cjk(character) || "，、（）：,()".contains(character)
+            matches!(character, ',' | '(' | ')' | '，' | '、' | '（' | '）' | '：')
+                || character.is_whitespace()
+                || is_cjk(character)
         }) {
             let word = written.trim_matches(|character: char| !character.is_alphanumeric());
             let word = word.split(['\'', '’']).next().unwrap_or(word);
@@ -43,6 +45,10 @@ pub fn entities(text: &str) -> Vec<String> {
 fn is_name(word: &str, opens_sentence: bool) -> bool {
     if word.len() < 2 || !word.contains(char::is_alphabetic) {
         return false;
+    }
+    // Most are one plain word.
+    if word.bytes().all(|byte| byte.is_ascii_lowercase()) {
+        return is_technical(word);
     }
     let lower = word.to_lowercase();
     if is_stop_word(&lower) || is_weak_word(&lower) || period::is_calendar_word(&lower) {

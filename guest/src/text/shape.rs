@@ -22,7 +22,7 @@ pub fn is_cjk(character: char) -> bool {
 
 /// At most `most` characters, ending in an ellipsis if anything was cut.
 pub fn shorten(text: &str, most: usize) -> String {
-    if text.chars().nth(most).is_none() {
+    if text.len() <= most || text.chars().nth(most).is_none() {
         return text.to_owned();
     }
     let kept: String = text.chars().take(most.saturating_sub(1)).collect();

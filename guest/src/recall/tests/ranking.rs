@@ -1,9 +1,10 @@
 //! Time, filters, priors, and the stages that use a model.
 
-use super::Shelf;
+use super::{Shelf, explain_request};
 use crate::api::*;
 use crate::recall::plain_request;
 use serde_json::json;
+use std::collections::BTreeMap;
 
 #[test]
 fn a_superseded_fact_is_hidden_by_default_and_found_as_of_its_time() {
@@ -105,6 +106,42 @@ fn a_repeat_gives_way_but_a_near_twin_does_not() {
     let mut shelf = Shelf::with(&[south, north, "the north kiln fires at 1200 C!"]);
     assert_eq!(shelf.recall("kiln fires")[1], south);
     assert_eq!(shelf.inject("How hot do my kilns fire?").len(), 2);
+}
+
+#[test]
+fn a_repeat_in_other_words_of_grammar_is_noticed() {
+    let first = "Our children bought purple kayaks near the harbour museum yesterday";
+    let again = "Yesterday, near a harbour museum, THE KIDS would buy a purple kayak";
+    let mut shelf = Shelf::with(&[first, again, "Those kayaks leak badly whenever tides turn before dawn breaks"]);
+    let hits = shelf.explain(&explain_request("kayaks")).memories;
+    let repeats = hits.iter().filter(|hit| hit.signals.iter().any(|(name, _)| name == "mmr.repetition"));
+    assert!(matches!(repeats.collect::<Vec<_>>()[..], [hit] if hit.summary.contains("purple")), "{hits:?}");
+}
+
+#[test]
+fn context_is_the_same_when_conversations_were_stored_in_turns() {
+    let words = ["kiln", "glaze", "fig", "canoe", "oboe", "ferry", "tide", "fern"];
+    let mut random = fastrand::Rng::with_seed(2);
+    let mut line = |serial: usize| {
+        let text = format!("{} n{serial}{}", words[random.usize(..words.len())], random.choice([".", "?"]).unwrap());
+        json!({"text": text, "session": (serial / 20).to_string(), "at": "2024-03-01T10:00:00Z"})
+    };
+    let together: Vec<_> = (0..100).map(&mut line).collect();
+    let in_turns: Vec<_> = (0..100).map(|index| together[index % 5 * 20 + index / 5].clone()).collect();
+    let [together, in_turns] = [together, in_turns].map(|lines| {
+        let mut shelf = Shelf::with(&[]);
+        shelf.import(&lines);
+        let mut signals = BTreeMap::new();
+        for hit in shelf.explain(&ExplainRequest { limit: Some(50), ..explain_request("kiln glaze") }).memories {
+            let own =
+                hit.signals.into_iter().filter(|(name, _)| name.starts_with("context.") || name == "form.dialogue");
+            signals.insert(hit.summary, own.collect::<Vec<_>>());
+        }
+        signals.retain(|text, _| text.contains("kiln") || text.contains("glaze"));
+        signals
+    });
+    assert!(together.len() > 15 && together.values().any(|signals| signals.len() == 5), "{together:?}");
+    assert_eq!(together, in_turns);
 }
 
 #[test]
