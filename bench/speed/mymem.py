@@ -196,10 +196,13 @@ class Subject:
         return figures
 
     def hanging(self) -> Figures:
-        with socket.create_server(("127.0.0.1", 0)) as silent:
+        with socket.socket() as silent:
+            silent.bind(("127.0.0.1", 0))
             chat = {"baseURL": f"http://127.0.0.1:{silent.getsockname()[1]}/v1", "apiKey": "none", "model": "silent"}
             with self.home.session({**self.embedder.config, "llm": chat}) as session:
                 during = self.paced(session)
+                # Until now it refused, or settling would have waited for each job that the earlier phases left.
+                silent.listen()
                 said = [{"role": "user", "text": "I keep bees on the roof."}, {"role": "assistant", "text": "Noted."}]
                 session.call("hook.reset", reason="new", messages=said)
                 silent.settimeout(30)

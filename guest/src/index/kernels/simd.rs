@@ -21,11 +21,19 @@ fn over_blocks<Left, Right>(
     right: &[Right],
     block: impl Fn(&[Left; LANES], &[Right; LANES]) -> v128,
 ) -> i32 {
-    let mut sums = [i32x4_splat(0); 4];
-    for (turn, (left, right)) in left.as_chunks().0.iter().zip(right.as_chunks().0).enumerate() {
-        sums[turn % 4] = i32x4_add(sums[turn % 4], block(left, right));
+    let ((left, last_left), (right, last_right)) =
+        (left.as_chunks::<LANES>().0.as_chunks::<2>(), right.as_chunks::<LANES>().0.as_chunks::<2>());
+    let mut sums = [[i32x4_splat(0); 2]; 2];
+    for (turn, (left, right)) in left.iter().zip(right).enumerate() {
+        let [one, other] = &mut sums[turn % 2];
+        *one = i32x4_add(*one, block(&left[0], &right[0]));
+        *other = i32x4_add(*other, block(&left[1], &right[1]));
     }
-    cast::<_, [i32; 4]>(add_four(|at| sums[at])).iter().sum()
+    let mut total = add_four(|at| sums[at / 2][at % 2]);
+    if let ([left], [right]) = (last_left, last_right) {
+        total = i32x4_add(total, block(left, right));
+    }
+    cast::<_, [i32; 4]>(total).iter().sum()
 }
 
 #[inline(always)]
@@ -43,23 +51,28 @@ pub fn dot(left: &[i8], right: &[i8]) -> i32 {
 
 /// Of each 16, the even ones and then the odd ones.
 pub fn widen(values: &[i8]) -> Vec<i16> {
-    let both = |sixteen: &[i8; 16]| cast::<_, [i16; 16]>(even_and_odd(sixteen));
+    let both = |sixteen: &[i8; 16]| cast::<_, [i16; 16]>(even_and_odd(sixteen).map(|raised| i16x8_shr(raised, 8)));
     values.as_chunks().0.iter().map(both).collect::<Vec<_>>().into_flattened()
 }
 
+/// Each times 256, which takes one instruction where the value itself would take up to two.
 #[inline(always)]
 fn even_and_odd(values: &[i8; 16]) -> [v128; 2] {
-    [i16x8_shr(i16x8_shl(cast(*values), 8), 8), i16x8_shr(cast(*values), 8)]
+    [i16x8_shl(cast(*values), 8), v128_and(cast(*values), u16x8_splat(0xff00))]
+}
+
+#[inline(always)]
+fn wide_block(left: &[i8; LANES], right: &[i16; LANES]) -> v128 {
+    let sixteen = |at: usize| {
+        let ([even, odd], right) = (even_and_odd(&left.as_chunks().0[at]), right.as_chunks::<8>().0);
+        i32x4_add(i32x4_dot_i16x8(even, cast(right[2 * at])), i32x4_dot_i16x8(odd, cast(right[2 * at + 1])))
+    };
+    i32x4_shr(add_four(sixteen), 8)
 }
 
 #[inline(never)]
 pub fn wide_dot(left: &[i8], right: &[i16]) -> i32 {
-    over_blocks(left, right, |left, right| {
-        add_four(|at| {
-            let ([even, odd], right) = (even_and_odd(&left.as_chunks().0[at]), right.as_chunks::<8>().0);
-            i32x4_add(i32x4_dot_i16x8(even, cast(right[2 * at])), i32x4_dot_i16x8(odd, cast(right[2 * at + 1])))
-        })
-    })
+    over_blocks(left, right, wide_block)
 }
 
 #[inline(always)]
