@@ -169,7 +169,8 @@ impl Endpoint {
         let unreachable = |error| self.failure(Kind::Passing, &http::cause(&error, agent));
         let mut response = request.content_type("application/json").send(body).map_err(unreachable)?;
         let bytes = response.body_mut().with_config().limit(MAX_REPLY_BYTES).read_to_vec().map_err(unreachable)?;
-        let text = String::from_utf8_lossy(&bytes).into_owned();
+        // A batch of vectors is megabytes long, and the strict check is many times quicker.
+        let text = String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into());
         if response.status().is_success() {
             return Ok(text);
         }

@@ -146,7 +146,9 @@ fn explain(path: &Path, error: &rusqlite::Error) -> Fault {
 fn entry(row: &rusqlite::Row) -> rusqlite::Result<Entry> {
     let value = match row.get_ref(1)? {
         ValueRef::Blob(bytes) => Value::Bytes(bytes.to_vec()),
-        ValueRef::Text(text) => Value::Text(String::from_utf8_lossy(text).into_owned()),
+        ValueRef::Text(text) => {
+            Value::Text(str::from_utf8(text).map_or_else(|_| String::from_utf8_lossy(text).into(), str::to_owned))
+        }
         _ => Value::Bytes(Vec::new()),
     };
     Ok(Entry { key: row.get(0)?, value, version: row.get::<_, i64>(2)? as u64 })
