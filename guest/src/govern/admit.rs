@@ -14,7 +14,7 @@ use crate::{Engine, limits, recall, text};
 const NEIGHBOURS: usize = 12;
 /// From this share of common terms, or this cosine, two statements that no rule settles are a close call.
 const CLOSE_OVERLAP: f32 = 0.6;
-const CLOSE_COSINE: f32 = 0.9;
+pub(super) const CLOSE_COSINE: f32 = 0.9;
 
 pub struct Statement {
     pub memory: Memory,
@@ -111,7 +111,7 @@ pub fn admit(corpus: &Corpus, edits: &mut Edits, statement: Statement) -> Result
     let Statement { mut memory, vector, advice } = statement;
     let claim = Claim::new(&memory.text);
     let in_force = |doc: Doc| corpus.row(doc).state_at(memory.at) == Some(State::Current);
-    let near = vector.as_ref().map(|vector| corpus.nearest(vector, NEIGHBOURS, in_force)).transpose()?;
+    let near = vector.as_ref().map(|vector| corpus.nearest_of_recent(vector, NEIGHBOURS, in_force)).transpose()?;
     let closest = near.iter().flatten().next().filter(|(_, cosine)| *cosine >= CLOSE_COSINE);
     let nearest = closest.map(|(doc, _)| Id(corpus.row(*doc).id));
     let known =
@@ -195,7 +195,7 @@ fn neighbours(
 }
 
 /// Events and cases are only ever appended, and a passing state replaces nothing that lasts.
-fn is_revisable(new: &Memory, old: &Memory) -> bool {
+pub(super) fn is_revisable(new: &Memory, old: &Memory) -> bool {
     [new, old].iter().all(|memory| memory.category.channel() == Channel::Knowledge)
         && (new.valid_until.is_none() || old.valid_until.is_some())
 }

@@ -11,6 +11,7 @@ mod forgotten;
 pub mod judge;
 pub mod lifecycle;
 mod lifespan;
+pub mod look_back;
 mod relate;
 mod resolve;
 mod undo;

@@ -61,16 +61,23 @@ pub fn attach(memory: &mut Memory, link: Link) -> bool {
     has_room
 }
 
-/// Links a memory that has just got its vector to those that are nearly the same in meaning.
-pub fn link_by_meaning(corpus: &Corpus, edits: &mut Edits, doc: Doc, vector: &Vector) -> Result<()> {
-    let near = corpus.nearest(vector, MOST_PER_KIND, |other| other != doc && corpus.row(other).is_current())?;
-    for (other, cosine) in near.into_iter().filter(|(_, cosine)| *cosine >= LINK_COSINE) {
+/// Links a stored memory to the admitted ones that are nearly the same in meaning, and gives those, best first.
+pub fn link_by_meaning(
+    corpus: &Corpus,
+    edits: &mut Edits,
+    doc: Doc,
+    vector: &Vector,
+    admit: impl Fn(Doc) -> bool,
+) -> Result<Ranking> {
+    let mut near = corpus.nearest(vector, MOST_PER_KIND, |other| admit(other) && corpus.row(other).is_current())?;
+    near.retain(|(_, cosine)| *cosine >= LINK_COSINE);
+    for (other, cosine) in near.iter().copied() {
         let link = semantic(Id(corpus.row(doc).id), Id(corpus.row(other).id), cosine);
         if attach(edits.change(corpus, other)?, link) {
             attach(edits.change(corpus, doc)?, link);
         }
     }
-    Ok(())
+    Ok(near)
 }
 
 fn semantic(from: Id, to: Id, cosine: f32) -> Link {

@@ -7,7 +7,7 @@ use crate::api::{Entry, Fault, Result};
 use crate::model::{Id, Link, Memory};
 use crate::store::{self, SEGMENT_SLOTS, keys, records};
 use crate::text::{self, Term};
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 const SHORTEST_PREFIX: usize = 4;
 
@@ -127,6 +127,13 @@ impl<'a> Corpus<'a> {
         }
     }
 
+    /// Those of some slots that each partition has. Some may be erased.
+    pub fn slots(&self, slots: Range<u32>) -> impl Iterator<Item = Doc> {
+        self.numbered().flat_map(move |(partition, index)| {
+            (slots.start..slots.end.min(index.rows.len() as u32)).map(move |slot| Doc { partition, slot })
+        })
+    }
+
     /// The last slots of each partition, newest first. Some may be erased.
     pub fn newest(&self, count: usize) -> impl Iterator<Item = Doc> {
         self.numbered().flat_map(move |(partition, index)| {
@@ -162,6 +169,11 @@ impl<'a> Corpus<'a> {
     /// How many memories hold a term.
     pub fn frequency(&self, term: Term) -> usize {
         self.partitions.iter().map(|partition| partition.frequency(term)).sum()
+    }
+
+    /// The same, or close to it in a very large store, where this is far quicker.
+    pub fn rough_frequency(&self, term: Term) -> usize {
+        self.partitions.iter().map(|partition| partition.rough_frequency(term)).sum()
     }
 
     /// A low guess at [`Corpus::frequency`], which is far quicker in a large store.

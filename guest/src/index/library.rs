@@ -6,7 +6,9 @@ use crate::api::{Entry, Fault, Position, Result, Value};
 use crate::model::{Id, Place, PlaceKey, hash};
 use crate::store::{self, Head, SEGMENT_SLOTS, keys, records};
 use serde::{Deserialize, Serialize};
+use std::cell::Cell;
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 const FEED_PAGE: u32 = 256;
 /// How many memories one call indexes before it asks to be repeated.
@@ -37,6 +39,9 @@ pub struct Library {
     pub(super) call: u64,
     /// None until the first call, and after a fault that may have left the indexes half changed.
     position: Option<Position>,
+    /// How many changes the feed has brought, and how many this instance has made.
+    changes: u64,
+    pub own_changes: Rc<Cell<u64>>,
     stamped: bool,
     /// Whether the indexes have taken anything in since they were fitted to the budget.
     is_grown: bool,
@@ -48,6 +53,11 @@ impl Library {
     /// The last change that has been applied.
     pub fn sequence(&self) -> u64 {
         self.position.map_or(0, |position| position.sequence)
+    }
+
+    /// Since the indexes were last started over.
+    pub fn changes_by_others(&self) -> u64 {
+        self.changes.saturating_sub(self.own_changes.get())
     }
 
     /// Whether the store has its format record yet.
@@ -65,14 +75,15 @@ impl Library {
         self.call += 1;
         while work < SLICE {
             let page = host.changes(self.position, FEED_PAGE)?;
-            if page.restart || page.keys.iter().any(|key| key == keys::FORMAT || key == keys::EMBEDDER) {
+            let holds = |wanted: &str| page.keys.iter().any(|key| key == wanted);
+            if page.restart || holds(keys::FORMAT) || (holds(keys::EMBEDDER) && !self.take_first_space(host)?) {
                 self.start_over(host)?;
                 continue;
             }
-            let finished = page.keys.len() < FEED_PAGE as usize;
+            let count = page.keys.len();
             work += self.apply(host, page.keys)?;
-            self.position = Some(page.next);
-            if finished {
+            (self.position, self.changes) = (Some(page.next), self.changes + count as u64);
+            if count < FEED_PAGE as usize {
                 return Ok(());
             }
         }
@@ -86,6 +97,22 @@ impl Library {
         self.space = store::get(host, keys::EMBEDDER)?.value;
         self.position = Some(present);
         Ok(())
+    }
+
+    /// Says whether the indexes can stay as they are, which spares a first import indexing everything twice.
+    /// They can if they have no vectors to drop and none to read.
+    fn take_first_space(&mut self, host: &dyn Host) -> Result<bool> {
+        if self.space.is_some() {
+            return Ok(false);
+        }
+        let space = store::get(host, keys::EMBEDDER)?.value;
+        for place in self.partitions.keys() {
+            if !host.scan(&keys::vector(*place, 0), &keys::vector(*place, u32::MAX), 1)?.is_empty() {
+                return Ok(false);
+            }
+        }
+        self.space = space;
+        Ok(true)
     }
 
     fn apply(&mut self, host: &dyn Host, mut changed: Vec<String>) -> Result<u32> {

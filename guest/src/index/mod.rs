@@ -30,6 +30,7 @@ pub use budget::Budget;
 pub use corpus::{ByDoc, Corpus, Doc, by_doc};
 pub use kernels::float_dot;
 pub use library::{Library, Space};
+pub use nearest::first_recent_slot;
 pub use partition::Partition;
 pub use row::{Brief, Marker, Row, Ties};
 pub use snapshot::Snapshot;

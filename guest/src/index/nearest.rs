@@ -6,6 +6,7 @@
 use super::best::{Best, Ranking, best};
 use super::grades::{Grade, each_within, grade, reached_by};
 use super::kernels::highest;
+use super::partition::Segment;
 use super::probe::Probe;
 use super::tally::PLANE_SLOTS;
 use super::vector_block::Whole;
@@ -18,6 +19,13 @@ const LEADERS: usize = 10;
 /// In standard errors, how far a leader's estimate may fall short of its cosine.
 const SLACK: f32 = 2.2;
 const RESCORED_AT_ONCE: usize = 32;
+/// About 100,000 memories. At 1,536 dimensions, the default cache just holds their vectors.
+const RECENT_SEGMENTS: u32 = if cfg!(test) { 16 } else { 50 };
+
+/// Where [`Corpus::nearest_of_recent`] starts, if a slot is the next to be written.
+pub fn first_recent_slot(next: u32) -> u32 {
+    next.div_ceil(SEGMENT_SLOTS).saturating_sub(RECENT_SEGMENTS) * SEGMENT_SLOTS
+}
 
 /// What the sketches say of every memory that is in one.
 #[derive(Default)]
@@ -31,9 +39,9 @@ struct Estimates {
 }
 
 impl Estimates {
-    fn of(corpus: &Corpus, query: &Vector) -> Self {
+    fn of(segments: &[(Doc, &Segment)], query: &Vector) -> Self {
         let (mut probe, mut all) = (None, Self::default());
-        let sketches = || corpus.segments().filter_map(|(first, it)| Some((first, it.vectors.sketch.as_ref()?)));
+        let sketches = || segments.iter().filter_map(|(first, it)| Some((first, it.vectors.sketch.as_ref()?)));
         all.grades.reserve_exact(sketches().map(|(_, sketch)| sketch.slots() / 64).sum());
         for (first, sketch) in sketches() {
             let error = sketch.estimate(probe.get_or_insert_with(|| Probe::new(query)), &mut all.grades);
@@ -59,9 +67,30 @@ impl Estimates {
 impl<'a> Corpus<'a> {
     /// The admitted memories most like a vector, best first, with their cosines.
     pub fn nearest(&self, query: &Vector, count: usize, admit: impl Fn(Doc) -> bool) -> Result<Ranking> {
+        self.nearest_in(&self.segments().collect::<Vec<_>>(), query, count, admit)
+    }
+
+    /// The same among the latest memories of each partition, which costs no more as one grows.
+    pub fn nearest_of_recent(&self, query: &Vector, count: usize, admit: impl Fn(Doc) -> bool) -> Result<Ranking> {
+        let is_recent = |first: Doc| first.slot >= first_recent_slot(self.partition(first).rows.len() as u32);
+        self.nearest_in(
+            &self.segments().filter(|(first, _)| is_recent(*first)).collect::<Vec<_>>(),
+            query,
+            count,
+            admit,
+        )
+    }
+
+    fn nearest_in(
+        &self,
+        segments: &[(Doc, &Segment)],
+        query: &Vector,
+        count: usize,
+        admit: impl Fn(Doc) -> bool,
+    ) -> Result<Ranking> {
         self.partitions.iter().for_each(|partition| partition.is_searched.set(true));
         let (needle, mut exact, mut leaders) = (query.needle(), Best::new(count), Best::new(count.min(LEADERS)));
-        for (first, segment) in self.segments().filter(|(_, segment)| segment.vectors.sketch.is_none()) {
+        for (first, segment) in segments.iter().filter(|(_, segment)| segment.vectors.sketch.is_none()) {
             for (slot, cosine) in segment.vectors.whole.iter().flat_map(|whole| whole.cosines(&needle)) {
                 if cosine >= exact.floor && admit(first.plus(slot)) {
                     exact.push(first.plus(slot), cosine);
@@ -69,9 +98,9 @@ impl<'a> Corpus<'a> {
                 }
             }
         }
-        let (estimates, least) = (Estimates::of(self, query), count + count / 2 + LEADERS);
+        let (estimates, least) = (Estimates::of(segments, query), count + count / 2 + LEADERS);
         // 1,500 more among ten thousand, and twice as many for each tenfold.
-        let most = least + (95.0 * (self.len() as f32).powf(0.3)) as usize;
+        let most = least + (95.0 * (self.len().min(segments.len() * SEGMENT_SLOTS as usize) as f32).powf(0.3)) as usize;
         let worth_it = |leaders: &mut Best, done: usize| {
             if done < least { 1 } else { grade(leaders.raise_floor() - SLACK * estimates.error) }
         };

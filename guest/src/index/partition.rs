@@ -21,6 +21,8 @@ const EXACT_BYTES: usize = if cfg!(any(test, fuzzing)) { 8 << 10 } else { 2 << 2
 const SKETCH_AFTER: usize = SEGMENT_SLOTS as usize / 8;
 /// How many segments back a conversation is continued.
 const CONVERSATION_REACH: usize = 8;
+/// See [`Partition::rough_frequency`].
+const SAMPLED_SEGMENTS: usize = if cfg!(test) { 16 } else { 50 };
 
 #[derive(Debug, Default)]
 pub struct Segment {
@@ -108,6 +110,21 @@ impl Partition {
         let full = self.segments.len().saturating_sub(1);
         let count = |from| self.lists(term, from..full).map(|(_, list)| list.len()).sum();
         self.frequencies.get(term, full, count) + self.segments.last().map_or(0, |last| last.postings.get(term).len())
+    }
+
+    /// The same, scaled up from a sample if the term is in many segments. It is 0 only if no slot holds the term.
+    pub fn rough_frequency(&self, term: Term) -> usize {
+        if self.segments.len() <= SAMPLED_SEGMENTS {
+            return self.frequency(term);
+        }
+        let found = self.directory.find(term, self.segments.len());
+        let sample = found.iter().step_by(found.len().div_ceil(SAMPLED_SEGMENTS).max(1));
+        let sample = sample.map(|index| &self.segments[*index].postings);
+        std::hint::black_box(sample.clone().fold(0, |read, postings| read ^ postings.touch(term)));
+        match sample.clone().map(|postings| postings.get(term).len()).sum::<usize>() {
+            0 if sample.len() < found.len() => self.frequency(term),
+            count => count * found.len() / sample.len().max(1),
+        }
     }
 
     /// The slots that hold a term, newest first.

@@ -112,7 +112,10 @@ fn every_term_is_found_among_more_segments_than_one_filter_holds() {
             corpus.postings(term, |doc, _, _| slots.push(doc.slot as usize));
             assert_eq!(slots, (number..count).step_by(500).collect::<Vec<_>>());
             assert_eq!(corpus.frequency(term), slots.len());
+            assert!((1..=5 * slots.len()).contains(&corpus.rough_frequency(term)));
         }
+        assert_eq!(corpus.rough_frequency(text::terms("item")[0]), count);
+        assert_eq!(corpus.rough_frequency(text::terms("absent")[0]), 0);
         let is_low = |number: &usize| corpus.least_frequency(text::terms(&format!("{number}"))[0]) <= 3;
         assert!((0..500).filter(is_low).count() > 400);
         assert!((200..=count).contains(&corpus.least_frequency(text::terms("item")[0])));

@@ -3,9 +3,11 @@
 use super::Outlook;
 use crate::api::Result;
 use crate::capture::Conversation;
-use crate::model::Moment;
+use crate::govern::look_back;
+use crate::model::{Moment, PlaceKey};
 use crate::store::{self, Head, Transaction, keys};
 use crate::{Engine, learn};
+use std::collections::BTreeMap;
 
 /// Memories come in bursts, and one pass serves a whole burst.
 const QUIET_TIME: i64 = 5 * Moment::MINUTE;
@@ -20,13 +22,20 @@ pub struct Sweep {
     finished: Option<Moment>,
 }
 
+/// For each place, the slot that looking back has got to. After a restart, some are looked at again.
+pub type LookedBack = BTreeMap<PlaceKey, u32>;
+
 pub(super) fn step(engine: &mut Engine, outlook: &mut Outlook) -> Result<Option<String>> {
     for head in store::all::<Head>(&*engine.host, keys::HEADS)?.into_iter().map(|head| head.value) {
         if head.curated >= head.slots || !outlook.is_due(head.grew.plus(QUIET_TIME), None) {
             continue;
         }
         engine.load(std::slice::from_ref(&head.place))?;
-        let (mut transaction, end) = (Transaction::new(engine), head.slots.min(head.curated + SLOTS_AT_ONCE));
+        let end = head.slots.min(head.curated + SLOTS_AT_ONCE);
+        if look_back_once(engine, &head, end)? {
+            return Ok(Some("compared a new memory with the oldest".into()));
+        }
+        let mut transaction = Transaction::new(engine);
         let evicted = learn::curate(engine, &mut transaction, &head.place, head.curated..end, false)?.evicted;
         if evicted == 0 {
             transaction.head(&head.place)?.curated = end;
@@ -35,6 +44,17 @@ pub(super) fn step(engine: &mut Engine, outlook: &mut Outlook) -> Result<Option<
         return Ok(Some("curated new memories".into()));
     }
     sweep(engine)
+}
+
+/// One memory a step, since each takes a search. Says whether there was one.
+fn look_back_once(engine: &mut Engine, head: &Head, end: u32) -> Result<bool> {
+    let start = engine.jobs.looked_back.get(&head.place.key()).map_or(head.curated, |slot| head.curated.max(*slot));
+    let corpus = engine.corpus(std::slice::from_ref(&head.place));
+    let owed = corpus.slots(start..end).find(|doc| look_back::is_owed(&corpus, *doc));
+    let Some(doc) = owed else { return Ok(false) };
+    look_back::look_back(engine, &head.place, doc)?;
+    engine.jobs.looked_back.insert(head.place.key(), doc.slot + 1);
+    Ok(true)
 }
 
 fn sweep(engine: &mut Engine) -> Result<Option<String>> {

@@ -91,7 +91,8 @@ fn embed_batch(engine: &mut Engine, head: &Head, start: u32, space: Option<&Spac
         let Some(vector) = vector else { continue };
         transaction.set_vector(&head.place, *slot, space, vector)?;
         if linked {
-            govern::link_by_meaning(&engine.corpus(&places), &mut edits, Doc { partition: 0, slot: *slot }, vector)?;
+            let doc = Doc { partition: 0, slot: *slot };
+            govern::link_by_meaning(&engine.corpus(&places), &mut edits, doc, vector, |other| other != doc)?;
         }
     }
     edits.write(engine, &mut transaction)?;

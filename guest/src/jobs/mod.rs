@@ -1,5 +1,6 @@
 //! Background work, in short steps. Each step commits once, and doing one twice changes nothing.
 
+mod bulk;
 mod curate;
 mod embed;
 mod lease;
@@ -15,15 +16,12 @@ use crate::api::{Progress, Result, WorkRequest};
 use crate::model::Moment;
 use crate::{Engine, cold};
 
-const BULK_CHANGES: u64 = 100;
-const BUSY_POLL_MS: i64 = 4;
-
 #[derive(Default)]
 pub struct State {
     embedding: embed::Backoff,
     sweep: curate::Sweep,
-    /// How far the feed had come at the last step, and until when it counts as busy.
-    feed: (u64, Moment),
+    looked_back: curate::LookedBack,
+    bulk: bulk::Watch,
 }
 
 /// What the steps that had nothing to do found out.
@@ -69,8 +67,11 @@ pub fn work(engine: &mut Engine, request: &WorkRequest) -> Result<Progress> {
     let flush_since = request.flush_since.map(Moment);
     let cooling_since = flush_since.filter(|_| request.cool == Some(true));
     let mut outlook = Outlook { now: engine.now, flush_since, cooling_since, progress };
-    follow_feed(engine, &mut outlook);
-    let steps: [Step; 7] = [run::step, embed::step, curate::step, save::step, cold::purge::step, warm, cold::step];
+    let steps: &[Step] = if gives_way(engine, &mut outlook) {
+        &[run::step, cold::purge::step]
+    } else {
+        &[run::step, embed::step, curate::step, save::step, cold::purge::step, warm, cold::step]
+    };
     for step in steps {
         outlook.progress.did = step(engine, &mut outlook)?;
         if outlook.progress.did.is_some() {
@@ -80,15 +81,16 @@ pub fn work(engine: &mut Engine, request: &WorkRequest) -> Result<Progress> {
     Ok(outlook.progress)
 }
 
-/// While another process writes in bulk, steps come often. Each catches up, so that a recall has little left to.
-fn follow_feed(engine: &mut Engine, outlook: &mut Outlook) {
-    let ((seen, busy_until), sequence) = (&mut engine.jobs.feed, engine.library.sequence());
-    if sequence.saturating_sub(std::mem::replace(seen, sequence)) >= BULK_CHANGES && outlook.flush_since.is_none() {
-        *busy_until = engine.now.plus(Moment::SECOND / 2);
+/// Whether upkeep waits for another process's bulk writes. Turns and erasures never do, nor does a flush.
+fn gives_way(engine: &mut Engine, outlook: &mut Outlook) -> bool {
+    let watch = &mut engine.jobs.bulk;
+    watch.observe(engine.library.changes_by_others(), engine.now);
+    if outlook.flush_since.is_some() || !watch.is_on(engine.now) {
+        return false;
     }
-    if *busy_until > engine.now {
-        outlook.wake_at(engine.now.plus(BUSY_POLL_MS));
-    }
+    outlook.wake_at(engine.now.plus(bulk::POLL_MS));
+    outlook.progress.held = watch.puts_off_upkeep(engine.now);
+    outlook.progress.held
 }
 
 fn warm(engine: &mut Engine, _: &mut Outlook) -> Result<Option<String>> {

@@ -35,13 +35,13 @@ pub fn curate(
         patterns: 0,
     };
     if engine.config.learning && done.evicted == 0 {
-        let is_new = |(doc, row): &(Doc, &Row)| {
-            slots.contains(&doc.slot)
-                && row.state_at(now) == Some(State::Current)
+        let is_new = |doc: &Doc| {
+            let row = corpus.row(*doc);
+            row.state_at(now) == Some(State::Current)
                 && !row.has(Row::DERIVED)
                 && (!row.has(Row::IMPORTED) || (with_imports && !scenes::is_transcript(row)))
         };
-        let new = corpus.memories(&corpus.rows().filter(is_new).map(|(doc, _)| doc).collect::<Vec<_>>())?;
+        let new = corpus.memories(&corpus.slots(slots).filter(is_new).collect::<Vec<_>>())?;
         let mut known = scenes::read(&*engine.host, place)?;
         for scene in scenes::gather(&corpus, &mut known.value, &new, now) {
             let members = corpus.memories(&scene.present(&corpus, now).0)?;

@@ -62,11 +62,11 @@ fn distinct(terms: impl Iterator<Item = Term>) -> Vec<Term> {
     terms
 }
 
-/// The distinct terms with how many memories hold each, rarest first.
+/// The distinct terms with about how many memories hold each, rarest first.
 fn by_frequency(corpus: &Corpus, terms: impl Iterator<Item = Term>) -> Vec<(usize, Term)> {
     let terms = distinct(terms);
     corpus.touch_terms(&terms);
-    let mut counted: Vec<_> = terms.into_iter().map(|term| (corpus.frequency(term), term)).collect();
+    let mut counted: Vec<_> = terms.into_iter().map(|term| (corpus.rough_frequency(term), term)).collect();
     counted.sort_unstable();
     counted
 }

@@ -8,6 +8,7 @@ use crate::index::Vector;
 use crate::model::{Id, Memory, Moment, Origin, Place, PlaceKey};
 use crate::{Engine, Host, store};
 use serde::Serialize;
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::rc::Rc;
@@ -16,6 +17,7 @@ pub struct Transaction {
     host: Rc<dyn Host>,
     /// The last change that the indexes have seen.
     seen: u64,
+    own_changes: Rc<Cell<u64>>,
     stamped: bool,
     now: Moment,
     heads: BTreeMap<PlaceKey, Head>,
@@ -31,6 +33,7 @@ impl Transaction {
         Self {
             host: Rc::clone(&engine.host),
             seen: engine.library.sequence(),
+            own_changes: Rc::clone(&engine.library.own_changes),
             stamped: engine.library.is_stamped(),
             now: engine.now,
             heads: BTreeMap::new(),
@@ -212,6 +215,8 @@ impl Transaction {
         let heads = self.heads.iter().map(|(key, head)| (keys::head(*key), Some(Value::Text(store::encode(head)))));
         let writes: Vec<_> = self.writes.into_iter().chain(heads).map(|(key, value)| Write { key, value }).collect();
         let expect: Vec<_> = self.expect.into_iter().map(|(key, version)| Expectation { key, version }).collect();
-        self.host.commit(&expect, &writes, self.erase)
+        self.host.commit(&expect, &writes, self.erase)?;
+        self.own_changes.update(|count| count + writes.len() as u64);
+        Ok(())
     }
 }

@@ -122,6 +122,23 @@ fn a_process_with_the_old_embedder_does_not_switch_the_store_back() {
 }
 
 #[test]
+fn a_loaded_index_gains_the_first_vectors_whoever_makes_them() {
+    let mut maker = Rig::new();
+    import_notes(&mut maker, 0..200);
+    let (mut prompt, mut late) = (maker.second_process(), maker.second_process());
+    for rig in [&mut maker, &mut prompt, &mut late] {
+        assert_eq!(rig.count("vectors"), 0.0);
+    }
+    maker.host.embedder.replace(word_embedder("words", 64));
+    while maker.step(true).did.is_some() {
+        prompt.count("vectors");
+    }
+    for rig in [&mut maker.second_process(), &mut maker, &mut prompt, &mut late] {
+        assert_eq!(rig.count("vectors"), 200.0);
+    }
+}
+
+#[test]
 fn an_abandoned_conversation_leaves_no_notes_behind() {
     let mut rig = Rig::new();
     rig.say("The next step is pricing a valve");
@@ -129,4 +146,64 @@ fn an_abandoned_conversation_leaves_no_notes_behind() {
     rig.pass(91 * Moment::DAY);
     rig.maintain();
     assert!(!rig.store_holds("pricing a valve"));
+}
+
+/// A server that has an embedder and nothing to do, and another process on its store.
+fn idle_server() -> (Rig, Rig) {
+    let mut server = Rig::new();
+    server.host.embedder.replace(word_embedder("words", 64));
+    server.store("green canoe");
+    server.maintain();
+    let other = server.second_process();
+    (server, other)
+}
+
+fn import_notes(rig: &mut Rig, numbers: std::ops::Range<u32>) {
+    rig.import(numbers.map(|number| json!({"text": format!("note {number}")}))).unwrap();
+}
+
+#[test]
+fn upkeep_waits_while_another_process_imports_and_turns_do_not() {
+    let (mut server, mut other) = idle_server();
+    for first in (0..120).step_by(40) {
+        import_notes(&mut other, first..first + 40);
+    }
+    let progress = server.step(false);
+    assert!(progress.did.is_none() && progress.held && progress.wait_ms < Some(10), "{progress:?}");
+    assert_eq!(server.recall("119")[0], "note 119");
+
+    server.reset(&[user("Remember that I keep bees on the roof."), assistant("Noted.")]);
+    while server.step(false).did.is_some() {}
+    assert!(server.texts().iter().any(|text| text.contains("bees")));
+    assert!(server.count("vectors") < 10.0);
+
+    server.pass(Moment::SECOND);
+    while server.step(false).did.is_some() {}
+    assert!(server.count("vectors") > 120.0 && !server.step(false).held);
+}
+
+#[test]
+fn upkeep_waits_for_neither_a_few_writes_nor_its_own_import_nor_in_a_flush() {
+    let (mut server, mut other) = idle_server();
+    import_notes(&mut other, 0..20);
+    assert!(server.step(false).did.is_some());
+    import_notes(&mut server, 20..200);
+    assert!(server.step(false).did.is_some());
+    import_notes(&mut other, 200..400);
+    assert!(server.step(false).did.is_none());
+    server.maintain();
+    assert_eq!(server.count("vectors"), 401.0);
+}
+
+#[test]
+fn upkeep_does_not_wait_for_ever() {
+    let (mut server, other) = idle_server();
+    let writes: Vec<_> = (0..100).map(|number| Write { key: format!("other/{number}"), value: None }).collect();
+    import_notes(&mut server, 0..20);
+    let waited = (0..10_000).position(|_| {
+        crate::Host::commit(&*other.host, &[], &writes, false).unwrap();
+        server.pass(Moment::SECOND / 4);
+        server.step(false).did.is_some()
+    });
+    assert_eq!(waited, Some(10 * 60 * 4));
 }
