@@ -56,7 +56,12 @@ def measure(work: Workload, options: argparse.Namespace) -> report.Run:
     say("MyMem")
     with embedder(work) as lookup:
         own = Subject(Home(options.mymem, work.folder), work, lookup, options.native).measure()
-    return report.Run(work.size, work.vectors.shape[1], {report.MYMEM: own, **peers})
+        tenth = None
+        if work.size >= LARGE:
+            part = work.first_tenth()
+            subject = Subject(Home(options.mymem, part.folder), part, lookup, options.native)
+            tenth = subject.build() | subject.write()
+    return report.Run(work.size, work.vectors.shape[1], {report.MYMEM: own, **peers}, tenth)
 
 
 def main() -> None:

@@ -21,6 +21,8 @@ class Run:
     size: int
     dimensions: int
     engines: dict[str, Figures]
+    # MyMem's writes on a tenth of the memories, where the smaller sizes have narrower vectors.
+    tenth: Figures | None = None
 
     @property
     def own(self) -> Figures:
@@ -80,10 +82,16 @@ def targets(runs: list[Run], real: Run | None) -> Iterator[Target]:
         yield "Top-10 agreement on real embeddings", "0.97", f"{agreement:.3f}", agreement >= 0.97
     for small, large in itertools.pairwise(runs):
         if large.size == 10 * small.size:
-            step = f" from {small.label} to {large.label}"
-            importing, store, update = (large.own[key] / small.own[key] for key in ("import", "write", "update"))
-            yield f"Import time{step}", "12×", f"{importing:.1f}×", importing <= 12
-            yield f"One store, one update{step}", "1.5×", f"{store:.1f}×, {update:.1f}×", max(store, update) <= 1.5
+            yield from growth(f" from {small.label} to {large.label}", small.own, large.own)
+    for run in runs:
+        if run.tenth:
+            yield from growth(f" from a tenth of {run.label}, at the same width", run.tenth, run.own)
+
+
+def growth(step: str, small: Figures, large: Figures) -> Iterator[Target]:
+    importing, store, update = (large[key] / small[key] for key in ("import", "write", "update"))
+    yield f"Import time{step}", "12×", f"{importing:.1f}×", importing <= 12
+    yield f"One store, one update{step}", "1.5×", f"{store:.1f}×, {update:.1f}×", max(store, update) <= 1.5
 
 
 def machine() -> str:

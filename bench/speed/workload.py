@@ -1,5 +1,6 @@
 """The texts, vectors and queries that every engine gets, kept in a folder so that each can run in its own process."""
 
+import itertools
 import json
 import subprocess
 from collections.abc import Iterator
@@ -67,6 +68,15 @@ class Workload:
 
     def write_vector(self, number: int) -> Vectors:
         return self.query_vector(len(self.queries) + number)
+
+    def first_tenth(self) -> "Workload":
+        """For importing and writing only: its vectors stay with this one."""
+        tenth = Workload(self.folder / "tenth")
+        tenth.folder.mkdir()
+        with self.lines.open(encoding="utf-8") as lines:
+            tenth.lines.write_text("".join(itertools.islice(lines, self.size // 10)), "utf-8")
+        (tenth.folder / "about.json").write_text(json.dumps({**self.about, "size": self.size // 10}), "utf-8")
+        return tenth
 
     def agreement(self, found: list[list[int]]) -> float:
         """The mean share of each query's exact ten nearest that are among the ten found."""
