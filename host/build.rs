@@ -15,7 +15,7 @@ fn main() {
 }
 
 fn build() -> Result<(), Box<dyn std::error::Error>> {
-    for input in ["../escape/src", "../guest/src", "../guest/Cargo.toml", "../wit", "../Cargo.lock"] {
+    for input in ["../config/src", "../escape/src", "../guest/src", "../guest/Cargo.toml", "../wit", "../Cargo.lock"] {
         println!("cargo::rerun-if-changed={input}");
     }
     let out = PathBuf::from(env::var("OUT_DIR")?);

@@ -1,50 +1,20 @@
-//! The part of the config document that is memory policy.
+//! Memory policy: the guest's view of the config document, in the units that the guest works in.
 
 use crate::access::check_scope;
-use crate::api::{Fault, Result};
-use crate::cold::{Policy, Rule};
-use crate::index::Budget;
-use crate::model::scope;
-use crate::recall::Steps;
+use crate::api::{Category, Fault, Result};
+use crate::model::{category, scope};
+use mymem_config::memory::{ColdStorage, Guests, Index, MemoryConfig};
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use serde_json::Value;
 use std::collections::BTreeMap;
-use std::ops::RangeInclusive;
 
-/// Every key that is read here.
-pub const KEYS: &[&str] = &[
-    "autoCapture",
-    "autoRecall",
-    "autoRecallCronJobs",
-    "autoRecallExcludeAgents",
-    "autoRecallIncludeAgents",
-    "autoRecallMaxChars",
-    "autoRecallMaxItems",
-    "autoRecallPerItemMaxChars",
-    "capture.rulesAfterMinutes",
-    "coldStorage.archiveAfterDays",
-    "coldStorage.coldAfterDays",
-    "coldStorage.enabled",
-    "coldStorage.summary",
-    "coldStorage.warmAfterDays",
-    "guests.chatCallsPerDay",
-    "guests.storageKb",
-    "guests.totalChatCallsPerDay",
-    "index.memoryMb",
-    "index.cacheMb",
-    "learningMemory.enabled",
-    "lifecycle.capacity",
-    "recallMode",
-    "reflection.enabled",
-    "retention.rules",
-    "retrieval.deadlineMs",
-    "retrieval.disabledStages",
-    "scopes.agentAccess",
-    "scopes.default",
-    "scopes.definitions",
-    "sessionStrategy",
-];
+pub use mymem_config::memory::SummaryMethod as Method;
+pub use mymem_config::stages::{Step, Steps};
+
+/// The dotted name of every key that is read here.
+pub fn keys() -> Vec<String> {
+    mymem_config::keys::<MemoryConfig>()
+}
 
 #[derive(Debug, Clone)]
 pub struct Config {
@@ -85,66 +55,149 @@ pub struct GuestLimits {
     pub storage_bytes: u64,
 }
 
+impl From<Guests> for GuestLimits {
+    fn from(section: Guests) -> Self {
+        Self {
+            chat_calls: section.chat_calls_per_day,
+            total_chat_calls: section.total_chat_calls_per_day,
+            storage_bytes: u64::from(section.storage_kb) << 10,
+        }
+    }
+}
+
+/// The memory that indexes may use, in bytes.
+#[derive(Debug, Clone, Copy)]
+pub struct Budget {
+    pub total: usize,
+    /// For records, and for whole vectors beside their sketches, which only saves reading them from the store.
+    pub cache: usize,
+}
+
+impl From<Index> for Budget {
+    fn from(section: Index) -> Self {
+        Self { total: (section.memory_mb as usize) << 20, cache: (section.cache_mb as usize) << 20 }
+    }
+}
+
+impl Default for Budget {
+    fn default() -> Self {
+        Index::default().into()
+    }
+}
+
+/// When memories move to cold storage.
+#[derive(Debug, Clone, Copy)]
+pub struct Policy {
+    pub is_enabled: bool,
+    /// The days untouched after which a memory is warm, cold and archived.
+    pub after_days: [u32; 3],
+    pub summary: Method,
+}
+
+impl From<ColdStorage> for Policy {
+    fn from(section: ColdStorage) -> Self {
+        let after_days = [section.warm_after_days, section.cold_after_days, section.archive_after_days];
+        Self { is_enabled: section.enabled, after_days, summary: section.summary }
+    }
+}
+
+/// A retention rule. An unknown field is refused, since a rule that lost a condition to a typo would delete too much.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Rule {
+    pub scope: Option<String>,
+    pub category: Option<OfCategory>,
+    pub state: Option<InState>,
+    pub after_days: Option<u32>,
+    pub action: Action,
+}
+
+#[derive(Debug, Clone, Copy, Deserialize)]
+pub struct OfCategory(#[serde(with = "category::Stored")] pub Category);
+
+/// A superseded version goes with its memory, so no rule names it.
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum InState {
+    Current,
+    Expired,
+    Archived,
+    Forgotten,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Action {
+    Keep,
+    Forget,
+    Erase,
+}
+
+impl Rule {
+    /// `number` counts from 1, and is for the error.
+    fn parse(number: usize, json: &Value) -> Result<Self> {
+        let wrong = |cause: &str| Fault::Invalid(format!("config key retention.rules, rule {number}: {cause}"));
+        let rule = Self::deserialize(json).map_err(|error| wrong(&error.to_string()))?;
+        match (rule.action, rule.after_days) {
+            (Action::Keep, Some(_)) => Err(wrong("a rule that keeps takes no afterDays")),
+            (Action::Forget | Action::Erase, None | Some(0)) => Err(wrong("afterDays must be 1 or more")),
+            _ => Ok(rule),
+        }
+    }
+}
+
 impl Default for Config {
     fn default() -> Self {
-        Self::parse("{}").expect("an empty config is valid")
+        Self::from_view(MemoryConfig::default()).expect("the defaults are valid")
     }
 }
 
 impl Config {
     pub fn parse(json: &str) -> Result<Self> {
-        let document = match serde_json::from_str(json) {
-            Ok(document @ Value::Object(_)) => Document(document),
-            Ok(_) => return Err(Fault::Invalid("the config must be a JSON object".into())),
-            Err(error) => return Err(Fault::Invalid(format!("the config is not valid JSON: {error}"))),
-        };
-        let mut disabled: Vec<String> =
-            document.get("retrieval.disabledStages", "a list of stage names")?.unwrap_or_default();
-        let learning = document.switch("learningMemory.enabled", true)?;
-        disabled.extend((!learning).then(|| "utility".to_owned()));
-        let [most, cache] = [Budget::default().total, Budget::default().cache].map(|bytes| (bytes >> 20) as u32);
-        let config = Self {
-            auto_capture: document.switch("autoCapture", true)?,
-            auto_recall: document.switch("autoRecall", true)? && !document.is("recallMode", "off"),
-            include_agents: document.get("autoRecallIncludeAgents", "a list of agent ids")?.unwrap_or_default(),
-            exclude_agents: document.get("autoRecallExcludeAgents", "a list of agent ids")?.unwrap_or_default(),
-            cron_jobs: document.get("autoRecallCronJobs", "a list of job ids")?.unwrap_or_default(),
-            inject_items: document.number("autoRecallMaxItems", 5, 1..=50)? as usize,
-            inject_chars: document.number("autoRecallMaxChars", 1200, 20..=100_000)? as usize,
-            inject_item_chars: document.number("autoRecallPerItemMaxChars", 240, 20..=32_000)? as usize,
-            rules_after_minutes: document.number("capture.rulesAfterMinutes", 30, 0..=10_080)?,
-            guests: GuestLimits {
-                chat_calls: document.number("guests.chatCallsPerDay", 50, 0..=100_000)?,
-                total_chat_calls: document.number("guests.totalChatCallsPerDay", 500, 0..=1_000_000)?,
-                storage_bytes: u64::from(document.number("guests.storageKb", 4096, 1..=10_000_000)?) << 10,
-            },
-            budget: Budget {
-                total: (document.number("index.memoryMb", most, 1..=most)? as usize) << 20,
-                cache: (document.number("index.cacheMb", cache, 0..=most)? as usize) << 20,
-            },
-            cold: Policy {
-                is_enabled: document.switch("coldStorage.enabled", true)?,
-                after_days: [
-                    document.number("coldStorage.warmAfterDays", 90, 1..=100_000)?,
-                    document.number("coldStorage.coldAfterDays", 365, 1..=100_000)?,
-                    document.number("coldStorage.archiveAfterDays", 1826, 1..=100_000)?,
-                ],
-                summary: document.get("coldStorage.summary", "auto, textrank, cluster or triples")?.unwrap_or_default(),
-            },
-            retention: document.retention()?,
-            learning,
-            capacity: document.number("lifecycle.capacity", 20_000, 0..=10_000_000)? as usize,
-            reflection: document.switch("reflection.enabled", !document.is("sessionStrategy", "none"))?,
-            deadline_ms: document.number("retrieval.deadlineMs", 1500, 200..=14_000)?,
-            steps: Steps::without(&disabled)
-                .map_err(|cause| Fault::Invalid(format!("config key retrieval.disabledStages: {cause}")))?,
-            default_scope: document.get("scopes.default", "a scope name")?,
-            agent_access: document.get("scopes.agentAccess", "a list of scopes for each agent")?.unwrap_or_default(),
-        };
-        for scope in config.agent_access.values().flatten().chain(&config.default_scope) {
+        let document: Value = serde_json::from_str(json)
+            .map_err(|error| Fault::Invalid(format!("the config is not valid JSON: {error}")))?;
+        if !document.is_object() {
+            return Err(Fault::Invalid("the config must be a JSON object".into()));
+        }
+        let view = mymem_config::read(&document)
+            .map_err(|error| Fault::Invalid(format!("config key {}", error.quoting(&document))))?;
+        Self::from_view(view)
+    }
+
+    fn from_view(view: MemoryConfig) -> Result<Self> {
+        for scope in view.scopes.agent_access.values().flatten().chain(&view.scopes.default) {
             check_scope(scope).map_err(|fault| Fault::Invalid(format!("config key scopes: {}", fault.cause())))?;
         }
-        Ok(config)
+        let learning = view.learning_memory.enabled;
+        let mut disabled_stages = view.retrieval.disabled_stages;
+        if !learning {
+            disabled_stages.push(Step::Utility.name().to_owned());
+        }
+        let steps = Steps::without(&disabled_stages)
+            .map_err(|cause| Fault::Invalid(format!("config key retrieval.disabledStages: {cause}")))?;
+        let rules = (1..).zip(&view.retention.rules).map(|(number, rule)| Rule::parse(number, rule));
+        Ok(Self {
+            auto_capture: view.auto_capture,
+            auto_recall: view.auto_recall && view.recall_mode != "off",
+            include_agents: view.auto_recall_include_agents,
+            exclude_agents: view.auto_recall_exclude_agents,
+            cron_jobs: view.auto_recall_cron_jobs,
+            inject_items: view.auto_recall_max_items as usize,
+            inject_chars: view.auto_recall_max_chars as usize,
+            inject_item_chars: view.auto_recall_per_item_max_chars as usize,
+            rules_after_minutes: view.capture.rules_after_minutes,
+            guests: view.guests.into(),
+            budget: view.index.into(),
+            cold: view.cold_storage.into(),
+            retention: rules.collect::<Result<_>>()?,
+            learning,
+            capacity: view.lifecycle.capacity as usize,
+            reflection: view.reflection.enabled.unwrap_or(view.session_strategy != "none"),
+            deadline_ms: view.retrieval.deadline_ms,
+            steps,
+            default_scope: view.scopes.default,
+            agent_access: view.scopes.agent_access,
+        })
     }
 
     /// The scopes and patterns that an agent may use. A project always has its own scope, and the most specific key
@@ -168,53 +221,6 @@ impl Config {
         let listed = |agents: &[String]| agents.iter().any(names);
         self.auto_recall
             && if self.include_agents.is_empty() { !listed(&self.exclude_agents) } else { listed(&self.include_agents) }
-    }
-}
-
-struct Document(Value);
-
-impl Document {
-    fn get<T: DeserializeOwned>(&self, key: &str, expected: &str) -> Result<Option<T>> {
-        debug_assert!(KEYS.contains(&key));
-        let mut value = &self.0;
-        let mut section = "";
-        for part in key.split('.') {
-            if !value.is_object() {
-                return Err(Fault::Invalid(format!("config key {section} must be an object, not {value}")));
-            }
-            match value.get(part) {
-                None | Some(Value::Null) => return Ok(None),
-                Some(inner) => (value, section) = (inner, part),
-            }
-        }
-        let wrong = |_| Fault::Invalid(format!("config key {key} must be {expected}, not {value}"));
-        T::deserialize(value).map(Some).map_err(wrong)
-    }
-
-    /// For a key of the TypeScript MyMem, of whose values only one still means something.
-    fn is(&self, key: &str, value: &str) -> bool {
-        self.0[key] == value
-    }
-
-    fn retention(&self) -> Result<Vec<Rule>> {
-        let read = |(number, rule): (usize, Value)| {
-            let wrong = |cause: &str| Fault::Invalid(format!("config key retention.rules, rule {number}: {cause}"));
-            let rule = Rule::deserialize(rule).map_err(|error| wrong(&error.to_string()))?;
-            rule.fault().map_or(Ok(rule), |cause| Err(wrong(cause)))
-        };
-        (1..).zip(self.get::<Vec<Value>>("retention.rules", "a list of rules")?.unwrap_or_default()).map(read).collect()
-    }
-
-    fn switch(&self, key: &str, default: bool) -> Result<bool> {
-        Ok(self.get(key, "true or false")?.unwrap_or(default))
-    }
-
-    fn number(&self, key: &str, default: u32, range: RangeInclusive<u32>) -> Result<u32> {
-        let expected = format!("a whole number from {} to {}", range.start(), range.end());
-        match self.get(key, &expected)?.unwrap_or(default) {
-            value if range.contains(&value) => Ok(value),
-            value => Err(Fault::Invalid(format!("config key {key} must be {expected}, not {value}"))),
-        }
     }
 }
 

@@ -79,7 +79,7 @@ impl Engine {
         self.embedder = EmbedderState::default();
         // What waits may have waited for the old config.
         self.jobs.agendas = Default::default();
-        let config_keys = config::KEYS.iter().map(ToString::to_string).collect();
+        let config_keys = config::keys();
         Ok(Opened { config_keys, deadline_ms: self.config.deadline_ms })
     }
 

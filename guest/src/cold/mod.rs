@@ -16,6 +16,4 @@ mod tests;
 
 pub use pack::take_summary;
 pub use pass::{Pass, step};
-pub use policy::Policy;
-pub use retention::Rule;
-pub use summary::{Method, PROMPT};
+pub use summary::PROMPT;

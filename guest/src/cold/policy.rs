@@ -1,17 +1,9 @@
 //! Which temperature a memory should have.
 
-use super::Method;
+use crate::config::Policy;
 use crate::govern::lifecycle::Tier;
 use crate::index::Row;
 use crate::model::{Moment, Temperature};
-
-#[derive(Debug, Clone, Copy)]
-pub struct Policy {
-    pub is_enabled: bool,
-    /// The days untouched after which a memory is warm, cold and archived.
-    pub after_days: [u32; 3],
-    pub summary: Method,
-}
 
 impl Policy {
     /// The core tier stays hot, since it is what prompts read most.

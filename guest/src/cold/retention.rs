@@ -1,53 +1,11 @@
 //! The user's rules for how long memories are kept. With none, all are kept for good.
 
 use super::policy::days_untouched;
-use crate::api::{Category, Result, State};
+use crate::api::{Result, State};
+pub use crate::config::Action;
+use crate::config::{InState, Rule};
 use crate::index::{Corpus, Doc, Row};
-use crate::model::{Moment, category};
-use serde::Deserialize;
-
-/// An unknown field is refused, since a rule that lost a condition to a typo would delete too much.
-#[derive(Debug, Clone, Deserialize)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-pub struct Rule {
-    scope: Option<String>,
-    category: Option<OfCategory>,
-    state: Option<InState>,
-    after_days: Option<u32>,
-    action: Action,
-}
-
-#[derive(Debug, Clone, Copy, Deserialize)]
-struct OfCategory(#[serde(with = "category::Stored")] Category);
-
-/// A superseded version goes with its memory, so no rule names it.
-#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum InState {
-    Current,
-    Expired,
-    Archived,
-    Forgotten,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Action {
-    Keep,
-    Forget,
-    Erase,
-}
-
-impl Rule {
-    /// Says what is wrong with it, if anything.
-    pub fn fault(&self) -> Option<&'static str> {
-        match (self.action, self.after_days) {
-            (Action::Keep, Some(_)) => Some("a rule that keeps takes no afterDays"),
-            (Action::Forget | Action::Erase, None | Some(0)) => Some("afterDays must be 1 or more"),
-            _ => None,
-        }
-    }
-}
+use crate::model::Moment;
 
 /// What the first rule that has come due says of a memory. One that the user promoted is kept.
 pub fn action(rules: &[Rule], corpus: &Corpus, doc: Doc, now: Moment) -> Result<Action> {

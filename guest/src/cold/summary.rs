@@ -1,12 +1,12 @@
 //! Summaries that need no chat model: of a batch, and of one long text.
 
 use crate::api::Result;
+use crate::config::Method;
 use crate::index::{Corpus, Doc, Space, Vector};
 use crate::limits::SUMMARY_CHARS;
 use crate::model::Memory;
 use crate::store::shelf::Summary;
 use crate::text::{self, Term};
-use serde::Deserialize;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub const PROMPT: &str = include_str!("digest.prompt.txt");
@@ -21,17 +21,6 @@ const DAMPING: f32 = 0.85;
 const ROUNDS: usize = 15;
 /// A sentence with this share of its terms in the summary already adds nothing.
 const REPEATS: f32 = 0.6;
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Method {
-    /// By cluster where there are vectors, and otherwise by TextRank.
-    #[default]
-    Auto,
-    TextRank,
-    Cluster,
-    Triples,
-}
 
 /// A memory of a batch, with its slot.
 type Member<'a> = (u32, &'a Memory);

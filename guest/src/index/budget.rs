@@ -17,21 +17,6 @@ const GROUPS_AT_ONCE: usize = 8;
 /// Some work goes over every loaded partition, so the small ones, which are quick to load again, are an LRU cache.
 const MAX_SMALL_PARTITIONS: usize = 64;
 
-/// In bytes.
-#[derive(Debug, Clone, Copy)]
-pub struct Budget {
-    pub total: usize,
-    /// For records, and for whole vectors beside their sketches, which only saves reading them from the store.
-    pub cache: usize,
-}
-
-impl Default for Budget {
-    /// It leaves a quarter of the component's 2 GiB for the work of a call.
-    fn default() -> Self {
-        Self { total: 1536 << 20, cache: 160 << 20 }
-    }
-}
-
 impl Library {
     pub(super) fn fit(&mut self, host: &dyn Host) {
         let mut keys: Vec<_> = self.partitions.values().map(|partition| (partition.used, partition.key)).collect();

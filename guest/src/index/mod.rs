@@ -25,8 +25,8 @@ mod turned;
 mod vector;
 mod vector_block;
 
+pub use crate::config::Budget;
 pub use best::{Best, Ranking, best};
-pub use budget::Budget;
 pub use corpus::{ByDoc, Corpus, Doc, by_doc};
 pub use kernels::float_dot;
 pub use library::{Library, Space};
