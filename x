@@ -65,7 +65,7 @@ need_rust() {
   fi
   [ -x "$tools/rust/bin/cargo" ] || conda_install rust ||
     fail "Rust 1.95 or later with the $wasm target is needed. Install or update it from https://rustup.rs, and run this again"
-  # host/build.rs finds that toolchain for the guest, so a recent cargo keeps building the host.
+  # host/component/build.rs finds that toolchain for the guest, so a recent cargo keeps building the host.
   cargo_is_recent || PATH=$tools/rust/bin:$PATH
 }
 

@@ -1,5 +1,5 @@
 // Seals a text to the home's public key, so that the plugin needs no secret. It is hybrid encryption (ECIES) with X25519,
-// HKDF-SHA256 and ChaCha20-Poly1305. `host/src/service/encryption/envelope.rs` opens it, and describes the format.
+// HKDF-SHA256 and ChaCha20-Poly1305. `cli/src/spool/envelope.rs` opens it, and describes the format.
 import { createCipheriv, createPublicKey, diffieHellman, generateKeyPairSync, hkdfSync } from "node:crypto";
 
 /** @typedef {{ version: number, publicKey: string, sealedSecret: string }} Recipient The home's `public-key.json`. */

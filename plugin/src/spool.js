@@ -7,7 +7,7 @@ import { withoutPrivateText } from "./off-record.js";
 
 /** @import { Call, Logger } from "./types.js" */
 
-/** `host/src/service/encryption/waiting.rs` reports against the same limit. */
+/** `cli/src/spool/mod.rs` reports against the same limit. */
 export const MAX_BYTES = 256 << 20;
 const DRAFT_SUFFIX = ".draft";
 const LOSSES_VERSION = 1;

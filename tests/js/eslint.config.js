@@ -8,5 +8,5 @@ export default [
     languageOptions: { globals: globals.node },
     rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" },
   },
-  { files: ["host/dashboard/**", "tests/js/dashboard/**"], languageOptions: { globals: globals.browser } },
+  { files: ["cli/dashboard/**", "tests/js/dashboard/**"], languageOptions: { globals: globals.browser } },
 ];

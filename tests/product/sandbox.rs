@@ -1,4 +1,4 @@
-//! Misbehaving components, run with `--component`. `host/src/sandbox/tests.rs` has the endless loops.
+//! Misbehaving components, run with `--component`. `host/src/tests.rs` has the endless loops.
 
 use crate::harness::{Home, Ran};
 use std::path::Path;

@@ -12,7 +12,7 @@ import { until } from "../support/until.js";
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 const BINARY = here("../../../plugin/bin/mymem");
-export const PAGE_FOLDER = here("../../../host/dashboard");
+export const PAGE_FOLDER = here("../../../cli/dashboard");
 
 export class Home {
   path = mkdtempSync(join(tmpdir(), "mymem-dashboard-"));

@@ -104,7 +104,7 @@ const withToken = (method, token) => ({ method, headers: { authorization: `Beare
  */
 async function answered(url, token, source) {
   const routes = [];
-  for (const [, path] of read(`host/src/doors/${source}`).matchAll(/\.route(?:_service)?\("([^"{]+)"/g)) {
+  for (const [, path] of read(`cli/src/frontends/${source}`).matchAll(/\.route(?:_service)?\("([^"{]+)"/g)) {
     for (const method of ["GET", "POST", "DELETE"]) {
       const { status } = await fetch(new URL(path, url), withToken(method, token));
       if (status !== 404 && status !== 405) routes.push(`${method} ${path}`);

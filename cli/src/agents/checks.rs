@@ -1,0 +1,118 @@
+//! The doctor's checks of the coding agents that are wired to this home.
+
+use super::hooks::{Hook, quote};
+use super::{Agent, Server, json, probe, read, toml, variables};
+use crate::check::{Check, Status};
+use crate::home::Home;
+use crate::service::Service;
+use anyhow::Result;
+use serde_json::Value;
+use std::path::PathBuf;
+
+pub fn checks(service: &Service) -> Vec<Check> {
+    let config = service.sources.read().unwrap_or_default();
+    let of_agent = |agent: Agent| {
+        let unreadable = |error| Check::trouble(agent.name(), Status::Warn, format!("{error:#}"), "Mend that file");
+        // Another program's broken file matters only if MyMem is in it.
+        let mentions_mymem = || {
+            let files = [agent.server_file(), agent.hooks_file()].into_iter().flatten();
+            files.filter_map(|file| read(&file).ok()).any(|text| text.contains("mymem"))
+        };
+        check(agent, &service.sources.home, &config)
+            .unwrap_or_else(|error| mentions_mymem().then(|| unreadable(error)).into_iter().collect())
+    };
+    Agent::ALL.into_iter().flat_map(of_agent).collect()
+}
+
+fn check(agent: Agent, home: &Home, config: &Value) -> Result<Vec<Check>> {
+    let Ok(path) = std::path::absolute(home.path()) else { return Ok(Vec::new()) };
+    let server = agent.server()?.filter(|server| home_of(server).as_ref() == Some(&path));
+    let mut hooks = agent.hooks()?;
+    hooks.retain(|hook| hook.command.contains(&format!(" --home {} ", quote(&path.to_string_lossy()))));
+    if server.is_none() && hooks.is_empty() {
+        return Ok(Vec::new());
+    }
+    let rewire = format!("Run `mymem setup --target {}`", agent.name());
+    let mut checks = Vec::new();
+    let mut report =
+        |status, message: String, fix: &str| checks.push(Check::trouble(agent.name(), status, message, fix));
+
+    if let Some(Err(error)) = server.as_ref().map(probe::server) {
+        report(Status::Fail, format!("its MCP server does not start: {error:#}"), &rewire);
+    }
+    if let Some(error) = distinct(&hooks).into_iter().find_map(|hook| probe::hook(&hook.command).err()) {
+        report(Status::Fail, format!("its hooks do not work: {error:#}"), &rewire);
+    }
+    let missing = agent.events().iter().filter(|event| hooks.iter().all(|hook| hook.event != **event));
+    let missing = missing.copied().collect::<Vec<_>>().join(", ");
+    if !missing.is_empty() {
+        report(Status::Warn, format!("it has no hook for {missing}"), &rewire);
+    }
+    let names_agent = |words: &str| words.contains("--agent");
+    let server_words = server.as_ref().map(|server| after_home(&server.args.join(" "), &path));
+    if server_words.as_ref().is_some_and(|words| !words.contains("--project") && !names_agent(words)) {
+        let message = "its MCP server shares everything: every repository and your assistant have one memory";
+        report(Status::Warn, message.into(), &rewire);
+    } else if server_words
+        .into_iter()
+        .chain(hooks.iter().map(|it| after_home(&it.command, &path)))
+        .any(|it| names_agent(&it))
+    {
+        report(Status::Warn, "it is wired with --agent, so all repositories share one memory".into(), &rewire);
+    }
+    let withheld = server.as_ref().map(|server| withheld_variables(server, config)).unwrap_or_default();
+    if !withheld.is_empty() {
+        report(Status::Warn, format!("it does not pass {withheld} to its MCP server"), &rewire);
+    }
+    if let Some((message, fix)) = idle_hooks(agent, &hooks)? {
+        report(Status::Warn, message.into(), fix);
+    }
+    if checks.is_empty() {
+        let what = if server.is_some() { "its MCP server and hooks answer" } else { "its hooks answer" };
+        checks.push(Check::ok(agent.name(), format!("{what}, and each repository has its own memory")));
+    }
+    Ok(checks)
+}
+
+/// A command without the home's path, which may hold any word.
+fn after_home(command: &str, home: &std::path::Path) -> String {
+    let home = home.to_string_lossy();
+    command.rsplit_once(&*home).map_or(command, |(_, rest)| rest).to_owned()
+}
+
+fn home_of(server: &Server) -> Option<PathBuf> {
+    let option = server.args.iter().skip_while(|word| *word != "--home").nth(1).map(String::as_str);
+    let joined = server.args.iter().find_map(|word| word.strip_prefix("--home="));
+    let variable = server.env.iter().find(|(name, _)| name == "MYMEM_HOME").map(|(_, value)| value.as_str());
+    std::path::absolute(Home::locate(option.or(joined).or(variable).map(PathBuf::from)).ok()?.path()).ok()
+}
+
+/// One of each that differs in more than its event.
+fn distinct(hooks: &[Hook]) -> Vec<&Hook> {
+    let mut distinct: Vec<&Hook> = hooks.iter().collect();
+    distinct.dedup_by_key(|hook| hook.command.replace(hook.event, ""));
+    distinct
+}
+
+fn withheld_variables(server: &Server, config: &Value) -> String {
+    let Some(passed) = &server.passed_variables else { return String::new() };
+    let needed = crate::openclaw::MARKERS.into_iter().map(str::to_owned).chain(variables::named_in(config));
+    let is_given = |name: &String| passed.contains(name) || server.env.iter().any(|(given, _)| given == name);
+    needed.filter(|name| !is_given(name)).collect::<Vec<_>>().join(", ")
+}
+
+/// Why the agent would not run hooks that it has, and the fix.
+fn idle_hooks(agent: Agent, hooks: &[Hook]) -> Result<Option<(&'static str, &'static str)>> {
+    Ok(match agent {
+        Agent::ClaudeCode if json::read(&read(&agent.hooks_file()?)?)?["disableAllHooks"] == true => {
+            Some(("its hooks are switched off", "Take disableAllHooks out of its settings"))
+        }
+        Agent::Codex => {
+            let settings = read(&agent.server_file()?)?;
+            let are_run = hooks.iter().map(|hook| toml::runs_hook(&settings, hook)).collect::<Result<Vec<_>>>()?;
+            let fix = "Type /hooks in Codex, and trust MyMem's hooks";
+            are_run.contains(&false).then_some(("its hooks are not trusted yet, or are switched off", fix))
+        }
+        _ => None,
+    })
+}

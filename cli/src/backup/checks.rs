@@ -1,0 +1,83 @@
+//! What the doctor says of backups and of encryption.
+
+use super::ledger::Ledger;
+use super::scheduler::{RETRY, Scheduler};
+use crate::check::{Check, Status};
+use mymem_storage::backup::Reason;
+use mymem_storage::backup::inspect;
+use mymem_storage::marks::Marks;
+use std::fs::File;
+use std::time::Duration;
+
+impl Scheduler {
+    /// Nothing if the store cannot be read, which another check then says.
+    pub fn checks(&self) -> Vec<Check> {
+        let Ok((marks, ledger)) = self.survey(&mut *self.location.open_raw()) else { return Vec::new() };
+        vec![self.check_encryption(&marks, &ledger), self.check_backups(&marks, &ledger)]
+    }
+
+    fn check_encryption(&self, marks: &Marks, ledger: &Ledger) -> Check {
+        let warn = |message: &str, fix: &str| Check::trouble("encryption", Status::Warn, message, fix);
+        match marks.key_id().ok().flatten() {
+            Some(_) if ledger.owes_sealing(marks) && !self.location.backups.copies().is_empty() => {
+                warn("on, but the automatic backups may not have followed yet", "Run `mymem encrypt`")
+            }
+            Some(_) if ledger.owes_archive(marks) && self.archive.is_some() => {
+                warn("on, but the archive may not have followed yet", "Run `mymem encrypt`")
+            }
+            Some(id) => {
+                let place = self.location.keyring.whereabouts(&id).unwrap_or_default();
+                Check::ok("encryption", format!("on, with the key {id} from {place}"))
+            }
+            None if self.location.keyring.configured().is_some() => {
+                warn("the config names a key, but the store is not encrypted", "Run `mymem encrypt`, or remove the key")
+            }
+            None if ledger.sealed.is_some() => warn(
+                "off, though this home was encrypted",
+                "Run `mymem encrypt`, or `mymem decrypt` if that is as meant",
+            ),
+            None => Check::ok("encryption", "off; `mymem encrypt` turns it on"),
+        }
+    }
+
+    fn check_erases(&self, marks: &Marks, ledger: &Ledger) -> Option<Check> {
+        const REMAINS: &str = "an erased memory may still be in";
+        if ledger.owes_clearing(marks) || ledger.owes_wiping(marks) {
+            let cause = ledger.clearing_failure.as_ref().or(ledger.wiping_failure.as_ref());
+            let cause = cause.map(|cause| format!(": {cause}")).unwrap_or_default();
+            let message = format!("{REMAINS} the store's files or in an automatic backup{cause}");
+            return Some(Check::trouble("backups", Status::Warn, message, "Run `mymem maintain`"));
+        }
+        let mut uncleared = ledger.uncleared.iter().map(|name| self.location.backups.0.join(name));
+        let message = format!("{REMAINS} {}", uncleared.find(|path| path.exists())?.display());
+        Some(Check::trouble("backups", Status::Warn, message, "Delete that file once you no longer need it"))
+    }
+
+    fn check_backups(&self, marks: &Marks, ledger: &Ledger) -> Check {
+        let warn = |message: String| Check::trouble("backups", Status::Warn, message, "Run `mymem backup`");
+        if let Some(check) = self.check_erases(marks, ledger) {
+            return check;
+        }
+        let kept = self.location.backups.made_for(Reason::Schedule);
+        let Some(newest) = kept.last().filter(|_| self.policy.keep > 0) else {
+            let message = if self.policy.keep == 0 {
+                "off, since backup.keep is 0"
+            } else {
+                "none yet; `mymem backup` makes one"
+            };
+            return Check::ok("backups", message);
+        };
+        let name = newest.display().to_string();
+        // It may just have been replaced.
+        if let Ok(Err(fault)) = File::open(newest).map(|file| inspect(&name, file)) {
+            return warn(fault.into_message());
+        }
+        let age = ledger.current_at.map_or(0, |at| mymem_host::unix_time_ms().abs_diff(at));
+        // A home that nobody has used for a while is not behind.
+        let was_tried = |since: Duration| Duration::from_millis(age) > since + self.policy.interval && since > RETRY;
+        if self.location.backups.since_tried().is_some_and(was_tried) {
+            return warn(format!("the newest, {name}, is overdue"));
+        }
+        Check::ok("backups", format!("{} kept; the newest, {name}, is whole", kept.len()))
+    }
+}

@@ -1,0 +1,138 @@
+//! The one configuration: the plugin's, beneath `config.json`.
+
+mod archive;
+mod backup;
+mod keys;
+pub mod schema;
+mod secret;
+mod store;
+mod tokens;
+
+use crate::failure::{Kind, Result};
+use crate::home::Home;
+use serde_json::{Map, Value};
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+pub use archive::archive;
+pub use backup::{BackupPolicy, backup_policy};
+pub use keys::{unknown_keys, without_secrets};
+pub use secret::secret;
+pub use store::location;
+pub use tokens::{Token, tokens};
+
+/// How the shim hands the plugin's config, secrets included, to a process that it starts.
+pub const PLUGIN_VARIABLE: &str = "MYMEM_PLUGIN_CONFIG";
+const MAX_BYTES: u64 = 1 << 20;
+
+/// Where a process's config comes from.
+#[derive(Debug, Clone)]
+pub struct Sources {
+    pub home: Home,
+    /// Stands in for the home's `config.json`, and must exist.
+    pub file: Option<PathBuf>,
+    /// The plugin's config as JSON. Without it, the copy that the gateway left in the home is read.
+    pub plugin: Option<String>,
+}
+
+/// Changes whenever a config file does.
+pub type Stamp = [Option<(SystemTime, u64)>; 2];
+
+impl Sources {
+    pub fn from_environment(home: Home, file: Option<PathBuf>) -> Self {
+        Self { home, file, plugin: std::env::var(PLUGIN_VARIABLE).ok().filter(|json| !json.trim().is_empty()) }
+    }
+
+    /// The file that the user edits.
+    pub fn path(&self) -> PathBuf {
+        self.file.clone().unwrap_or_else(|| self.home.config())
+    }
+
+    pub fn stamp(&self) -> Stamp {
+        [self.path(), self.home.mirrored_config()].map(|path| {
+            let metadata = std::fs::metadata(path).ok()?;
+            Some((metadata.modified().ok()?, metadata.len()))
+        })
+    }
+
+    pub fn read(&self) -> Result<Value> {
+        let mut document = match &self.plugin {
+            Some(json) => parse(json, PLUGIN_VARIABLE)?,
+            None => read_file(&self.home.mirrored_config())?.unwrap_or_default(),
+        };
+        match (read_file(&self.path())?, &self.file) {
+            (Some(own), _) => overlay(&mut document, own),
+            (None, Some(path)) => return Err(Kind::Config.because(format!("config {} does not exist", path.display()))),
+            (None, None) => {}
+        }
+        Ok(Value::Object(document))
+    }
+
+    /// Changes the user's file. Commands take turns, so that adding one token cannot bring back another that was
+    /// just revoked.
+    pub fn edit(&self, change: impl FnOnce(&mut Value) -> Result<()>) -> Result<()> {
+        let path = std::fs::canonicalize(self.path()).unwrap_or(self.path());
+        let unwritable = |error| Kind::Storage.because(format!("cannot write {}: {error}", path.display()));
+        mymem_files::create_private_folder(self.home.path()).map_err(unwritable)?;
+        let _turn = self.home.lock_config().map_err(unwritable)?;
+        let mut own = Value::Object(read_file(&path)?.unwrap_or_default());
+        change(&mut own)?;
+        mymem_files::write_private(&path, format!("{own:#}\n").as_bytes()).map_err(unwritable)
+    }
+
+    /// Leaves the plugin's config in the home, so that the CLI uses the same scopes and embedder.
+    pub fn mirror(&self) -> Result<()> {
+        let Some(json) = &self.plugin else { return Ok(()) };
+        let (path, public) =
+            (self.home.mirrored_config(), without_secrets(&Value::Object(parse(json, PLUGIN_VARIABLE)?)));
+        mymem_files::write_private(&path, format!("{public:#}\n").as_bytes())
+            .map_err(|error| Kind::Storage.because(format!("cannot write {}: {error}", path.display())))
+    }
+}
+
+/// None when there is no such file. An empty one is an empty config.
+pub fn read_file(path: &Path) -> Result<Option<Map<String, Value>>> {
+    let name = format!("config {}", path.display());
+    let bytes = match std::fs::File::open(path).and_then(|file| mymem_files::read_up_to(file, MAX_BYTES)) {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(None),
+        Err(error) => return Err(Kind::Config.because(format!("cannot read {name}: {error}"))),
+        Ok(bytes) => bytes.ok_or_else(|| Kind::Config.because(format!("{name} is over 1 MiB")))?,
+    };
+    let json = mymem_files::decode(bytes).map_err(|cause| Kind::Config.because(format!("{name}: {cause}")))?;
+    parse(if json.trim().is_empty() { "{}" } else { &json }, &name).map(Some)
+}
+
+fn parse(json: &str, name: &str) -> Result<Map<String, Value>> {
+    match serde_json::from_str(json) {
+        Ok(Value::Object(document)) => Ok(document),
+        Ok(_) => Err(Kind::Config.because(format!("{name} must hold one JSON object"))),
+        Err(error) => {
+            Err(Kind::Config.because(format!("{name} is not valid JSON: {}", crate::encoding::json_error(&error))))
+        }
+    }
+}
+
+/// Objects merge key by key. Anything else replaces what was beneath.
+fn overlay(beneath: &mut Map<String, Value>, above: Map<String, Value>) {
+    for (key, value) in above {
+        match (beneath.get_mut(&key), value) {
+            (Some(Value::Object(beneath)), Value::Object(above)) => overlay(beneath, above),
+            (_, value) => drop(beneath.insert(key, value)),
+        }
+    }
+}
+
+/// None when it is absent. Text is what OpenClaw makes of a number given as `${VAR}`.
+pub fn whole_number(key: &str, value: &Value, range: std::ops::RangeInclusive<u64>) -> Result<Option<u64>> {
+    let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());
+    match number.filter(|number| number.fract() == 0.0 && *number >= 0.0).map(|number| number as u64) {
+        Some(number) if range.contains(&number) => Ok(Some(number)),
+        _ if value.is_null() => Ok(None),
+        _ => Err(Kind::Config.because(format!(
+            "config key {key} must be a whole number from {} to {}",
+            range.start(),
+            range.end()
+        ))),
+    }
+}

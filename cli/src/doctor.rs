@@ -1,0 +1,113 @@
+//! Adds what only the host can test to the component's own checks. It answers even when nothing else does.
+
+use crate::check::{Check, Status};
+use crate::failure::{Failure, Kind, Result};
+use crate::service::{Request, Service};
+use mymem_host::manifest::MANIFEST;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+pub fn diagnose(service: &Service, request: Request, is_local: bool) -> Result<Value> {
+    // Paths, settings and other people's ids are no business of a guest's, a token's or a project's.
+    let is_project = request.caller["agent"].as_str().is_some_and(|agent| agent.starts_with(crate::projects::PREFIX));
+    let is_for_person = request.is_from_person;
+    let sees_all = is_local && request.is_from_owner() && (is_for_person || !is_project);
+    let mut checks = Vec::new();
+    match service.call(request) {
+        Ok(diagnosis) => {
+            if sees_all {
+                checks.extend([config(service)].into_iter().chain(component(service)).chain([database(service)]));
+                checks.push(service.check_records().unwrap_or_else(broken));
+                // Damage that stops this is for the check before it to name.
+                checks.extend(service.check_mistakes(is_for_person).ok().flatten());
+                checks.extend(service.settings()?.scheduler.checks());
+                checks.push(crate::spool::check(&service.sources.home));
+            }
+            checks.extend(Vec::<Check>::deserialize(&diagnosis["checks"]).unwrap_or_default());
+            checks.retain(|check| sees_all || !["senders", "archive"].contains(&check.name.as_str()));
+        }
+        Err(failure) if failure.kind == Kind::Invalid => return Err(failure),
+        Err(failure) => {
+            checks.extend([broken(failure)].into_iter().chain(component(service).into_iter().filter(|_| sees_all)))
+        }
+    }
+    if sees_all {
+        checks.extend(crate::openclaw::checks());
+        checks.extend(crate::agents::checks(service));
+    }
+    // These name repositories, which an agent may not be allowed to read.
+    if sees_all && is_for_person {
+        checks.extend(crate::projects::checks(service));
+    }
+    Ok(json!({"status": checks.iter().map(|check| check.status).max(), "checks": checks}))
+}
+
+fn broken(failure: Failure) -> Check {
+    let (name, fix) = match failure.kind {
+        Kind::Config => ("config", "Correct that key or file; docs/configuration.md lists the keys"),
+        Kind::Storage => ("store", "Mend what the message names. --home, MYMEM_HOME and storage.url choose the store"),
+        _ => ("component", "Reinstall MyMem, and report this message if it stays"),
+    };
+    Check::trouble(name, Status::Fail, failure.message, fix)
+}
+
+/// A running process goes on with its last good config, so the files are read afresh.
+fn config(service: &Service) -> Check {
+    let path = service.sources.path();
+    match (service.settings(), service.sources.read()) {
+        (Err(failure), _) | (_, Err(failure)) => broken(failure),
+        (Ok(settings), Ok(document)) if settings.document != document => {
+            service.read_settings().map_or_else(broken, |_| Check::ok("config", "it has just changed"))
+        }
+        (Ok(settings), _) if !settings.unknown_keys.is_empty() => {
+            let message = format!("unknown keys are ignored: {}", settings.unknown_keys.join(", "));
+            Check::trouble("config", Status::Warn, message, "Remove them; docs/configuration.md lists the keys")
+        }
+        _ if path.exists() => Check::ok("config", format!("{} is valid", path.display())),
+        _ => Check::ok("config", format!("valid; {} would override it", path.display())),
+    }
+}
+
+/// Nothing when no component has loaded, which another check then says.
+fn component(service: &Service) -> Vec<Check> {
+    let Ok(loaded) = service.loaded() else { return Vec::new() };
+    let limits = &MANIFEST.limits;
+    let confines = format!(
+        "{} has SHA-256 {}. It may use {} MiB, run {} s at a time and hand out {} MiB at once",
+        loaded.build,
+        loaded.build.sha256(),
+        limits.memory_bytes >> 20,
+        limits.call_ms / 1000,
+        limits.reply_bytes >> 20
+    );
+    let held: Vec<_> = loaded.capabilities.iter().map(|name| format!("{name} ({})", describe(name))).collect();
+    let held = if held.is_empty() { "none".into() } else { held.join(", ") };
+    vec![
+        Check::ok("component", confines),
+        Check::ok("capabilities", format!("{held}; no files, network, environment or keys")),
+    ]
+}
+
+/// What a capability lets a component do.
+fn describe(capability: &str) -> &'static str {
+    match capability {
+        "store" => "read and write MyMem's records",
+        "models" => "send text to the configured models",
+        "archive" => "keep old memories in the configured folder or bucket",
+        "clock" => "read the time",
+        "random" => "get a seed",
+        "log" => "write a diagnostic line",
+        _ => "unknown",
+    }
+}
+
+fn database(service: &Service) -> Check {
+    match service.settings().and_then(|settings| Ok((settings.location.open_raw().verify()?, settings))) {
+        Err(failure) => broken(failure),
+        Ok((found, settings)) if settings.location.is_exposed() => {
+            let fix = "Add sslmode=verify-full to storage.url, unless the network is private";
+            Check::trouble("database", Status::Warn, format!("{found}; who it is was not verified"), fix)
+        }
+        Ok((found, _)) => Check::ok("database", found),
+    }
+}

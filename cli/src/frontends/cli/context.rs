@@ -1,0 +1,52 @@
+//! What every command works with: the service, who is calling, and how to print.
+
+use crate::failure::{Kind, Result};
+use crate::frontends::render::{self, Reader};
+use crate::openclaw;
+use crate::projects::Project;
+use crate::service::{Request, Service};
+use serde_json::{Value, json};
+use std::io::Write;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+pub struct Context {
+    pub service: Arc<Service>,
+    pub caller: Value,
+    /// The one that `--project` names, which is then the caller.
+    pub project: Option<Project>,
+    pub json: bool,
+}
+
+impl Context {
+    /// Calls a method as the person at the terminal.
+    pub fn call(&self, method: &str, args: Value) -> Result<Value> {
+        let request = Request::from_params(method, json!({"caller": self.caller}))?;
+        require_owner()?;
+        let result = crate::dispatch::call(&self.service, Request { args, is_from_person: true, ..request })?;
+        // The plugin needs it to seal turns while no sidecar runs. `doctor` names what keeps the key out of reach.
+        let _ = self.service.publish_key();
+        Ok(result)
+    }
+
+    /// Prints a result in the form that was asked for.
+    pub fn print(&self, result: &Value, text: &str) {
+        print(&if self.json { result.to_string() } else { text.to_owned() });
+    }
+
+    /// Calls a method, prints its result, and gives the exit status.
+    pub(super) fn run(&self, method: &str, args: Value) -> Result<ExitCode> {
+        let result = self.call(method, args)?;
+        self.print(&result, &render::text(method, &result, Reader::Person));
+        Ok(if result["status"] == "fail" { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+    }
+}
+
+pub(super) fn require_owner() -> Result<()> {
+    if openclaw::is_in_backend_run() { Err(Kind::Failed.because(openclaw::NOT_THE_OWNER)) } else { Ok(()) }
+}
+
+pub(super) fn print(text: &str) {
+    // A reader such as `head` may have seen enough.
+    let _ = writeln!(std::io::stdout(), "{text}");
+}

@@ -1,0 +1,267 @@
+//! The command line. Exit status: 0 done, 1 failed, 2 wrong usage.
+
+mod backup;
+mod consent;
+mod context;
+mod encryption;
+mod examples;
+mod export;
+mod hook;
+mod import;
+mod input;
+mod markdown;
+mod mmr;
+mod models;
+mod progress;
+mod projects;
+mod relocate;
+mod repair;
+mod setup;
+mod team;
+mod tokens;
+mod tools;
+
+pub use context::Context;
+
+use crate::config::Sources;
+use crate::failure::{Kind, Result};
+use crate::frontends::render::{self, Reader};
+use crate::home::Home;
+use crate::projects::Project;
+use crate::service::Service;
+use clap::{ArgMatches, Args, Command, FromArgMatches, Subcommand};
+use context::print;
+use serde_json::{Value, json};
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+#[derive(Args)]
+#[command(next_help_heading = "Common options")]
+struct Options {
+    /// The data folder [default: ~/.mymem]
+    #[arg(long, global = true, env = "MYMEM_HOME", value_name = "DIR")]
+    home: Option<std::ffi::OsString>,
+    /// Read this file in place of config.json in the data folder
+    #[arg(long, global = true, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Run this build of the memory component, under the same limits as the built-in one
+    #[arg(long, global = true, value_name = "FILE")]
+    component: Option<PathBuf>,
+    /// The agent whose memory to use
+    #[arg(long, global = true, default_value = "main", value_name = "ID")]
+    agent: String,
+    /// Use the memory of the repository that this folder is in, as its coding agents do
+    #[arg(long, global = true, conflicts_with = "agent", value_name = "DIR")]
+    project: Option<std::ffi::OsString>,
+    /// Use a guest's or a group's memory: sender:CHANNEL:ID or chat:CHANNEL:ID
+    #[arg(long, global = true, default_value = "owner", value_parser = super::audience::caller)]
+    audience: Value,
+    /// Print the structured result, and nothing else
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+/// The commands that are not a tool of the manifest.
+#[derive(Subcommand)]
+enum Action {
+    /// Wire MyMem into OpenClaw, Claude Code, Cursor and Codex, and try a store and a recall
+    #[command(display_order = 0)]
+    Setup(setup::Setup),
+    /// Show the models, or download local ones
+    Models {
+        #[command(subcommand)]
+        action: Option<models::Action>,
+    },
+    /// Print one memory in full, with its quote, links and history
+    Show {
+        /// An id, or a unique prefix of it
+        id: String,
+    },
+    /// Revert the latest change to a memory
+    Undo {
+        /// An id, or a unique prefix of it [default: the memory that was changed last]
+        id: Option<String>,
+    },
+    /// Move memories to another scope or project
+    Move(relocate::Move),
+    /// List the projects that have a memory of their own
+    Projects,
+    /// Write this project's facts to a file in its repository, for the team
+    Share(team::Share),
+    /// Take in the facts that the team shares in this repository, now and as they change
+    Follow(team::Follow),
+    /// List the latest changes
+    Audit {
+        /// Most changes; 20 when left out
+        #[arg(long)]
+        limit: Option<u32>,
+    },
+    /// List the groups of memories about one person, project or period
+    Scenes,
+    /// List the batches that old memories are compressed in, or search their summaries
+    Batches {
+        /// Words to look for in the summaries
+        query: Vec<String>,
+        /// Most batches; 20 when left out
+        #[arg(long)]
+        limit: Option<u32>,
+    },
+    /// Write, read or verify .mmr handoffs
+    #[command(subcommand)]
+    Mmr(mmr::Mmr),
+    /// Add the memories of an export, of notes, or of another memory system
+    Import(import::Import),
+    /// Write every memory as JSON Lines, or the current ones as Markdown
+    Export(export::Export),
+    /// Copy the whole store to a file, while it is in use
+    Backup(backup::Backup),
+    /// Replace the store's content with a backup, keeping what it held
+    Restore(backup::Restore),
+    /// Go on after the store was lost or replaced, keeping its backups
+    StartAfresh,
+    /// Encrypt the store, its archive and its automatic backups
+    Encrypt(encryption::Encrypt),
+    /// Turn encryption off again
+    Decrypt,
+    /// Do all waiting background work now
+    Maintain {
+        /// Leave turns that wait for others, to share one model call
+        #[arg(long)]
+        due: bool,
+    },
+    /// Serve MCP on standard input and output
+    Mcp,
+    /// Serve MCP over HTTP, to those who hold a token
+    Serve(super::mcp::serve::Options),
+    /// Add, list or revoke the tokens of `mymem serve`
+    #[command(subcommand)]
+    Token(tokens::Tokens),
+    /// Open the page that shows, questions and corrects the memories
+    Dashboard(super::dashboard::Options),
+    /// Run one hook, with its params as JSON on standard input
+    Hook(hook::Hook),
+    /// Serve JSON-RPC on standard input and output
+    Rpc {
+        /// Also leave the plugin's config, without secrets, in the data folder
+        #[arg(long)]
+        gateway: bool,
+    },
+    /// Print a script that completes these commands in a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+pub fn main() -> ExitCode {
+    let matches = match command().try_get_matches() {
+        Ok(matches) => matches,
+        Err(error) if hook::must_not_fail() => {
+            let _ = error.print();
+            return ExitCode::SUCCESS;
+        }
+        Err(error) => error.exit(),
+    };
+    match run(&matches) {
+        Ok(status) => status,
+        Err(failure) => {
+            crate::warn(&failure);
+            ExitCode::from(match failure.kind {
+                _ if hook::must_not_fail() => 0,
+                Kind::Invalid | Kind::UnknownMethod => 2,
+                _ => 1,
+            })
+        }
+    }
+}
+
+fn command() -> Command {
+    let command = Command::new("mymem").subcommands(tools::commands());
+    examples::add_to(Action::augment_subcommands(Options::augment_args(command)))
+        .version(env!("CARGO_PKG_VERSION"))
+        .about(env!("CARGO_PKG_DESCRIPTION"))
+        .subcommand_required(true)
+        .arg_required_else_help(true)
+}
+
+fn run(matches: &ArgMatches) -> Result<ExitCode> {
+    let options = Options::from_arg_matches(matches).map_err(|error| Kind::Invalid.because(error))?;
+    let sources = Sources::from_environment(Home::locate(options.home.map(PathBuf::from))?, options.config);
+    let service = Arc::new(Service::new(sources).with_component(options.component));
+    let mut caller = options.audience;
+    caller["agent"] = options.agent.into();
+    let folder = options.project.map(PathBuf::from);
+    // A server finds its project anew for each call, and names a fault there.
+    let is_server = matches.subcommand_name() == Some("mcp");
+    let named = folder.as_ref().filter(|_| !is_server);
+    let project = named.map(|folder| Project::named(&service.sources.home, folder)).transpose()?;
+    if let Some(project) = &project {
+        caller["agent"] = project.name.clone().into();
+    }
+    let context = Context { service, caller, project, json: options.json };
+    let tool_request = tools::request(matches)?;
+    if let Some(project) = context.project.as_ref().filter(|_| tool_request.is_some()) {
+        crate::projects::team::keep_up(&context.service, project);
+    }
+    let status = match tool_request {
+        Some((_, args)) if repair::is_wanted(matches) => repair::run(&context, args),
+        Some((method, args)) => context.run(method, args).map_err(|failure| match failure.kind {
+            // The message names the tool's arguments, and the help has their flags.
+            Kind::Invalid => {
+                let command = matches.subcommand_name().unwrap_or_default();
+                failure.kind.because(format!("{failure}\nSee `mymem {command} --help`."))
+            }
+            _ => failure,
+        }),
+        None => act(&context, Action::from_arg_matches(matches).map_err(|error| Kind::Invalid.because(error))?, folder),
+    };
+    if context.service.owes_backup() {
+        super::detached::back_up(&context.service);
+    }
+    context.service.close();
+    status
+}
+
+fn act(context: &Context, action: Action, folder: Option<PathBuf>) -> Result<ExitCode> {
+    match action {
+        Action::Setup(setup) => return setup.run(context),
+        Action::Models { action } => models::run(context, action)?,
+        Action::Show { id } => return context.run("show", json!({"memoryId": id})),
+        Action::Undo { id } => return context.run("undo", json!({"memoryId": id})),
+        Action::Move(request) => request.run(context)?,
+        Action::Projects => projects::list(context)?,
+        Action::Share(share) => share.run(context)?,
+        Action::Follow(follow) => follow.run(context)?,
+        Action::Audit { limit } => return context.run("audit", json!({"limit": limit})),
+        Action::Scenes => return context.run("scenes", json!({})),
+        Action::Batches { query, limit } => {
+            return context
+                .run("batches", json!({"query": (!query.is_empty()).then(|| query.join(" ")), "limit": limit}));
+        }
+        Action::Mmr(mmr) => return mmr.run(context),
+        Action::Import(import) => import.run(context)?,
+        Action::Export(export) => export.run(context)?,
+        Action::Backup(backup) => backup.run(context)?,
+        Action::Restore(restore) => restore.run(context)?,
+        Action::StartAfresh => backup::start_afresh(context)?,
+        Action::Encrypt(encrypt) => encrypt.run(context)?,
+        Action::Decrypt => encryption::decrypt(context)?,
+        Action::Mcp => super::mcp::stdio::run(context, folder)?,
+        Action::Serve(options) => super::mcp::serve::run(context, options)?,
+        Action::Token(tokens) => tokens.run(context)?,
+        Action::Maintain { due } => {
+            let result = if due { context.service.work_due()? } else { progress::maintain(context)? };
+            context.service.run_due_backups();
+            let mut lines = render::notes(&result, Reader::Person);
+            lines.push(if result["waiting"].is_null() { "No work is waiting." } else { "Some work must wait." }.into());
+            context.print(&result, &lines.join("\n"));
+        }
+        Action::Dashboard(options) => super::dashboard::run(context, options)?,
+        Action::Hook(hook) => hook.run(context)?,
+        Action::Rpc { gateway } => super::rpc::serve(&context.service, gateway)?,
+        Action::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut command(), "mymem", &mut script);
+            print(String::from_utf8_lossy(&script).trim_end());
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}

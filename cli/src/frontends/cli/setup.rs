@@ -1,0 +1,188 @@
+//! `mymem setup`: wires MyMem into the agents that are installed, then proves that this binary can remember.
+
+use super::{Context, consent};
+use crate::agents::{self, Agent, Change, Launch};
+use crate::check::{Check, Status};
+use crate::config::Sources;
+use crate::failure::{Kind, Result};
+use crate::frontends::render::{self, Reader};
+use crate::home::Home;
+use crate::openclaw::{self, Registration};
+use crate::service::{Request, Service};
+use crate::sources;
+use serde_json::json;
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::ExitCode;
+
+const TRIAL_FACT: &str = "The spare lantern hangs in the boathouse";
+const TRIAL_QUERY: &str = "Where is the spare lantern?";
+
+#[derive(clap::Args)]
+pub struct Setup {
+    /// Only these [default: all that are installed]
+    #[arg(long, value_delimiter = ',', value_parser = ["openclaw", "claude-code", "cursor", "codex"])]
+    target: Vec<String>,
+    /// Wire every coding agent that is installed, without asking
+    #[arg(long, short)]
+    yes: bool,
+    /// Take MyMem out of their settings again. The memories stay
+    #[arg(long)]
+    remove: bool,
+}
+
+impl Setup {
+    pub fn run(&self, context: &Context) -> Result<ExitCode> {
+        let home = context.service.sources.home.path();
+        let launch = (!self.remove).then(|| prepare(context)).transpose()?;
+        let (mut lines, mut checks, mut registration) = (Vec::new(), Vec::new(), None);
+        if self.target.is_empty() || self.names("openclaw") {
+            let change = if self.remove { openclaw::unregister } else { openclaw::register };
+            registration = change(home).map_err(|error| Kind::Failed.because(format!("{error:#}")))?;
+            lines.extend(self.describe(registration.as_ref(), home));
+            checks.extend(if self.remove { Vec::new() } else { openclaw::checks() });
+        }
+        let mut agents = serde_json::Map::new();
+        let mut skipped = Vec::new();
+        let is_wanted = |agent: &Agent| self.names(agent.name()) || (self.target.is_empty() && agent.is_installed());
+        for agent in Agent::ALL.into_iter().filter(is_wanted) {
+            let terms = consent::terms(context, agent);
+            let is_agreed = self.remove || self.yes || self.names(agent.name()) || agent.is_wired();
+            if !is_agreed && !consent::ask(agent, &terms) {
+                lines.push(format!("{0} was not wired. To wire it: mymem setup --target {0}", agent.name()));
+                skipped.push(agent.name());
+                continue;
+            }
+            match agent.wire(launch.as_ref()) {
+                Ok(changes) => {
+                    lines.extend(self.describe_agent(agent, &changes));
+                    lines.extend((is_agreed && !self.remove && !changes.is_empty()).then(|| format!("  {terms}")));
+                    agents.insert(agent.name().into(), json!(changes));
+                }
+                Err(error) => checks.push(Check::trouble(
+                    agent.name(),
+                    Status::Fail,
+                    format!("{error:#}"),
+                    "Mend that file, and run this again",
+                )),
+            }
+        }
+        if !self.remove {
+            // `doctor` names what keeps the store from being read.
+            let _ = context.service.publish_key();
+            checks.push(match trial() {
+                Ok(()) => Check::ok("trial", format!("stored and recalled \"{TRIAL_FACT}\" in a scratch home")),
+                Err(failure) => Check::trouble("trial", Status::Fail, failure.message, "Run `mymem doctor`"),
+            });
+        }
+        let status = checks.iter().map(|check| check.status).max().unwrap_or(Status::Ok);
+        let found = if self.remove { Vec::new() } else { sources::found() };
+        let result = json!({
+            "status": status, "home": home, "openclaw": registration, "agents": agents, "checks": checks,
+            "skipped": skipped, "importable": found,
+        });
+        lines.push(render::text("mymem_doctor", &result, Reader::Person));
+        lines.extend(found.iter().map(|found| format!("To bring in {}: mymem import {:?}", found.what, found.path)));
+        lines.push(match self.remove {
+            true => format!("The memories stay in {}.", home.display()),
+            false => "For recall by meaning, with no account: mymem models pull".into(),
+        });
+        lines.extend(launch.and_then(|launch| how_to_run(&launch.binary)));
+        context.print(&result, &lines.join("\n"));
+        Ok(if status == Status::Fail { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+    }
+
+    fn names(&self, target: &str) -> bool {
+        self.target.iter().any(|named| named == target)
+    }
+
+    fn describe(&self, registration: Option<&Registration>, home: &Path) -> Vec<String> {
+        let Some(Registration { config, plugin, changes, backup }) = registration else {
+            let advice =
+                "Found no OpenClaw config. The rest works without one; run this again once OpenClaw is set up.";
+            return if self.remove { Vec::new() } else { vec![advice.into()] };
+        };
+        let mut lines = Vec::new();
+        if changes.is_empty() {
+            let state = if self.remove {
+                "does not load MyMem".into()
+            } else {
+                format!("loads MyMem from {}", plugin.display())
+            };
+            lines.push(format!("Nothing to change: {} {state}.", config.display()));
+        } else {
+            lines.push(format!("Changes for OpenClaw ({}):", config.display()));
+            lines.extend(changes.iter().map(|change| format!("  {change}")));
+            lines.extend(backup.as_ref().map(|backup| format!("The config as it was: {}", backup.display())));
+            lines.push("Apply them with: openclaw gateway restart".into());
+        }
+        if !self.remove && Home::locate(None).is_ok_and(|default| default.path() != home) {
+            lines.push(format!("The gateway uses {} only if its MYMEM_HOME says so.", home.display()));
+        }
+        lines
+    }
+
+    fn describe_agent(&self, agent: Agent, changes: &[Change]) -> Vec<String> {
+        if changes.is_empty() {
+            return vec![format!("Nothing to change for {}.", agent.name())];
+        }
+        let (verb, preposition) = if self.remove { ("remove", "from") } else { ("add", "to") };
+        let line = |Change { file, holds, backup }: &Change| {
+            let kept =
+                backup.as_ref().and_then(|backup| backup.file_name()).map(|name| format!(" (was {})", name.display()));
+            format!("  {verb} the {holds} {preposition} {}{}", file.display(), kept.unwrap_or_default())
+        };
+        let needs_trust = agent == Agent::Codex && !self.remove && changes.iter().any(|change| change.holds == "hooks");
+        [format!("Changes for {}, from its next start:", agent.name())]
+            .into_iter()
+            .chain(changes.iter().map(line))
+            .chain(
+                needs_trust
+                    .then(|| "  Codex runs hooks only once you trust them. Type /hooks in Codex to do so.".into()),
+            )
+            .collect()
+    }
+}
+
+/// Makes the home, and says how an agent starts this binary on it. An editor has neither this PATH nor this folder.
+fn prepare(context: &Context) -> Result<Launch> {
+    if context.project.is_some() {
+        return Err(Kind::Invalid.because("setup is for all repositories at once, so it takes no --project"));
+    }
+    let home = context.service.sources.home.path();
+    mymem_files::create_private_folder(home)
+        .map_err(|error| Kind::Storage.because(format!("cannot use {}: {error}", home.display())))?;
+    let text = |word: OsString| {
+        word.into_string().map_err(|word| Kind::Failed.because(format!("the path {} is not UTF-8", word.display())))
+    };
+    let binary =
+        std::env::current_exe().map_err(|error| Kind::Failed.because(format!("cannot find this binary: {error}")))?;
+    let mut options = context.service.options().into_iter().map(text).collect::<Result<Vec<_>>>()?;
+    let agent = context.caller["agent"].as_str().filter(|agent| *agent != "main");
+    options.extend(agent.map(|agent| format!("--agent={agent}")));
+    // `doctor` names a config that cannot be read.
+    let variables = agents::variables(&context.service.sources.read().unwrap_or_default());
+    Ok(Launch { binary: text(binary.into())?, options, is_per_project: agent.is_none(), variables })
+}
+
+/// Messages name the command `mymem`, which a checkout or a package does not put on the PATH.
+fn how_to_run(binary: &str) -> Option<String> {
+    let name = format!("mymem{}", std::env::consts::EXE_SUFFIX);
+    let is_on_path = std::env::split_paths(&std::env::var_os("PATH")?).any(|folder| folder.join(&name).is_file());
+    (!is_on_path).then(|| format!("`mymem` is not on your PATH. Run it as `openclaw mymem`, or link to {binary}"))
+}
+
+/// Uses none of the user's config, so it calls no model and leaves nothing behind.
+fn trial() -> Result<()> {
+    let folder =
+        tempfile::tempdir().map_err(|error| Kind::Storage.because(format!("cannot make a scratch home: {error}")))?;
+    let service = Service::new(Sources { home: Home::locate(Some(folder.path().into()))?, file: None, plugin: None });
+    let call = |method, args| service.call(Request::from_params(method, json!({"args": args}))?);
+    let outcome = call("mymem_store", json!({"text": TRIAL_FACT})).and_then(|stored| {
+        let recalled = call("mymem_recall", json!({"query": TRIAL_QUERY}))?;
+        let is_found = stored["id"].is_string() && recalled["memories"][0]["id"] == stored["id"];
+        is_found.then_some(()).ok_or_else(|| Kind::Failed.because("a stored memory was not recalled"))
+    });
+    service.close();
+    outcome
+}

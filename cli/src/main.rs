@@ -1,0 +1,30 @@
+//! The `mymem` binary: the command line, RPC, MCP and the dashboard, on top of `mymem-host`.
+//!
+//! It holds no memory policy. `docs/architecture.md` maps the folders.
+
+mod agents;
+mod backup;
+mod check;
+mod component;
+mod config;
+mod dispatch;
+mod doctor;
+mod encoding;
+mod failure;
+mod frontends;
+mod home;
+mod logging;
+mod models;
+mod openclaw;
+mod projects;
+mod service;
+mod settings_file;
+mod sources;
+mod spool;
+
+use logging::warn;
+
+fn main() -> std::process::ExitCode {
+    logging::install();
+    frontends::cli::main()
+}

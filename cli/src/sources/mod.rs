@@ -1,0 +1,121 @@
+//! Unpacks the files that `import` takes into lines of JSON. What a line means is the component's concern.
+
+mod document;
+mod found;
+mod handoff;
+mod markdown;
+mod mnemon;
+
+pub use found::found;
+
+use crate::encoding;
+use std::collections::BTreeMap;
+use std::path::Path;
+
+/// For a file, and for the lines that it unpacks to.
+pub const MAX_BYTES: u64 = 2 << 30;
+/// For the formats that are parsed whole, which takes many times their size in memory.
+const WHOLE_BYTES: u64 = 256 << 20;
+const SQLITE_MAGIC: &[u8] = b"SQLite format 3\0";
+
+/// What a file is, as far as its first bytes and its name say.
+pub enum Format {
+    Folder,
+    Database,
+    Text,
+}
+
+/// A file's memories, one JSON object a line.
+#[derive(Default)]
+pub struct Source {
+    pub lines: String,
+    /// Whether those are the file's own lines, so that an error can name one.
+    pub is_verbatim: bool,
+    /// What was left out, by the reason.
+    pub skipped: BTreeMap<&'static str, usize>,
+    pub warnings: Vec<String>,
+}
+
+impl Format {
+    pub fn of(path: &Path) -> Self {
+        let mut start = [0; SQLITE_MAGIC.len()];
+        // A pipe cannot be looked at without using it up.
+        let read = |start: &mut [u8]| std::io::Read::read_exact(&mut std::fs::File::open(path)?, start);
+        match path.is_file() && read(&mut start).is_ok() && start == SQLITE_MAGIC {
+            true => Self::Database,
+            false if path.is_dir() => Self::Folder,
+            false => Self::Text,
+        }
+    }
+}
+
+impl Source {
+    /// A message about "line N", in the terms of the user's file: its memories are numbered if it is not JSON Lines.
+    pub fn locate(&self, message: &str) -> String {
+        if self.is_verbatim { message.to_owned() } else { message.replacen("line", "memory", 1) }
+    }
+
+    /// `read` gives a file's text.
+    pub fn of_folder(folder: &Path, read: impl Fn(&Path) -> crate::failure::Result<String>) -> Result<Self, String> {
+        let (mut source, notes) = (Self::default(), markdown::files_in(folder));
+        if notes.is_empty() {
+            return Err("this folder holds no MEMORY.md, memory/*.md or other Markdown; name a file in it".into());
+        }
+        for path in notes {
+            let text = read(&path).map_err(|failure| failure.message)?;
+            markdown::unpack(&path, &text, &mut source).map_err(|cause| format!("{}: {cause}", path.display()))?;
+        }
+        Ok(source)
+    }
+
+    pub fn of_database(path: &Path) -> Result<Self, String> {
+        within(path.metadata().map_or(0, |file| file.len()), MAX_BYTES, "the database")?;
+        mnemon::unpack(path)
+    }
+
+    /// `parse_handoff` gives the component's reading of a .mmr file.
+    pub fn of_text(
+        path: &Path,
+        text: String,
+        parse_handoff: impl FnOnce(&str) -> crate::failure::Result<serde_json::Value>,
+    ) -> Result<Self, String> {
+        let (mut source, start) = (Self::default(), text.trim_start());
+        // A JSON format that is also called .mmr, which the handoff reader names.
+        let is_bundle = start.trim_start_matches(['{', ' ', '\n', '\t']).starts_with("\"mymory_mmr_version\"");
+        if has_ending(path, &["md", "markdown"]) || start.starts_with("# ") || start.starts_with("## ") {
+            markdown::unpack(path, &text, &mut source)?;
+        } else if start.starts_with('@') || has_ending(path, &["mmr"]) || is_bundle {
+            handoff::unpack(&parse_handoff(&text).map_err(|failure| failure.message)?, &mut source)?;
+        } else if document::is_one(start) {
+            document::unpack(&encoding::repair_surrogates(&text), &mut source)?;
+        } else {
+            (source.lines, source.is_verbatim) = (text, true);
+        }
+        source.warnings.extend(document::cut_off(&source.lines));
+        Ok(source)
+    }
+
+    fn push(&mut self, line: &serde_json::Value) -> Result<(), String> {
+        self.lines.push_str(&line.to_string());
+        self.lines.push('\n');
+        within(self.lines.len() as u64, MAX_BYTES, "what it unpacks to")
+    }
+
+    fn skip(&mut self, reason: &'static str, count: usize) {
+        if count > 0 {
+            *self.skipped.entry(reason).or_default() += count;
+        }
+    }
+}
+
+fn within(bytes: u64, most: u64, what: &str) -> Result<(), String> {
+    if bytes <= most { Ok(()) } else { Err(format!("{what} is over the limit of {} MiB", most >> 20)) }
+}
+
+fn has_ending(path: &Path, endings: &[&str]) -> bool {
+    path.extension().is_some_and(|own| endings.iter().any(|ending| own.eq_ignore_ascii_case(ending)))
+}
+
+fn is_named(path: &Path, name: &str) -> bool {
+    path.file_name().is_some_and(|own| own.eq_ignore_ascii_case(name))
+}

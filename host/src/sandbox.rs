@@ -1,0 +1,90 @@
+//! Keeps one instance of the component running, and replaces it after a trap.
+
+use crate::bindings::faults::Fault;
+use crate::capabilities::StoreConnector;
+use crate::component::{Component, load_error};
+use crate::error::{Error, Result};
+use crate::export::{Export, JsonExport};
+use crate::imports::{CallState, HostState};
+use crate::instance::Instance;
+use crate::manifest::Manifest;
+use serde::Deserialize;
+use serde_json::Value;
+use wasmtime::component::{InstancePre, Linker};
+
+pub struct Sandbox<C: StoreConnector> {
+    manifest: &'static Manifest,
+    template: InstancePre<HostState<C::Store>>,
+    pub connector: C,
+    /// What each new instance is opened with.
+    config: String,
+    /// None before the first call, and after a trap.
+    instance: Option<Instance<C::Store>>,
+}
+
+impl<C: StoreConnector> Sandbox<C> {
+    pub fn new(component: &Component, connector: C) -> Result<Self> {
+        let mut linker = Linker::new(component.compiled.engine());
+        HostState::link(&mut linker, component.manifest).map_err(load_error)?;
+        let template = linker.instantiate_pre(&component.compiled).map_err(load_error)?;
+        Ok(Self { manifest: component.manifest, template, connector, config: "{}".into(), instance: None })
+    }
+
+    /// Hands the component a config. If it refuses, the one before stays in force.
+    pub fn open(&mut self, config: String) -> Result<Value> {
+        let is_new = self.instance.is_none();
+        let export = JsonExport::new("open", vec![config.as_str().into()]);
+        // With a call of its own, so that the instance's name shares no seed with the ids of any memory.
+        let opened = self.invoke(&export, &mut CallState::default());
+        match opened {
+            Ok(_) => self.config = config,
+            // An instance that was never opened must not take the next call.
+            Err(_) if is_new => self.stop(),
+            Err(_) => {}
+        }
+        opened.map_err(|error| match error {
+            Error::Fault(Fault::Invalid(cause)) => Error::Config(cause),
+            Error::Fault(Fault::Pending | Fault::Again | Fault::Conflict) => Error::Unfinished("opening".into()),
+            other => other,
+        })
+    }
+
+    /// Enters the component once, after starting and opening an instance if there is none.
+    pub fn enter<E: Export<C::Store>>(&mut self, export: &E, call: &mut CallState) -> Result<E::Output> {
+        if self.instance.is_none() {
+            self.open(self.config.clone())?;
+        }
+        self.invoke(export, call)
+    }
+
+    /// What the last call has to tell beside its result. That call is done, so a failure here must not fail it.
+    pub fn notices(&mut self) -> Vec<String> {
+        let notices = self.enter(&JsonExport::new("notices", Vec::new()), &mut CallState::default());
+        notices.ok().and_then(|notices| Vec::deserialize(notices).ok()).unwrap_or_default()
+    }
+
+    /// The running instance's connection to the store.
+    pub fn store(&self) -> Option<&C::Store> {
+        self.instance.as_ref().map(|instance| &instance.store.data().records)
+    }
+
+    /// Drops the instance, which closes its store.
+    pub fn stop(&mut self) {
+        self.instance = None;
+    }
+
+    fn invoke<E: Export<C::Store>>(&mut self, export: &E, call: &mut CallState) -> Result<E::Output> {
+        let instance = match &mut self.instance {
+            Some(instance) => instance,
+            empty => empty.insert(Instance::start(&self.template, self.manifest, self.connector.connect())?),
+        };
+        instance.restart_timer();
+        std::mem::swap(&mut instance.store.data_mut().call, call);
+        let result = export.invoke(instance);
+        std::mem::swap(&mut instance.store.data_mut().call, call);
+        if matches!(result, Err(Error::Trap { .. })) {
+            self.stop();
+        }
+        result
+    }
+}

@@ -1,0 +1,123 @@
+//! Encryption at rest. In a store or a backup, either every value of the component's is sealed with one key, or none.
+
+mod key;
+mod keyring;
+
+pub use key::Key;
+pub use keyring::{KeySource, Keyring};
+
+use crate::marks;
+use crate::store::Sink;
+use mymem_host::Fault;
+use mymem_host::bindings::store::Value;
+
+/// Leads a value that did not open. No record of the component's starts so, and it takes them all for damaged.
+const UNREADABLE: &[u8] = b"undecryptable:";
+const TEXT: u8 = b'T';
+const BYTES: u8 = b'B';
+
+/// A record's value as it is stored.
+pub fn seal(key: Option<&Key>, name: &str, value: Value) -> Result<Value, Fault> {
+    let Some(key) = key else { return Ok(value) };
+    let kind = if matches!(value, Value::Text(_)) { TEXT } else { BYTES };
+    let mut bytes = into_bytes(value);
+    bytes.push(kind);
+    key.seal(name, bytes).map(Value::Bytes)
+}
+
+/// A stored value as it was written. One that does not fit the key, or the lack of one, comes back as the error.
+pub fn open(key: Option<&Key>, name: &str, stored: Value) -> Result<Value, Value> {
+    let opened = match (key, &stored) {
+        (None, _) if key_id_on(&stored).is_none() => return Ok(stored),
+        (Some(key), Value::Bytes(sealed)) => key.open(name, sealed),
+        _ => None,
+    };
+    let value = opened.and_then(|mut bytes| match bytes.pop()? {
+        TEXT => String::from_utf8(bytes).ok().map(Value::Text),
+        _ => Some(Value::Bytes(bytes)),
+    });
+    value.ok_or(stored)
+}
+
+/// As [`open`], but what does not fit becomes a value that is plainly damaged, and loses no byte.
+pub fn open_or_flag(key: Option<&Key>, name: &str, stored: Value) -> Value {
+    open(key, name, stored).unwrap_or_else(|stored| Value::Bytes([UNREADABLE, &into_bytes(stored)].concat()))
+}
+
+pub fn key_id_on(value: &Value) -> Option<String> {
+    if let Value::Bytes(bytes) = value { Key::id_on(bytes) } else { None }
+}
+
+fn into_bytes(value: Value) -> Vec<u8> {
+    match value {
+        Value::Text(text) => text.into_bytes(),
+        Value::Bytes(bytes) => bytes,
+    }
+}
+
+/// Takes records from one key to another. None stands for no encryption.
+#[derive(Clone, Copy)]
+pub struct Change<'a> {
+    pub from: Option<&'a Key>,
+    pub to: Option<&'a Key>,
+}
+
+impl Change<'_> {
+    pub fn is_needed(&self) -> bool {
+        self.from.map(Key::id) != self.to.map(Key::id)
+    }
+
+    /// The records under the new key, with the mark that names it.
+    pub fn apply(
+        self,
+        records: impl Iterator<Item = Result<(String, Value), Fault>>,
+    ) -> impl Iterator<Item = Result<(String, Value), Fault>> {
+        let changed =
+            records.filter_map(move |record| record.and_then(|(name, value)| self.record(name, value)).transpose());
+        changed.chain(self.to.map(|key| Ok(marks::encryption(&key.id()))))
+    }
+
+    fn record(&self, name: String, value: Value) -> Result<Option<(String, Value)>, Fault> {
+        Ok(match name.as_str() {
+            marks::ENCRYPTION => None,
+            _ if marks::is_mark(&name) || !self.is_needed() => Some((name, value)),
+            _ => {
+                let value = seal(self.to, &name, open_or_flag(self.from, &name, value))?;
+                Some((name, value))
+            }
+        })
+    }
+}
+
+/// Applies a [`Change`] to a dump. It fails unless the store still has the mark that the change was planned for.
+pub struct Changing<'a> {
+    change: Change<'a>,
+    expected: Option<&'a Value>,
+    seen: Option<Value>,
+    sink: &'a mut dyn Sink,
+}
+
+impl<'a> Changing<'a> {
+    pub fn new(change: Change<'a>, marks: &'a marks::Marks, sink: &'a mut dyn Sink) -> Self {
+        Self { change, expected: marks.encryption.as_ref().map(|mark| &mark.value), seen: None, sink }
+    }
+}
+
+impl Sink for Changing<'_> {
+    fn put(&mut self, key: &str, value: &Value) -> Result<(), Fault> {
+        if key == marks::ENCRYPTION {
+            self.seen = Some(value.clone());
+        }
+        self.change.record(key.to_owned(), value.clone())?.map_or(Ok(()), |(key, value)| self.sink.put(&key, &value))
+    }
+
+    fn finish(&mut self) -> Result<(), Fault> {
+        if self.seen.as_ref() != self.expected {
+            return Err(Fault::Storage("another process has just changed the encryption. Nothing was changed".into()));
+        }
+        if let Some((key, value)) = self.change.to.map(|key| marks::encryption(&key.id())) {
+            self.sink.put(&key, &value)?;
+        }
+        self.sink.finish()
+    }
+}
