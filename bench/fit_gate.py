@@ -22,7 +22,7 @@ DECAY = 1e-4
 # How many missed injections a needless one is worth.
 NOISE_COST = 3.0
 # Bounds the time spent on a folder of many banks.
-MOST_BANKS = 8
+MAX_BANKS = 8
 SMALL_SIZES = (1, 3, 3, 3, 3, 6, 10)
 
 Evidence = list[float]
@@ -38,7 +38,7 @@ def cut_down(bank: Bank, size: int, chooser: random.Random) -> Bank:
 
 def stores(paths: list[Path], with_vectors: bool) -> dict[str, list[Bank]]:
     chooser, everyday = random.Random(0), read_folder(DATA / "everyday")
-    folders = {path.name: read_folder(path)[:MOST_BANKS] for path in paths}
+    folders = {path.name: read_folder(path)[:MAX_BANKS] for path in paths}
     banks = [bank for folder in [everyday, *folders.values()] for bank in folder]
     memories = [{**memory, "id": f"{index}:{memory['id']}"} for index, b in enumerate(banks) for memory in b.memories]
     if with_vectors:

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measure recall quality on folders of memory banks. docs/recall.md describes the format.
+"""Measure recall quality on folders of memory banks. bench/README.md describes the format.
 
 R@k       the mean share of a question's evidence among the first k results of mymem_recall
 inject    the share of questions whose automatic injection holds any evidence

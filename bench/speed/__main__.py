@@ -68,7 +68,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="./x bench", description=__doc__)
     parser.add_argument("sizes", nargs="*", type=read_size, metavar="SIZE", help="default: 1k 10k 100k")
     parser.add_argument("--real", nargs="+", type=Path, metavar="FOLDER", help="also embed 10k texts of these banks")
-    parser.add_argument("--write", action="store_true", help="put the tables and the plot in docs/")
+    parser.add_argument("--write", action="store_true", help="put the tables and the plot in docs/ and bench/README.md")
     parser.add_argument("--mymem", type=Path, default=BINARY, help="the binary (default: the built one)")
     parser.add_argument("--native", type=Path, required=True, help=argparse.SUPPRESS)
     options = parser.parse_args()

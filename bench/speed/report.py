@@ -1,4 +1,4 @@
-"""Turns figures into the tables and the plot of docs/performance.md."""
+"""Turns figures into the tables and the plot of docs/performance.md and bench/README.md."""
 
 import itertools
 import os
@@ -11,7 +11,8 @@ from pathlib import Path
 from .measure import Figures
 
 MYMEM = "MyMem"
-DOCS = Path(__file__).parents[2] / "docs"
+BENCH = Path(__file__).parents[1]
+DOCS = BENCH.parent / "docs"
 BEGIN, END = "<!-- Written by ./x bench --write -->\n", "<!-- End of what it writes -->\n"
 Target = tuple[str, str, str, bool]
 
@@ -101,13 +102,20 @@ def machine() -> str:
     return f"{os.cpu_count()} cores of {processor}, {platform.system()}; {peers}.\n"
 
 
-def tables(runs: list[Run], real: Run | None) -> str:
+def comparison_table(runs: list[Run], real: Run | None) -> str:
     header = ["Memories", "Engine", "p50 ms", "p95 ms", "Agreement", "Imports/s", "Write ms", "Start ms"]
     rows = [row for run in runs for row in engine_rows(run, run.label)]
     rows += engine_rows(real, f"{real.label} real") if real else []
+    return "\n".join([machine(), table([*header, "Memory MB", "Disk MB"], rows)])
+
+
+def targets_table(runs: list[Run], real: Run | None) -> str:
     verdicts = [[*target[:3], "met" if target[3] else "**missed**"] for target in targets(runs, real)]
-    parts = [table([*header, "Memory MB", "Disk MB"], rows), table(["What", "Target", "Measured", ""], verdicts)]
-    return "\n".join([machine(), *parts])
+    return table(["What", "Target", "Measured", ""], verdicts)
+
+
+def tables(runs: list[Run], real: Run | None) -> str:
+    return "\n".join([comparison_table(runs, real), targets_table(runs, real)])
 
 
 def plot(runs: list[Run], path: Path) -> None:
@@ -130,8 +138,13 @@ def plot(runs: list[Run], path: Path) -> None:
     figure.savefig(path, dpi=110)
 
 
-def write(runs: list[Run], real: Run | None) -> None:
-    page = DOCS / "performance.md"
+def fill(page: Path, content: str) -> None:
+    """Replaces what stands between the page's two markers."""
     before, rest = page.read_text("utf-8").split(BEGIN)
-    page.write_text(f"{before}{BEGIN}\n{tables(runs, real)}\n{END}{rest.split(END)[1]}", "utf-8")
+    page.write_text(f"{before}{BEGIN}\n{content}\n{END}{rest.split(END)[1]}", "utf-8")
+
+
+def write(runs: list[Run], real: Run | None) -> None:
+    fill(DOCS / "performance.md", comparison_table(runs, real))
+    fill(BENCH / "README.md", targets_table(runs, real))
     plot(runs, DOCS / "performance.png")
