@@ -10,16 +10,26 @@ use std::fmt;
 pub struct Error {
     /// The dotted path, such as `retrieval.deadlineMs`.
     pub key: String,
-    /// What the value must be, such as "true or false".
-    pub expected: String,
+    /// The rest of a sentence that starts with the key, such as "must be true or false".
+    problem: String,
     /// The same path as a JSON Pointer, since a name that the user chose may hold a dot.
     pointer: String,
 }
 
 impl Error {
-    /// For a rule that a section's types cannot state, such as that a URL parses.
-    pub fn new(key: &str, expected: impl Into<String>) -> Self {
-        Self { key: key.to_owned(), expected: expected.into(), pointer: format!("/{}", key.replace('.', "/")) }
+    /// For a rule that a section's types cannot state. `problem` continues a sentence that starts with the key.
+    pub fn new(key: &str, problem: impl fmt::Display) -> Self {
+        Self { key: key.to_owned(), problem: problem.to_string(), pointer: format!("/{}", key.replace('.', "/")) }
+    }
+
+    /// The key's value is not what it must be, such as "a URL".
+    pub fn must_be(key: &str, expected: impl fmt::Display) -> Self {
+        Self::new(key, format_args!("must be {expected}"))
+    }
+
+    /// The key is absent, though another key calls for it.
+    pub fn missing(key: &str, hint: impl fmt::Display) -> Self {
+        Self::new(key, format_args!("is missing; {hint}"))
     }
 
     /// The message, followed by the wrong value. Use it only with a document that holds no secrets.
@@ -38,13 +48,13 @@ impl From<serde_path_to_error::Error<Mismatch>> for Error {
             name => format!("/{}", name.to_string().replace('~', "~0").replace('/', "~1")),
         };
         let pointer = error.path().iter().map(token).collect();
-        Self { key: error.path().to_string(), expected: error.into_inner().expected, pointer }
+        Self { pointer, ..Self::must_be(&error.path().to_string(), &error.inner().expected) }
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "{} must be {}", self.key, self.expected)
+        write!(formatter, "{} {}", self.key, self.problem)
     }
 }
 

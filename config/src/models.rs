@@ -23,9 +23,9 @@ pub struct ModelsConfig {
 pub struct Embedding {
     /// Which API it speaks.
     pub provider: EmbeddingProvider,
-    /// Where the service is. It may hold `${VAR}`.
+    /// Where the service is. A URL is read as a secret, since it may carry a password.
     #[serde(rename = "baseURL")]
-    pub base_url: Option<String>,
+    pub base_url: Option<Secret>,
     /// One key or several.
     #[serde(deserialize_with = "api_keys")]
     pub api_key: Option<Vec<Secret>>,
@@ -77,9 +77,9 @@ impl Default for Embedding {
 pub struct Llm {
     /// How it signs in.
     pub auth: LlmAuth,
-    /// Where the service is, if not where the embedder is. It may hold `${VAR}`.
+    /// Where the service is, if not where the embedder is.
     #[serde(rename = "baseURL")]
-    pub base_url: Option<String>,
+    pub base_url: Option<Secret>,
     /// One key or several.
     #[serde(deserialize_with = "api_keys")]
     pub api_key: Option<Vec<Secret>>,
@@ -106,9 +106,9 @@ pub struct Rerank {
     /// If it is absent, the endpoint's host names it.
     #[serde(rename = "rerankProvider")]
     pub provider: Option<RerankProvider>,
-    /// The whole URL. It may hold `${VAR}`.
+    /// The whole URL.
     #[serde(rename = "rerankEndpoint")]
-    pub endpoint: Option<String>,
+    pub endpoint: Option<Secret>,
     /// One key or several.
     #[serde(rename = "rerankApiKey", deserialize_with = "api_keys")]
     pub api_key: Option<Vec<Secret>>,

@@ -129,13 +129,13 @@ impl StorageConfig {
     pub fn read(document: &Value) -> Result<Self, Error> {
         // The gateway withheld a URL that was given in place of the section.
         if document["storage"]["withheld"] == true {
-            return Err(Error::new("storage", r#"an object, such as {"url": "postgres://…"}"#));
+            return Err(Error::must_be("storage", r#"an object, such as {"url": "postgres://…"}"#));
         }
         let config: Self = crate::read(document)?;
         let s3_section = document["archive"]["s3"].as_object();
         let mentions_s3 = s3_section.is_some_and(|section| section.values().any(|value| !value.is_null()));
         if mentions_s3 && config.archive.s3.bucket.is_none() {
-            return Err(Error::new("archive.s3.bucket", "the name of a bucket"));
+            return Err(Error::must_be("archive.s3.bucket", "the name of a bucket"));
         }
         Ok(config)
     }

@@ -1,15 +1,19 @@
 //! The HTTP agent: system certificates, and the proxy that the environment names.
 
-use std::net::IpAddr;
 use std::sync::Arc;
 
+use hyper_util::client::proxy::matcher::Matcher;
+use mymem_config::{Environment, process_environment};
 use ureq::http::Uri;
 use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Agent, Proxy};
 
+/// The hosts that are never proxied, in the syntax of `NO_PROXY`.
+const LOOPBACK: &str = "localhost,127.0.0.0/8,::1,0.0.0.0,::";
+
 /// An agent for requests to `url`. Error statuses come back as responses.
 pub fn agent(url: &Uri) -> Result<Agent, String> {
-    let proxy = proxy_for(url, &|name| std::env::var(name).ok())
+    let proxy = proxy_for(url, &process_environment)
         .map(|(variable, value)| Proxy::new(&value).map_err(|_| format!("{variable} is not a proxy URL")))
         .transpose()?;
     #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds in a fraction of aws-lc's time")]
@@ -45,43 +49,34 @@ pub fn cause(error: &ureq::Error, agent: &Agent) -> String {
     }
 }
 
-/// The variable that applies and its value, by curl's rules. ureq's own choice ignores the scheme,
-/// subdomains in `NO_PROXY` and loopback.
-fn proxy_for(url: &Uri, environment: &dyn Fn(&str) -> Option<String>) -> Option<(&'static str, String)> {
+/// The variable that applies and its value, by curl's rules. ureq's own choice ignores the scheme, loopback, and
+/// subdomains and CIDR ranges in `NO_PROXY`.
+fn proxy_for(url: &Uri, environment: Environment) -> Option<(&'static str, String)> {
     let variable = |name: &'static str| {
         let values = [environment(&name.to_lowercase()), environment(name)];
         values.into_iter().flatten().find(|value| !value.trim().is_empty()).map(|value| (name, value.trim().to_owned()))
     };
-    let name = url.host()?.trim_matches(['[', ']']).to_lowercase();
-    let address = name.parse::<IpAddr>().ok();
-    let is_local = in_domain(&name, "localhost") || address.is_some_and(|ip| ip.is_loopback() || ip.is_unspecified());
-    let is_exempt = |entry: &str| {
-        let entry = entry.trim().to_lowercase();
-        entry == "*"
-            || entry == host(url)
-            || in_domain(&name, entry.trim_start_matches(['*', '.']))
-            || address.is_some_and(|address| in_network(address, &entry))
-    };
-    if is_local || variable("NO_PROXY").is_some_and(|(_, list)| list.split(',').any(is_exempt)) {
+    let no_proxy = variable("NO_PROXY").map(|(_, list)| list).unwrap_or_default();
+    if is_exempt(url, &no_proxy) {
         return None;
     }
     variable(if url.scheme_str() == Some("https") { "HTTPS_PROXY" } else { "HTTP_PROXY" })
         .or_else(|| variable("ALL_PROXY"))
 }
 
-fn in_domain(name: &str, domain: &str) -> bool {
-    !domain.is_empty() && name.strip_suffix(domain).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
-}
-
-fn in_network(address: IpAddr, network: &str) -> bool {
-    let Some((base, Ok(bits))) = network.split_once('/').map(|(base, bits)| (base, bits.parse::<u32>())) else {
-        return false;
-    };
-    match (address, base.parse()) {
-        (IpAddr::V4(address), Ok(IpAddr::V4(base))) => (address.to_bits() ^ base.to_bits()).leading_zeros() >= bits,
-        (IpAddr::V6(address), Ok(IpAddr::V6(base))) => (address.to_bits() ^ base.to_bits()).leading_zeros() >= bits,
-        _ => false,
+/// Whether a URL is on loopback, or `NO_PROXY` lists it. The matching is hyper-util's.
+fn is_exempt(url: &Uri, no_proxy: &str) -> bool {
+    let mut exemptions = vec![LOOPBACK];
+    for entry in no_proxy.split(',').map(str::trim) {
+        // The matcher knows no `host:port` or `*.domain`, and its `*` leaves out IP addresses.
+        if entry == "*" || entry.eq_ignore_ascii_case(host(url)) {
+            return true;
+        }
+        exemptions.push(entry.trim_start_matches('*'));
     }
+    // The matcher gets a stand-in, since it would drop a malformed proxy URL and let the request go direct.
+    let matcher = Matcher::builder().all("proxy.invalid").no(exemptions.join(",")).build();
+    matcher.intercept(url).is_none()
 }
 
 #[cfg(test)]
@@ -110,5 +105,13 @@ mod tests {
         ] {
             assert_eq!(proxy_for(&Uri::from_static(url), &environment).map(|(name, _)| name), expected, "{url}");
         }
+    }
+
+    #[test]
+    fn wildcards_exempt_hosts_and_addresses() {
+        let is_exempt = |url: &'static str, no_proxy: &str| is_exempt(&Uri::from_static(url), no_proxy);
+        assert!(is_exempt("http://192.0.2.1", "*") && is_exempt("https://Models.corp.example", "*.CORP.example"));
+        assert!(is_exempt("http://[2001:db8::1]", "2001:db8::/32") && is_exempt("http://app.localhost", ""));
+        assert!(!is_exempt("http://box:8081", "box:8080") && !is_exempt("https://api.example", ""));
     }
 }

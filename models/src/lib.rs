@@ -4,10 +4,9 @@ mod config;
 mod hosted;
 pub mod http;
 pub mod local;
+mod text;
 
 use std::time::Instant;
-
-pub use config::{CONFIG_KEYS, expand};
 
 /// Why a model call gave no usable answer. The text names the host and the cause, never a key.
 #[derive(Debug, Clone, PartialEq)]
@@ -101,19 +100,4 @@ pub struct Models {
     pub reranker: Option<Configured<dyn Reranker>>,
     /// From `llm`.
     pub chat: Option<Configured<dyn Chat>>,
-}
-
-impl Models {
-    /// Builds the clients that a config document names, without touching the network or a model file.
-    ///
-    /// # Errors
-    /// Names the key whose value is wrong.
-    pub fn from_config(config: &serde_json::Value) -> Result<Self, String> {
-        config::models(config, &|name| std::env::var(name).ok())
-    }
-}
-
-/// At most the first `characters` characters of a text.
-fn shorten(text: &str, characters: usize) -> &str {
-    text.char_indices().nth(characters).map_or(text, |(end, _)| &text[..end])
 }

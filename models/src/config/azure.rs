@@ -1,9 +1,10 @@
 //! Azure OpenAI's addresses. A dated API names the deployment in the path, and needs `api-version`. The `v1` API has
 //! neither, and is spoken to like OpenAI's.
 
+use mymem_config::Resolved;
 use ureq::http::Uri;
 
-use super::section::Resolved;
+use super::url::with_path;
 
 pub const EMBEDDING_API_VERSION: &str = "2024-02-01";
 pub const CHAT_API_VERSION: &str = "2024-10-21";
@@ -38,5 +39,5 @@ pub fn with_deployment(base: &Uri, name: &str) -> Resolved<Uri> {
         None if matches!(path, "" | "/openai") => "/openai",
         None => return Ok(base.clone()),
     };
-    super::with_path(base, &format!("{root}{DEPLOYMENTS}{name}"), None)
+    with_path(base, &format!("{root}{DEPLOYMENTS}{name}"), None)
 }

@@ -1,14 +1,18 @@
 use serde_json::json;
 
+use ureq::http::Uri;
+
+use super::url::with_route;
 use super::*;
 
 fn read(config: Value) -> Result<Models, String> {
-    models(&config, &|name| match name {
+    let environment = |name: &str| match name {
         "KEY" => Some("secret\n".into()),
         "URL" => Some("https://llm.example/v1".into()),
         "MODEL" => Some("chatty".into()),
         _ => None,
-    })
+    };
+    models(&config, &environment).map_err(|error| error.to_string())
 }
 
 fn embedder_problem(key: Value) -> Option<String> {
@@ -44,6 +48,12 @@ fn a_key_that_this_process_lacks_is_not_a_config_error() {
     assert!(embedder_problem(json!({"source": "file", "id": "KEY"})).unwrap().contains("SecretRef"));
     assert_eq!(embedder_problem(json!({"source": "env", "id": "KEY"})), None);
     assert_eq!(embedder_problem(json!(["${UNSET}", "${KEY}"])), None);
+}
+
+#[test]
+fn a_url_that_the_gateway_withheld_is_not_a_config_error() {
+    let models = read(json!({"embedding": {"baseURL": {"withheld": true}, "model": "m"}})).unwrap();
+    assert!(models.embedder.unwrap().client.err().unwrap().starts_with("embedding.baseURL is held only by OpenClaw"));
 }
 
 #[test]
@@ -84,6 +94,6 @@ fn reranking_can_be_switched_off_with_its_key_in_place() {
 #[test]
 fn a_route_is_added_once() {
     for base in ["http://h/v1", "http://h/v1/", "http://h/v1/embeddings"] {
-        assert_eq!(route(&Uri::from_static(base), "/embeddings", None).unwrap(), "http://h/v1/embeddings");
+        assert_eq!(with_route(&Uri::from_static(base), "/embeddings", None).unwrap(), "http://h/v1/embeddings");
     }
 }

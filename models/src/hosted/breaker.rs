@@ -1,4 +1,4 @@
-//! Spares recall from waiting, turn after turn, for a service that does not answer.
+//! A circuit breaker. It spares recall from waiting, turn after turn, for a service that does not answer.
 
 use std::time::{Duration, Instant};
 
@@ -9,30 +9,30 @@ const COSTLY_FAILURE: Duration = Duration::from_millis(250);
 const PROBE_INTERVAL: Duration = Duration::from_secs(2);
 
 #[derive(Default)]
-pub struct Breaker(Mutex<Option<Outage>>);
+pub struct CircuitBreaker(Mutex<Option<Outage>>);
 
 struct Outage {
     cause: String,
     next_probe: Instant,
 }
 
-/// Why a hurried call is turned away.
-pub struct Skip {
+/// The circuit is open, so an interactive call fails at once.
+pub struct Open {
     pub cause: String,
     /// Whether this caller should start a probe.
-    pub probe: bool,
+    pub should_probe: bool,
 }
 
-impl Breaker {
-    /// Admits a hurried call unless the service is out. A probe may take as long as `budget`.
-    pub fn admit(&self, now: Instant, budget: Duration) -> Result<(), Skip> {
+impl CircuitBreaker {
+    /// Admits an interactive call unless the service is out. A probe may take as long as `budget`.
+    pub fn admit(&self, now: Instant, budget: Duration) -> Result<(), Open> {
         let mut outage = self.0.lock();
         let Some(outage) = outage.as_mut() else { return Ok(()) };
-        let probe = now >= outage.next_probe;
-        if probe {
+        let should_probe = now >= outage.next_probe;
+        if should_probe {
             outage.next_probe = now + budget + PROBE_INTERVAL;
         }
-        Err(Skip { cause: outage.cause.clone(), probe })
+        Err(Open { cause: outage.cause.clone(), should_probe })
     }
 
     pub fn answered(&self) {
@@ -54,8 +54,9 @@ mod tests {
 
     #[test]
     fn one_probe_at_a_time_follows_a_costly_failure() {
-        let (breaker, start) = (Breaker::default(), Instant::now());
-        let probe_at = |seconds| breaker.admit(start + SECOND * seconds, SECOND).err().map(|skip| skip.probe);
+        let breaker = CircuitBreaker::default();
+        let start = Instant::now();
+        let probe_at = |seconds| breaker.admit(start + SECOND * seconds, SECOND).err().map(|open| open.should_probe);
         breaker.failed("refused", start, start);
         assert_eq!(probe_at(0), None);
         breaker.failed("hung", start, start + SECOND);

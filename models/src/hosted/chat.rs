@@ -8,12 +8,10 @@ use serde_json::{Value, json};
 
 use super::context_window;
 use super::failure::{Failure, Kind};
+use super::messages::{REASONING_TOKENS, messages};
 use super::ollama::{self, Ollama};
 use super::service::Service;
 use crate::{Chat, ChatReply, ChatRequest, ModelError};
-
-/// Room for hidden reasoning, which counts against the limit and would leave none for the answer.
-pub const REASONING_TOKENS: u32 = 16_384;
 
 pub struct HostedChat {
     service: Service,
@@ -69,10 +67,10 @@ impl Chat for HostedChat {
         }
         let mut quirks = self.quirks.lock().clone();
         // The bodies whose replies were cut off. Sent again, each would be cut off again.
-        let mut spent = Vec::new();
+        let mut cut_off_bodies = Vec::new();
         loop {
             let body = self.body(request, &quirks);
-            if spent.contains(&body) {
+            if cut_off_bodies.contains(&body) {
                 let remedy = REMEDIES.into_iter().find(|remedy| !quirks.contains(remedy));
                 quirks.extend(remedy);
                 // Kept at once, so that a call that runs out of time does not start over.
@@ -96,12 +94,12 @@ impl Chat for HostedChat {
             }
             let fills_window = completion.is_from_ollama && context_window::fills_a_window(&completion.reply);
             if fills_window || context_window::is_too_short(request, &completion.reply) {
-                return Err(self.service.unusable(context_window::CUT).into());
+                return Err(self.service.unusable(context_window::PROMPT_TRUNCATED).into());
             }
             if !completion.is_cut_off {
                 return Ok(completion.reply);
             }
-            spent.push(body);
+            cut_off_bodies.push(body);
         }
     }
 }
@@ -118,15 +116,6 @@ fn quirk_for(failure: Failure, known: &[Quirk]) -> Result<Quirk, ModelError> {
         _ if failure.kind == Kind::Refused && known.last() == Some(&Quirk::LowEffort) => Ok(Quirk::NoEffort),
         _ => Err(failure.into()),
     }
-}
-
-pub fn messages(request: &ChatRequest) -> Value {
-    let mut system = request.system.clone();
-    // Services refuse JSON mode unless a message asks for JSON.
-    if request.json && !system.to_lowercase().contains("json") {
-        system.push_str("\nAnswer with one JSON object.");
-    }
-    json!([{"role": "system", "content": system}, {"role": "user", "content": request.prompt}])
 }
 
 impl HostedChat {

@@ -2,7 +2,7 @@
 
 use crate::{ChatReply, ChatRequest};
 
-pub const CUT: &str = "the prompt does not fit the model's context window";
+pub const PROMPT_TRUNCATED: &str = "the prompt does not fit the model's context window";
 /// Ollama's smallest default. It cuts a prompt to a whole window, or to half of one.
 const MIN_WINDOW: u32 = 2_048;
 /// How far from a power of two such a cut may end.

@@ -10,7 +10,8 @@ use serde_json::{Value, json};
 
 use super::failure::{Failure, Kind};
 use super::service::Service;
-use crate::{Embedder, ModelError, Purpose, shorten};
+use crate::text::truncate;
+use crate::{Embedder, ModelError, Purpose};
 
 /// DashScope's limit, the lowest among common services.
 const DEFAULT_BATCH_SIZE: u32 = 10;
@@ -50,9 +51,9 @@ impl Embedder for HostedEmbedder {
         purpose: Purpose,
         deadline: Instant,
     ) -> Result<Vec<Option<Vec<f32>>>, ModelError> {
-        let (places, inputs): (Vec<_>, Vec<_>) = texts
+        let (positions, inputs): (Vec<_>, Vec<_>) = texts
             .iter()
-            .map(|text| shorten(text.trim(), MAX_CHARACTERS))
+            .map(|text| truncate(text.trim(), MAX_CHARACTERS))
             .enumerate()
             .filter(|(_, text)| !text.is_empty())
             .unzip();
@@ -62,8 +63,8 @@ impl Embedder for HostedEmbedder {
             return Err(self.service.faulty("the vectors differ in length").into());
         }
         let mut vectors = vec![None; texts.len()];
-        for (place, vector) in places.into_iter().zip(found) {
-            vectors[place] = vector;
+        for (position, vector) in positions.into_iter().zip(found) {
+            vectors[position] = vector;
         }
         Ok(vectors)
     }
@@ -103,9 +104,11 @@ impl HostedEmbedder {
             call.bad_texts += 1;
             let half = text.chars().count() / 2;
             let can_shrink = failure.is_about_length() && half >= MIN_CHARACTERS;
-            return if can_shrink { self.batch(&[shorten(text, half)], call) } else { Ok(vec![None]) };
+            return if can_shrink { self.batch(&[truncate(text, half)], call) } else { Ok(vec![None]) };
         }
-        let (bad_before, half) = (call.bad_texts, texts.len().div_ceil(2));
+        // Bisection finds the refused texts. If there is none, the batch was too large.
+        let bad_before = call.bad_texts;
+        let half = texts.len().div_ceil(2);
         let mut vectors = self.in_batches(&texts[..half], call)?;
         vectors.extend(self.in_batches(&texts[half..], call)?);
         if call.bad_texts == bad_before {

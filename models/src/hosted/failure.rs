@@ -5,7 +5,11 @@ use std::time::{Duration, SystemTime};
 use serde_json::Value;
 use ureq::http::HeaderMap;
 
-use crate::{ModelError, shorten};
+use crate::ModelError;
+use crate::text::truncate;
+
+/// However long a service asks for, its key is tried again within minutes.
+const MAX_RETRY_AFTER: Duration = Duration::from_secs(300);
 
 /// One request that failed.
 #[derive(Debug)]
@@ -13,6 +17,18 @@ pub struct Failure {
     pub kind: Kind,
     /// Names the host and the cause. Holds no key.
     pub message: String,
+    pub response: Response,
+}
+
+/// What the service sent. Decisions read this, and never the message.
+#[derive(Debug)]
+pub enum Response {
+    /// Nothing, or nothing that tells more than the kind does.
+    None,
+    /// A success status, with a body that is not JSON.
+    NotJson,
+    /// An error status, with the service's own explanation in lower case.
+    Error { status: u16, explanation: String },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -24,15 +40,23 @@ pub enum Kind {
     /// Too many requests, with the wait that the service asks for.
     Throttled(Option<Duration>),
     /// A server or connection fault that may be gone in a moment.
-    Passing,
+    Transient,
     /// Trying again right away is of no use.
-    Lasting,
+    Permanent,
 }
 
 impl Failure {
+    pub fn new(kind: Kind, message: String) -> Self {
+        Self { kind, message, response: Response::None }
+    }
+
     pub fn from_response(host: &str, status: u16, headers: &HeaderMap, body: &str) -> Self {
-        let mut failure =
-            Self { kind: Kind::Lasting, message: format!("{host} answered HTTP {status}: {}", explanation(body)) };
+        let explanation = explanation(body);
+        let mut failure = Self {
+            kind: Kind::Permanent,
+            message: format!("{host} answered HTTP {status}: {explanation}"),
+            response: Response::Error { status, explanation: explanation.to_lowercase() },
+        };
         failure.kind = match status {
             401..=403 => Kind::Key,
             400 if failure.mentions(&["arrearage", "invalid_api_key", "api key not valid"]) => Kind::Key,
@@ -41,20 +65,22 @@ impl Failure {
             429 => Kind::Throttled(retry_after(headers)),
             // Ollama and llama.cpp report an oversized input as their own fault.
             500 if failure.mentions(&["context length", "too large", "too long"]) => Kind::Refused,
-            408 | 500.. => retry_after(headers).map_or(Kind::Passing, |wait| Kind::Throttled(Some(wait))),
-            _ => Kind::Lasting,
+            408 | 500.. => retry_after(headers).map_or(Kind::Transient, |wait| Kind::Throttled(Some(wait))),
+            _ => Kind::Permanent,
         };
         failure
     }
 
-    /// Whether the message holds one of these lower-case phrases.
+    /// Whether the service's explanation holds one of these lower-case phrases. Services share no error codes, so
+    /// their wording is all there is to go by.
     pub fn mentions(&self, phrases: &[&str]) -> bool {
-        let message = self.message.to_lowercase();
-        phrases.iter().any(|phrase| message.contains(phrase))
+        let Response::Error { explanation, .. } = &self.response else { return false };
+        phrases.iter().any(|phrase| explanation.contains(phrase))
     }
 
     pub fn is_about_length(&self) -> bool {
-        self.mentions(&["length", "too long", "too large", "token", "exceed", "http 413"])
+        matches!(self.response, Response::Error { status: 413, .. })
+            || self.mentions(&["length", "too long", "too large", "token", "exceed"])
     }
 }
 
@@ -67,14 +93,14 @@ impl From<Failure> for ModelError {
     }
 }
 
-/// The telling fields of an error body, or its start, on one line.
+/// The informative fields of an error body, or its start, on one line.
 fn explanation(body: &str) -> String {
     let json: Value = serde_json::from_str(body).unwrap_or_default();
     let error = if json["error"].is_object() { &json["error"] } else { &json };
     let fields: Vec<_> =
         ["code", "param", "message", "error", "detail"].iter().filter_map(|key| error[key].as_str()).collect();
     let text = if fields.is_empty() { body.to_owned() } else { fields.join(": ") };
-    shorten(&text, 400).split_whitespace().collect::<Vec<_>>().join(" ")
+    truncate(&text, 400).split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 fn retry_after(headers: &HeaderMap) -> Option<Duration> {
@@ -84,6 +110,5 @@ fn retry_after(headers: &HeaderMap) -> Option<Duration> {
         let text = header("retry-after")?;
         seconds(text, 1.0).or_else(|| httpdate::parse_http_date(text).ok()?.duration_since(SystemTime::now()).ok())
     })?;
-    // However long a service asks for, its key is tried again within minutes.
-    Some(wait.min(Duration::from_secs(300)))
+    Some(wait.min(MAX_RETRY_AFTER))
 }

@@ -5,6 +5,7 @@ mod chat;
 mod context_window;
 mod embedder;
 mod failure;
+mod messages;
 mod ollama;
 mod reranker;
 mod service;

@@ -1,4 +1,4 @@
-//! Ollama's own chat route. Its OpenAI-compatible one cuts a prompt to the context window without a word, and has no
+//! Ollama's own chat route. Its OpenAI-compatible one cuts a prompt to the context window silently, and has no
 //! way to ask for a larger window.
 
 use std::time::Instant;
@@ -6,9 +6,9 @@ use std::time::Instant;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
-use super::chat::{REASONING_TOKENS, messages};
 use super::context_window;
-use super::failure::{Failure, Kind};
+use super::failure::{Failure, Kind, Response};
+use super::messages::{REASONING_TOKENS, messages};
 use super::service::Service;
 use crate::{ChatReply, ChatRequest};
 
@@ -28,7 +28,7 @@ pub struct Ollama {
 struct Settings {
     /// None leaves the server's own.
     window: Option<u32>,
-    curbs_thinking: bool,
+    disables_thinking: bool,
 }
 
 impl Ollama {
@@ -40,20 +40,24 @@ impl Ollama {
     pub fn chat(&self, request: &ChatRequest, deadline: Instant) -> Result<Option<ChatReply>, Failure> {
         loop {
             let used = *self.settings.lock();
-            let (problem, curbs_thinking) = match self.service.post_json(&self.body(request, used), deadline) {
-                Err(failure) if failure.mentions(&["context length", "context size"]) => (context_window::CUT, false),
+            let (problem, disables_thinking) = match self.service.post_json(&self.body(request, used), deadline) {
+                Err(failure) if failure.mentions(&["context length", "context size"]) => {
+                    (context_window::PROMPT_TRUNCATED, false)
+                }
                 Err(failure) if is_route_missing(&failure) => return Ok(None),
                 Err(failure) => return Err(failure),
                 Ok(body) if !body["message"].is_object() => return Ok(None),
                 Ok(body) if body["done_reason"] == "length" => ("the reply was cut off at the token limit", true),
                 Ok(body) => match read(&body) {
-                    reply if self.was_cut(request, &reply, used, deadline)? => (context_window::CUT, false),
+                    reply if self.was_cut(request, &reply, used, deadline)? => {
+                        (context_window::PROMPT_TRUNCATED, false)
+                    }
                     reply if reply.text.trim().is_empty() => return Err(self.service.unusable("the reply is empty")),
                     reply => return Ok(Some(reply)),
                 },
             };
             let mut settings = self.settings.lock();
-            settings.curbs_thinking |= curbs_thinking;
+            settings.disables_thinking |= disables_thinking;
             settings.window = settings.window.max(Some(window_for(request, *settings)));
             if *settings == used {
                 return Err(self.service.unusable(problem));
@@ -98,7 +102,7 @@ impl Ollama {
         if let Some(window) = settings.window {
             body["options"]["num_ctx"] = json!(window);
         }
-        if settings.curbs_thinking {
+        if settings.disables_thinking {
             body["think"] = json!(false);
         }
         body
@@ -106,13 +110,18 @@ impl Ollama {
 }
 
 fn is_route_missing(failure: &Failure) -> bool {
-    let is_model_missing = failure.mentions(&["model"]);
-    failure.kind == Kind::Key || (failure.mentions(&["http 404", "http 405", "not json"]) && !is_model_missing)
+    match failure.response {
+        _ if failure.kind == Kind::Key => true,
+        Response::NotJson => true,
+        // Ollama itself answers 404 for a model that it lacks.
+        Response::Error { status: 404 | 405, .. } => !failure.mentions(&["model"]),
+        Response::Error { .. } | Response::None => false,
+    }
 }
 
 /// Some models think even when told not to.
 fn reply_tokens(request: &ChatRequest, settings: Settings) -> u32 {
-    request.max_tokens.saturating_add(if settings.curbs_thinking { REASONING_TOKENS / 2 } else { 0 })
+    request.max_tokens.saturating_add(if settings.disables_thinking { REASONING_TOKENS / 2 } else { 0 })
 }
 
 fn window_for(request: &ChatRequest, settings: Settings) -> u32 {

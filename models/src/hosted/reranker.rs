@@ -5,7 +5,8 @@ use std::time::Instant;
 use serde_json::{Value, json};
 
 use super::service::Service;
-use crate::{ModelError, Reranker, shorten};
+use crate::text::truncate;
+use crate::{ModelError, Reranker};
 
 const MAX_QUERY_CHARACTERS: usize = 400;
 const MAX_TEXT_CHARACTERS: usize = 2_000;
@@ -31,11 +32,11 @@ pub struct HostedReranker {
 
 impl Reranker for HostedReranker {
     fn rerank(&self, query: &str, texts: &[String], deadline: Instant) -> Result<Vec<f32>, ModelError> {
-        let query = shorten(query, MAX_QUERY_CHARACTERS);
+        let query = truncate(query, MAX_QUERY_CHARACTERS);
         // Services refuse an empty document.
         let texts: Vec<_> = texts
             .iter()
-            .map(|text| shorten(text.trim(), MAX_TEXT_CHARACTERS))
+            .map(|text| truncate(text.trim(), MAX_TEXT_CHARACTERS))
             .map(|text| if text.is_empty() { "-" } else { text })
             .collect();
         let max_texts = if matches!(self.dialect, Dialect::Tei) { 32 } else { 100 };
@@ -63,7 +64,8 @@ impl HostedReranker {
     }
 
     fn body(&self, query: &str, texts: &[&str]) -> Value {
-        let (model, count) = (&self.model, texts.len());
+        let model = &self.model;
+        let count = texts.len();
         match self.dialect {
             Dialect::Flat => json!({"model": model, "query": query, "documents": texts, "top_n": count}),
             Dialect::Voyage => json!({"model": model, "query": query, "documents": texts, "top_k": count}),

@@ -1,4 +1,4 @@
-//! One endpoint: sends JSON within a deadline, rotating keys and retrying what may pass.
+//! One endpoint: sends JSON within a deadline, rotating keys and retrying transient faults with exponential backoff.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
@@ -10,16 +10,16 @@ use serde_json::Value;
 use ureq::Agent;
 use ureq::http::Uri;
 
-use super::breaker::Breaker;
-use super::failure::{Failure, Kind};
-use crate::http;
+use super::breaker::CircuitBreaker;
+use super::failure::{Failure, Kind, Response};
+use crate::{http, text};
 
 const MAX_REPLY_BYTES: u64 = 64 << 20;
 const PINECONE_API_VERSION: &str = "2026-10";
 const MAX_RETRIES: u32 = 2;
 const FIRST_BACKOFF: Duration = Duration::from_millis(250);
 /// A call with no more time than this is one that somebody waits for.
-const HURRIED_BUDGET: Duration = Duration::from_secs(5);
+const INTERACTIVE_BUDGET: Duration = Duration::from_secs(5);
 
 /// How the key is presented.
 #[derive(Clone, Copy)]
@@ -33,7 +33,7 @@ pub enum KeyHeader {
 pub struct Service {
     endpoint: Arc<Endpoint>,
     /// Calls with less time than this go through the breaker and never sleep for long.
-    hurried_below: Duration,
+    interactive_below: Duration,
 }
 
 struct Endpoint {
@@ -42,9 +42,15 @@ struct Endpoint {
     header: KeyHeader,
     agent: OnceLock<Result<Agent, String>>,
     current_key: AtomicUsize,
-    breaker: Breaker,
-    /// Until when the service asked to be left alone, and its words.
-    throttle: Mutex<Option<(Instant, String)>>,
+    breaker: CircuitBreaker,
+    throttle: Mutex<Option<Throttle>>,
+}
+
+/// The service asked for no requests until some time.
+#[derive(Clone)]
+struct Throttle {
+    until: Instant,
+    message: String,
 }
 
 impl Service {
@@ -55,15 +61,15 @@ impl Service {
             header,
             agent: OnceLock::new(),
             current_key: AtomicUsize::new(0),
-            breaker: Breaker::default(),
+            breaker: CircuitBreaker::default(),
             throttle: Mutex::new(None),
         };
-        Self { endpoint: Arc::new(endpoint), hurried_below: Duration::ZERO }
+        Self { endpoint: Arc::new(endpoint), interactive_below: Duration::ZERO }
     }
 
     /// For a service on the recall path, whose background calls are given `timeout`.
     pub fn with_breaker(self, timeout: Duration) -> Self {
-        Self { hurried_below: HURRIED_BUDGET.max(timeout / 4), ..self }
+        Self { interactive_below: INTERACTIVE_BUDGET.max(timeout / 4), ..self }
     }
 
     /// The failure for a reply that arrived but cannot be used.
@@ -73,7 +79,7 @@ impl Service {
 
     /// The failure for a reply that is wrong through no fault of the input.
     pub fn faulty(&self, problem: &str) -> Failure {
-        self.endpoint.failure(Kind::Lasting, problem)
+        self.endpoint.failure(Kind::Permanent, problem)
     }
 
     pub fn post_json(&self, body: &Value, deadline: Instant) -> Result<Value, Failure> {
@@ -82,47 +88,68 @@ impl Service {
 
     pub fn parse(&self, reply: &str) -> Result<Value, Failure> {
         // A page in place of JSON is a wrong URL or a captive portal, and no fault of the input.
-        serde_json::from_str(reply.trim_start_matches('\u{feff}'))
-            .map_err(|_| self.endpoint.failure(Kind::Lasting, "the reply is not JSON; check the URL"))
+        serde_json::from_str(reply).map_err(|_| Failure {
+            response: Response::NotJson,
+            ..self.endpoint.failure(Kind::Permanent, "the reply is not JSON; check the URL")
+        })
     }
 
     pub fn post(&self, body: &Value, deadline: Instant) -> Result<String, Failure> {
         let body = body.to_string();
         let budget = deadline.saturating_duration_since(Instant::now());
-        let hurried = budget <= self.hurried_below;
-        if hurried && let Err(skip) = self.endpoint.breaker.admit(Instant::now(), budget) {
-            if skip.probe {
-                let endpoint = self.endpoint.clone();
-                // Only the outcome matters, and `send` gives that to the breaker.
-                thread::spawn(move || endpoint.send(&body, Instant::now() + budget).is_ok());
-            }
-            return Err(Failure {
-                kind: Kind::Lasting,
-                message: format!("{} (skipped until it answers again)", skip.cause),
-            });
+        let is_interactive = budget <= self.interactive_below;
+        if is_interactive {
+            self.check_breaker(&body, budget)?;
         }
-        let can_wait = |wait: Duration| Instant::now() + wait < deadline && (!hurried || wait < FIRST_BACKOFF);
+        let can_wait = |wait: Duration| Instant::now() + wait < deadline && (!is_interactive || wait < FIRST_BACKOFF);
+        self.wait_out_throttle(can_wait)?;
+        self.send_with_retries(&body, deadline, can_wait)
+    }
+
+    /// Fails at once while the circuit is open. When a probe is due, this request is sent as one, in the background.
+    fn check_breaker(&self, body: &str, budget: Duration) -> Result<(), Failure> {
+        let Err(open) = self.endpoint.breaker.admit(Instant::now(), budget) else { return Ok(()) };
+        if open.should_probe {
+            let endpoint = self.endpoint.clone();
+            let body = body.to_owned();
+            // Only the outcome matters, and `send` gives that to the breaker.
+            thread::spawn(move || endpoint.send(&body, Instant::now() + budget).is_ok());
+        }
+        Err(Failure::new(Kind::Permanent, format!("{} (skipped until it answers again)", open.cause)))
+    }
+
+    /// Honours the `Retry-After` of an earlier call.
+    fn wait_out_throttle(&self, can_wait: impl Fn(Duration) -> bool) -> Result<(), Failure> {
         let throttle = self.endpoint.throttle.lock().clone();
-        if let Some((until, message)) = throttle.filter(|(until, _)| *until > Instant::now()) {
-            let wait = until.saturating_duration_since(Instant::now());
-            if !can_wait(wait) {
-                return Err(Failure { kind: Kind::Throttled(Some(wait)), message });
-            }
-            thread::sleep(wait);
+        let Some(throttle) = throttle.filter(|throttle| throttle.until > Instant::now()) else { return Ok(()) };
+        let wait = throttle.until.saturating_duration_since(Instant::now());
+        if !can_wait(wait) {
+            return Err(Failure::new(Kind::Throttled(Some(wait)), throttle.message));
         }
+        thread::sleep(wait);
+        Ok(())
+    }
+
+    fn send_with_retries(
+        &self,
+        body: &str,
+        deadline: Instant,
+        can_wait: impl Fn(Duration) -> bool,
+    ) -> Result<String, Failure> {
         let mut retries = 0;
         loop {
-            let failure = match self.endpoint.send_with_any_key(&body, deadline) {
+            let failure = match self.endpoint.send_with_any_key(body, deadline) {
                 Ok(reply) => return Ok(reply),
                 Err(failure) => failure,
             };
             let wait = match failure.kind {
                 Kind::Throttled(Some(wait)) => {
-                    *self.endpoint.throttle.lock() = Some((Instant::now() + wait, failure.message.clone()));
+                    let throttle = Throttle { until: Instant::now() + wait, message: failure.message.clone() };
+                    *self.endpoint.throttle.lock() = Some(throttle);
                     wait
                 }
-                Kind::Throttled(None) | Kind::Passing => FIRST_BACKOFF * 4u32.pow(retries),
-                Kind::Refused | Kind::Key | Kind::Lasting => return Err(failure),
+                Kind::Throttled(None) | Kind::Transient => FIRST_BACKOFF * 4u32.pow(retries),
+                Kind::Refused | Kind::Key | Kind::Permanent => return Err(failure),
             };
             if retries == MAX_RETRIES || !can_wait(wait) {
                 return Err(failure);
@@ -160,10 +187,10 @@ impl Endpoint {
 
     fn exchange(&self, body: &str, deadline: Instant) -> Result<String, Failure> {
         let agent = self.agent.get_or_init(|| http::agent(&self.url));
-        let agent = agent.as_ref().map_err(|cause| self.failure(Kind::Lasting, cause))?;
+        let agent = agent.as_ref().map_err(|cause| self.failure(Kind::Permanent, cause))?;
         let budget = deadline.saturating_duration_since(Instant::now());
         if budget.is_zero() {
-            return Err(self.failure(Kind::Lasting, "no time was left to ask"));
+            return Err(self.failure(Kind::Permanent, "no time was left to ask"));
         }
         // A redirect would carry the user's text to a server that they did not name.
         let mut request = agent.post(&self.url).config().timeout_global(Some(budget)).max_redirects(0).build();
@@ -177,11 +204,10 @@ impl Endpoint {
         if matches!(self.header, KeyHeader::Pinecone) {
             request = request.header("x-pinecone-api-version", PINECONE_API_VERSION);
         }
-        let unreachable = |error| self.failure(Kind::Passing, &http::cause(&error, agent));
+        let unreachable = |error| self.failure(Kind::Transient, &http::cause(&error, agent));
         let mut response = request.content_type("application/json").send(body).map_err(unreachable)?;
         let bytes = response.body_mut().with_config().limit(MAX_REPLY_BYTES).read_to_vec().map_err(unreachable)?;
-        // A batch of vectors is megabytes long, and the strict check is many times quicker.
-        let text = String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into());
+        let text = text::decode(&bytes).into_owned();
         if response.status().is_success() {
             return Ok(text);
         }
@@ -190,7 +216,7 @@ impl Endpoint {
     }
 
     fn failure(&self, kind: Kind, cause: &str) -> Failure {
-        Failure { kind, message: format!("{}: {}", http::host(&self.url), self.without_keys(cause.to_owned())) }
+        Failure::new(kind, format!("{}: {}", http::host(&self.url), self.without_keys(cause.to_owned())))
     }
 
     /// Services echo a wrong key. A placeholder such as "x" is no secret, and would garble the text.

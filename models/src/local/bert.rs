@@ -1,4 +1,4 @@
-//! The encoder of BERT and XLM-RoBERTa, on rten's SIMD kernels. Sequences are laid end to end, so none is padded.
+//! The encoder of BERT and XLM-RoBERTa, on rten's SIMD kernels. Sequences are packed end to end, so none is padded.
 
 use std::path::Path;
 use std::time::Instant;
@@ -10,6 +10,7 @@ use rten_tensor::Matrix;
 use rten_vecmath::{Gelu, Normalize, NormalizeOptions, Softmax, Sum, SumSquareSub};
 use serde::Deserialize;
 
+use super::files::read_json;
 use super::tokenizer::Sequence;
 use super::weights::{Table, Weights};
 
@@ -40,7 +41,7 @@ pub struct Bert {
     words: Table,
     positions: Vec<f32>,
     segments: Vec<f32>,
-    norm: Norm,
+    norm: LayerNorm,
     layers: Vec<Layer>,
 }
 
@@ -48,11 +49,11 @@ struct Layer {
     query: Linear,
     key: Linear,
     value: Linear,
-    attended: Linear,
-    attended_norm: Norm,
-    expand: Linear,
-    contract: Linear,
-    output_norm: Norm,
+    attention_output: Linear,
+    attention_norm: LayerNorm,
+    intermediate: Linear,
+    output: Linear,
+    output_norm: LayerNorm,
 }
 
 pub struct Linear {
@@ -61,7 +62,7 @@ pub struct Linear {
     inputs: usize,
 }
 
-struct Norm {
+struct LayerNorm {
     scale: Vec<f32>,
     bias: Vec<f32>,
     epsilon: f32,
@@ -69,7 +70,7 @@ struct Norm {
 
 impl Shape {
     pub fn read(path: &Path) -> Result<Self, String> {
-        let config = super::read_json(path)?;
+        let config = read_json(path)?;
         let supported: [(_, &[_]); 3] = [
             ("model_type", &["bert", "xlm-roberta"]),
             ("hidden_act", &["gelu"]),
@@ -110,7 +111,7 @@ impl Bert {
             positions: weights
                 .tensor("embeddings.position_embeddings.weight", &[shape.max_position_embeddings, width])?,
             segments: weights.tensor("embeddings.token_type_embeddings.weight", &[shape.type_vocab_size, width])?,
-            norm: Norm::load(&weights, "embeddings.LayerNorm", &shape)?,
+            norm: LayerNorm::load(&weights, "embeddings.LayerNorm", &shape)?,
             layers: (0..shape.num_hidden_layers)
                 .map(|index| Layer::load(&weights, index, &shape))
                 .collect::<Result<_, _>>()?,
@@ -126,19 +127,8 @@ impl Bert {
         deadline: Instant,
         pool: impl Fn(&[f32]) -> Result<T, String> + Sync,
     ) -> Result<Vec<T>, String> {
-        // A small job is still spread over all threads.
         let threads = rayon::current_num_threads();
-        let total: usize = sequences.iter().map(|sequence| sequence.tokens.len()).sum();
-        let pass_tokens = total.div_ceil(total.div_ceil(TOKENS_PER_PASS * threads).max(1) * threads);
-        let mut passes = Vec::new();
-        let (mut start, mut tokens) = (0, 0);
-        for (index, sequence) in sequences.iter().enumerate() {
-            tokens += sequence.tokens.len();
-            if tokens >= pass_tokens || index + 1 == sequences.len() {
-                passes.push(&sequences[start..=index]);
-                (start, tokens) = (index + 1, 0);
-            }
-        }
+        let passes = split_into_passes(sequences, threads);
         let mut pooled = Vec::new();
         for wave in passes.chunks(threads) {
             let states: Vec<_> = wave.par_iter().map(|pass| self.forward(pass, deadline)).collect::<Result<_, _>>()?;
@@ -152,41 +142,51 @@ impl Bert {
     }
 
     fn forward(&self, sequences: &[Sequence], deadline: Instant) -> Result<Vec<f32>, String> {
+        let mut states = self.embed_tokens(sequences)?;
+        for layer in &self.layers {
+            if Instant::now() >= deadline {
+                return Err("no answer in time".into());
+            }
+            let query = layer.query.apply(&states)?;
+            let key = layer.key.apply(&states)?;
+            let value = layer.value.apply(&states)?;
+            let mut context = vec![0.0; states.len()];
+            for span in self.spans(sequences) {
+                self.attend(&query[span.clone()], &key[span.clone()], &value[span.clone()], &mut context[span])?;
+            }
+            layer.attention_norm.add_and_apply(&mut states, &layer.attention_output.apply(&context)?);
+            let mut hidden = layer.intermediate.apply(&states)?;
+            Gelu {}.map_mut(&mut hidden);
+            layer.output_norm.add_and_apply(&mut states, &layer.output.apply(&hidden)?);
+        }
+        Ok(states)
+    }
+
+    /// The input of the first layer: the sum of each token's word, position and segment embeddings, normalised.
+    fn embed_tokens(&self, sequences: &[Sequence]) -> Result<Vec<f32>, String> {
         let width = self.shape.hidden_size;
-        let (mut states, mut places) = (Vec::new(), Vec::new());
+        let mut states = Vec::new();
+        let mut offsets = Vec::new();
         for sequence in sequences {
             for (position, &token) in sequence.tokens.iter().enumerate() {
                 states.extend(self.weights.row(&self.words, token as usize)?);
                 let is_second = position >= sequence.second_from && self.shape.type_vocab_size > 1;
                 let segment = &self.segments[usize::from(is_second) * width..][..width];
-                let place = &self.positions[(self.shape.first_position() + position) * width..][..width];
-                places.extend(place.iter().zip(segment).map(|(a, b)| a + b));
+                let position = &self.positions[(self.shape.first_position() + position) * width..][..width];
+                offsets.extend(position.iter().zip(segment).map(|(a, b)| a + b));
             }
         }
-        self.norm.add_and_apply(&mut states, &places);
-        for layer in &self.layers {
-            if Instant::now() >= deadline {
-                return Err("no answer in time".into());
-            }
-            let (query, key, value) =
-                (layer.query.apply(&states)?, layer.key.apply(&states)?, layer.value.apply(&states)?);
-            let mut context = vec![0.0; states.len()];
-            for span in self.spans(sequences) {
-                self.attend(&query[span.clone()], &key[span.clone()], &value[span.clone()], &mut context[span])?;
-            }
-            layer.attended_norm.add_and_apply(&mut states, &layer.attended.apply(&context)?);
-            let mut expanded = layer.expand.apply(&states)?;
-            Gelu {}.map_mut(&mut expanded);
-            layer.output_norm.add_and_apply(&mut states, &layer.contract.apply(&expanded)?);
-        }
+        self.norm.add_and_apply(&mut states, &offsets);
         Ok(states)
     }
 
-    /// Multi-head attention within one sequence.
+    /// Multi-head scaled dot-product attention within one sequence.
     fn attend(&self, query: &[f32], key: &[f32], value: &[f32], context: &mut [f32]) -> Result<(), String> {
         let width = self.shape.hidden_size;
-        let (tokens, head_width) = (query.len() / width, width / self.shape.num_attention_heads);
-        let (mut scores, mut mixed) = (vec![0.0; tokens * tokens], vec![0.0; tokens * head_width]);
+        let tokens = query.len() / width;
+        let head_width = width / self.shape.num_attention_heads;
+        let mut scores = vec![0.0; tokens * tokens];
+        let mut head_output = vec![0.0; tokens * head_width];
         for head in (0..width).step_by(head_width) {
             let queries = matrix(&query[head..], [tokens, head_width], [width, 1])?;
             let keys = matrix(&key[head..], [head_width, tokens], [1, width])?;
@@ -196,9 +196,9 @@ impl Bert {
                 Softmax::new_mut(row).dispatch();
             }
             let values = matrix(&value[head..], [tokens, head_width], [width, 1])?;
-            let shares = matrix(&scores, [tokens, tokens], [tokens, 1])?;
-            multiply(&mut mixed, shares, GemmInputB::Unpacked(values), GemmOptions::default())?;
-            for (row, part) in context.chunks_mut(width).zip(mixed.chunks(head_width)) {
+            let attention = matrix(&scores, [tokens, tokens], [tokens, 1])?;
+            multiply(&mut head_output, attention, GemmInputB::Unpacked(values), GemmOptions::default())?;
+            for (row, part) in context.chunks_mut(width).zip(head_output.chunks(head_width)) {
                 row[head..][..head_width].copy_from_slice(part);
             }
         }
@@ -217,18 +217,19 @@ impl Bert {
 
 impl Layer {
     fn load(weights: &Weights, index: usize, shape: &Shape) -> Result<Self, String> {
-        let (width, inner) = (shape.hidden_size, shape.intermediate_size);
+        let width = shape.hidden_size;
+        let inner = shape.intermediate_size;
         let linear =
             |name, inputs, outputs| Linear::load(weights, &format!("encoder.layer.{index}.{name}"), inputs, outputs);
-        let norm = |name| Norm::load(weights, &format!("encoder.layer.{index}.{name}.LayerNorm"), shape);
+        let norm = |name| LayerNorm::load(weights, &format!("encoder.layer.{index}.{name}.LayerNorm"), shape);
         Ok(Self {
             query: linear("attention.self.query", width, width)?,
             key: linear("attention.self.key", width, width)?,
             value: linear("attention.self.value", width, width)?,
-            attended: linear("attention.output.dense", width, width)?,
-            attended_norm: norm("attention.output")?,
-            expand: linear("intermediate.dense", width, inner)?,
-            contract: linear("output.dense", inner, width)?,
+            attention_output: linear("attention.output.dense", width, width)?,
+            attention_norm: norm("attention.output")?,
+            intermediate: linear("intermediate.dense", width, inner)?,
+            output: linear("output.dense", inner, width)?,
             output_norm: norm("output")?,
         })
     }
@@ -255,7 +256,7 @@ impl Linear {
     }
 }
 
-impl Norm {
+impl LayerNorm {
     fn load(weights: &Weights, name: &str, shape: &Shape) -> Result<Self, String> {
         let part = |part| weights.tensor(&format!("{name}.{part}"), &[shape.hidden_size]);
         Ok(Self { scale: part("weight")?, bias: part("bias")?, epsilon: shape.layer_norm_eps })
@@ -277,6 +278,24 @@ impl Norm {
             Normalize::new_mut(row, options).dispatch();
         }
     }
+}
+
+/// Groups sequences into forward passes of about equal size. A small job is still spread over all threads.
+fn split_into_passes(sequences: &[Sequence], threads: usize) -> Vec<&[Sequence]> {
+    let total: usize = sequences.iter().map(|sequence| sequence.tokens.len()).sum();
+    let pass_tokens = total.div_ceil(total.div_ceil(TOKENS_PER_PASS * threads).max(1) * threads);
+    let mut passes = Vec::new();
+    let mut start = 0;
+    let mut tokens = 0;
+    for (index, sequence) in sequences.iter().enumerate() {
+        tokens += sequence.tokens.len();
+        if tokens >= pass_tokens || index + 1 == sequences.len() {
+            passes.push(&sequences[start..=index]);
+            start = index + 1;
+            tokens = 0;
+        }
+    }
+    passes
 }
 
 fn matrix(data: &[f32], shape: [usize; 2], strides: [usize; 2]) -> Result<Matrix<'_>, String> {

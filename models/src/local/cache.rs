@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::REQUIRED_FILES;
+use super::files::REQUIRED_FILES;
 
 /// MyMem's own ref in a repository's cache. Other tools move `refs/main`, and prune the snapshots that no ref names.
 const PIN: &str = "refs/mymem";
@@ -57,13 +57,13 @@ impl Cache {
 
     /// The commit of `main`. If another tool has moved that without fetching the weights, the newest that has them.
     fn downloaded_commit(&self, repository: &str) -> Option<String> {
-        let is_whole = |commit: &String| missing_file(&self.snapshot(repository, commit)).is_none();
+        let is_complete = |commit: &String| missing_file(&self.snapshot(repository, commit)).is_none();
         let main = self.read_ref(repository, MAIN)?;
-        if is_whole(&main) {
+        if is_complete(&main) {
             return Some(main);
         }
         let snapshots = std::fs::read_dir(self.repository(repository).join("snapshots")).ok()?.flatten();
-        let commits = snapshots.filter_map(|snapshot| snapshot.file_name().into_string().ok()).filter(is_whole);
+        let commits = snapshots.filter_map(|snapshot| snapshot.file_name().into_string().ok()).filter(is_complete);
         commits.max_by_key(|commit| self.snapshot(repository, commit).metadata().and_then(|it| it.modified()).ok())
     }
 

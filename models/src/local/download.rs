@@ -1,4 +1,7 @@
 //! Resumable, verified downloads into the Hugging Face cache.
+//!
+//! The `hf-hub` crate, as of 1.0.0, cannot do this job. It truncates a partial file where it should resume, it does
+//! not compare an HTTP download with its SHA-256, and it reads neither `HF_HUB_OFFLINE` nor `HF_HUB_DOWNLOAD_TIMEOUT`.
 
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Read, Write};
@@ -9,12 +12,14 @@ use ring::digest;
 use ureq::http::{Response, Uri};
 use ureq::{Agent, Body, RequestBuilder};
 
+use super::bert::Shape;
 use super::cache::{Cache, MAIN, hugging_face_home, is_plain_name, split_revision, variable};
-use super::{OPTIONAL_FILES, REQUIRED_FILES, bert, hexadecimal};
+use super::files::{OPTIONAL_FILES, REQUIRED_FILES, hexadecimal};
 use crate::http;
 
-const ATTEMPTS: u32 = 4;
+const MAX_ATTEMPTS: u32 = 4;
 const MAX_REDIRECTS: u32 = 5;
+const BUFFER_BYTES: usize = 1 << 18;
 
 /// Where models come from and go to.
 pub struct Hub {
@@ -107,7 +112,7 @@ impl Hub {
             }
             let path = self.fetch(&agent, repository, &remote, progress).map_err(|error| context(error.to_string()))?;
             if file == "config.json" {
-                bert::Shape::read(&path).map_err(|cause| format!("{model}: {cause}"))?;
+                Shape::read(&path).map_err(|cause| format!("{model}: {cause}"))?;
             }
         }
         let commit = commit.unwrap_or_default();
@@ -130,6 +135,7 @@ impl Hub {
         self.cache.repository(repository).join(".no_exist").join(commit)
     }
 
+    /// Asks for a file's metadata with a HEAD request. `None` if the revision has no such file.
     fn describe<'a>(
         &self,
         agent: &Agent,
@@ -177,8 +183,8 @@ impl Hub {
         progress: &mut dyn FnMut(Progress),
     ) -> io::Result<PathBuf> {
         let root = self.cache.repository(model);
-        let (blob, link) =
-            (root.join("blobs").join(&remote.blob), root.join("snapshots").join(&remote.commit).join(remote.file));
+        let blob = root.join("blobs").join(&remote.blob);
+        let link = root.join("snapshots").join(&remote.commit).join(remote.file);
         let lock_path = self.cache.lock_file(model, &remote.blob);
         for path in [&blob, &link, &lock_path] {
             create_parent(path)?;
@@ -189,19 +195,7 @@ impl Hub {
             return Ok(link);
         }
         if !blob.exists() {
-            let partial = blob.with_added_extension("incomplete");
-            let mut attempt = 1;
-            while let Err(error) = self.append(agent, remote, &partial, progress) {
-                if attempt == ATTEMPTS {
-                    return Err(error);
-                }
-                attempt += 1;
-            }
-            if !is_intact(&partial, remote)? {
-                fs::remove_file(&partial)?;
-                return Err(io::Error::other("its checksum is wrong; run the command again"));
-            }
-            fs::rename(partial, &blob)?;
+            self.download(agent, remote, &blob, progress)?;
         }
         if link.is_symlink() {
             fs::remove_file(&link)?;
@@ -216,6 +210,30 @@ impl Hub {
         Ok(link)
     }
 
+    /// Downloads beside the blob's path, and moves the file there once it is verified.
+    fn download(
+        &self,
+        agent: &Agent,
+        remote: &Remote,
+        blob: &Path,
+        progress: &mut dyn FnMut(Progress),
+    ) -> io::Result<()> {
+        let partial = blob.with_added_extension("incomplete");
+        let mut attempt = 1;
+        while let Err(error) = self.append(agent, remote, &partial, progress) {
+            if attempt == MAX_ATTEMPTS {
+                return Err(error);
+            }
+            attempt += 1;
+        }
+        if !is_intact(&partial, remote)? {
+            fs::remove_file(&partial)?;
+            return Err(io::Error::other("its checksum is wrong; run the command again"));
+        }
+        fs::rename(partial, blob)
+    }
+
+    /// Resumes a partial file with an HTTP range request.
     fn append(
         &self,
         agent: &Agent,
@@ -242,7 +260,8 @@ impl Hub {
             }
             status => return Err(io::Error::other(format!("HTTP {status}"))),
         }
-        let (mut body, mut buffer) = (response.body_mut().as_reader(), vec![0; 1 << 18]);
+        let mut body = response.body_mut().as_reader();
+        let mut buffer = vec![0; BUFFER_BYTES];
         while done < remote.size {
             let count = body.read(&mut buffer)?;
             if count == 0 {
@@ -270,7 +289,8 @@ fn is_intact(path: &Path, remote: &Remote) -> io::Result<bool> {
     if remote.blob.len() != 64 {
         return Ok(file.metadata()?.len() == remote.size);
     }
-    let (mut hash, mut buffer) = (digest::Context::new(&digest::SHA256), vec![0; 1 << 18]);
+    let mut hash = digest::Context::new(&digest::SHA256);
+    let mut buffer = vec![0; BUFFER_BYTES];
     while let count @ 1.. = file.read(&mut buffer)? {
         hash.update(&buffer[..count]);
     }

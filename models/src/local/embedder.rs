@@ -4,10 +4,15 @@ use std::path::Path;
 use std::time::Instant;
 
 use super::bert::Bert;
+use super::files::read_json;
 use super::lazy::Lazy;
-use super::read_json;
+use super::network;
 use super::tokenizer::Tokenizer;
-use crate::{Embedder, ModelError, Purpose, shorten};
+use crate::text::truncate;
+use crate::{Embedder, ModelError, Purpose};
+
+/// More than any model's token limit lets through.
+const MAX_CHARACTERS: usize = 1 << 14;
 
 /// An embedder in the sentence-transformers format, loaded on first use. Its vectors have unit length.
 pub struct LocalEmbedder(Lazy<Model>);
@@ -41,18 +46,18 @@ impl Embedder for LocalEmbedder {
             Purpose::Passage => &model.passage_prefix,
         };
         let tokenize = |text: &String| {
-            let text = Some(shorten(text.trim(), 1 << 14)).filter(|text| !text.is_empty())?;
+            let text = Some(truncate(text.trim(), MAX_CHARACTERS)).filter(|text| !text.is_empty())?;
             model.tokenizer.single(&format!("{prefix}{text}"), model.max_tokens).ok()
         };
-        let (places, sequences): (Vec<_>, Vec<_>) =
-            texts.iter().enumerate().filter_map(|(place, text)| Some((place, tokenize(text)?))).unzip();
+        let (positions, sequences): (Vec<_>, Vec<_>) =
+            texts.iter().enumerate().filter_map(|(position, text)| Some((position, tokenize(text)?))).unzip();
         let found = model
             .bert
             .encode(&sequences, deadline, |states| Ok(model.pool(states)))
             .map_err(|cause| self.0.unavailable(&cause))?;
         let mut vectors = vec![None; texts.len()];
-        for (place, vector) in places.into_iter().zip(found) {
-            vectors[place] = vector;
+        for (position, vector) in positions.into_iter().zip(found) {
+            vectors[position] = vector;
         }
         Ok(vectors)
     }
@@ -85,7 +90,7 @@ impl Model {
             let stated = keys.iter().filter_map(|key| prompts[key].as_str()).find(|prompt| !prompt.is_empty());
             stated.unwrap_or(if is_e5 { e5 } else { "" }).to_owned()
         };
-        let (bert, tokenizer) = super::load_network(folder)?;
+        let (bert, tokenizer) = network::load(folder)?;
         let stated_limit = read_json(&folder.join("sentence_bert_config.json"))?["max_seq_length"].as_u64();
         Ok(Self {
             max_tokens: bert.shape.max_tokens().min(stated_limit.map_or(usize::MAX, |limit| limit as usize)),
@@ -97,6 +102,7 @@ impl Model {
         })
     }
 
+    /// CLS or mean pooling, then L2 normalisation. `None` if the result has no direction.
     fn pool(&self, states: &[f32]) -> Option<Vec<f32>> {
         let width = self.bert.shape.hidden_size;
         let mut vector = vec![0.0; width];

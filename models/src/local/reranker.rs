@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use super::bert::{Bert, Linear};
 use super::lazy::Lazy;
+use super::network;
 use super::tokenizer::Tokenizer;
 use crate::{ModelError, Reranker};
 
@@ -36,7 +37,7 @@ impl Reranker for LocalReranker {
 
 impl Model {
     fn load(folder: &Path) -> Result<Self, String> {
-        let (bert, tokenizer) = super::load_network(folder)?;
+        let (bert, tokenizer) = network::load(folder)?;
         let width = bert.shape.hidden_size;
         let head = |name, outputs| {
             Linear::load(&bert.weights, name, width, outputs)

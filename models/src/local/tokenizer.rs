@@ -6,7 +6,7 @@ use kitoken::{Kitoken, Processing};
 
 use super::cache::user_cache;
 use super::vocabulary;
-use crate::shorten;
+use crate::text::truncate;
 
 /// No token is longer than this on average, so text beyond it would be cut anyway.
 const CHARACTERS_PER_TOKEN: usize = 16;
@@ -39,7 +39,8 @@ impl Tokenizer {
                 names.iter().find_map(|name| definition.specials.iter().find(|token| token.bytes == name.as_bytes()));
             found.map(|token| token.id).ok_or_else(|| unreadable(&format!("it has no {} token", names[0])))
         };
-        let (start, separator) = (special(["[CLS]", "<s>"])?, special(["[SEP]", "</s>"])?);
+        let start = special(["[CLS]", "<s>"])?;
+        let separator = special(["[SEP]", "</s>"])?;
         Ok(Self { pieces: Kitoken::from_definition(definition).map_err(|error| unreadable(&error))?, start, separator })
     }
 
@@ -57,7 +58,7 @@ impl Tokenizer {
     }
 
     fn append(&self, tokens: &mut Vec<u32>, text: &str, max_tokens: usize) -> Result<(), String> {
-        let text = shorten(text.trim(), max_tokens * CHARACTERS_PER_TOKEN);
+        let text = truncate(text.trim(), max_tokens * CHARACTERS_PER_TOKEN);
         let pieces = self.pieces.encode(text, false).map_err(|_| "its tokenizer cannot encode the text")?;
         tokens.extend(pieces.into_iter().take(max_tokens.saturating_sub(tokens.len() + 1)));
         tokens.push(self.separator);

@@ -7,7 +7,8 @@ use std::path::Path;
 use kitoken::Definition;
 use ring::digest::{SHA256, SHA256_OUTPUT_LEN, digest};
 
-use super::{hexadecimal, read_file};
+use super::files::{hexadecimal, read_file};
+use crate::text;
 
 pub fn load(json_path: &Path, cache: &Path) -> Result<Definition, String> {
     let json = read_file(json_path)?;
@@ -15,7 +16,8 @@ pub fn load(json_path: &Path, cache: &Path) -> Result<Definition, String> {
     if let Some(definition) = read_copy(&copy) {
         return Ok(definition);
     }
-    let definition = Definition::from_tokenizers_slice(&json).map_err(|error| error.to_string())?;
+    let definition =
+        Definition::from_tokenizers_slice(text::decode(&json).as_bytes()).map_err(|error| error.to_string())?;
     write_copy(cache, &copy, &definition).ok();
     Ok(definition)
 }
@@ -42,7 +44,8 @@ mod tests {
     #[test]
     fn a_damaged_copy_is_replaced() {
         let folder = tempfile::tempdir().unwrap();
-        let (json, cache) = (folder.path().join("tokenizer.json"), folder.path().join("cache"));
+        let json = folder.path().join("tokenizer.json");
+        let cache = folder.path().join("cache");
         let unknown = serde_json::json!({
             "id": 0, "content": "<unk>", "special": true,
             "single_word": false, "lstrip": false, "rstrip": false, "normalized": false,

@@ -53,7 +53,8 @@ fn a_refused_batch_is_halved_and_the_limit_remembered() {
         ..=3 => answer(request),
         _ => Reply::error(400, "batch size is invalid, it should not be larger than 3"),
     });
-    let (embedder, (texts, expected)) = (embedder(&server, json!({})), ladder(10));
+    let embedder = embedder(&server, json!({}));
+    let (texts, expected) = ladder(10);
     assert_eq!(lengths(&*embedder, &texts), expected);
     let before = server.requests().len();
     assert_eq!(lengths(&*embedder, &texts), expected);
