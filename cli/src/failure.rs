@@ -57,6 +57,12 @@ impl From<mymem_host::Error> for Failure {
     }
 }
 
+impl From<mymem_config::Error> for Failure {
+    fn from(error: mymem_config::Error) -> Self {
+        Kind::Config.because(format!("config key {error}"))
+    }
+}
+
 impl fmt::Display for Failure {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(&self.message)

@@ -32,6 +32,11 @@ impl Error {
         Self::new(key, format_args!("is missing; {hint}"))
     }
 
+    /// The same error, for a view that was read from the value of `parent`.
+    pub(crate) fn within(self, parent: &str) -> Self {
+        Self::new(&format!("{parent}.{}", self.key), self.problem)
+    }
+
     /// The message, followed by the wrong value. Use it only with a document that holds no secrets.
     pub fn quoting(&self, document: &Value) -> String {
         match document.pointer(&self.pointer) {

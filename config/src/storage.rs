@@ -6,17 +6,29 @@ use crate::{Error, Secret};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-/// The view of the store, the archive and the backups. Read it with [`StorageConfig::read`].
+/// The store's view of the document. Read it with [`StoreConfig::read`].
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase", expecting = "an object")]
-pub struct StorageConfig {
+#[serde(default, expecting = "an object")]
+pub struct StoreConfig {
     /// Where the store is.
     pub storage: Store,
-    /// Where the key is.
+    /// Where its key is.
     pub encryption: Encryption,
+}
+
+/// The archive's view. Read it with [`ArchiveConfig::read`].
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, expecting = "an object")]
+pub struct ArchiveConfig {
     /// Where the oldest memories go.
     pub archive: Archive,
-    /// Automatic backups.
+}
+
+/// The view of the automatic backups.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, expecting = "an object")]
+pub struct BackupConfig {
+    /// How often they are made, and how many are kept.
     pub backup: Backup,
 }
 
@@ -121,16 +133,26 @@ impl Default for Backup {
     }
 }
 
-impl StorageConfig {
-    /// Like [`crate::read`], and also refuses a section that would silently name no place, or another than was meant.
+impl StoreConfig {
+    /// Like [`crate::read`], but refuses a URL in place of the `storage` section even after the gateway has withheld
+    /// it. That would otherwise read as an empty section, and choose SQLite.
     ///
     /// # Errors
     /// Names the first key whose value is wrong.
     pub fn read(document: &Value) -> Result<Self, Error> {
-        // The gateway withheld a URL that was given in place of the section.
         if document["storage"]["withheld"] == true {
             return Err(Error::must_be("storage", r#"an object, such as {"url": "postgres://…"}"#));
         }
+        crate::read(document)
+    }
+}
+
+impl ArchiveConfig {
+    /// Like [`crate::read`], but refuses an `s3` section that names no bucket, as it does after a typo.
+    ///
+    /// # Errors
+    /// Names the first key whose value is wrong.
+    pub fn read(document: &Value) -> Result<Self, Error> {
         let config: Self = crate::read(document)?;
         let s3_section = document["archive"]["s3"].as_object();
         let mentions_s3 = s3_section.is_some_and(|section| section.values().any(|value| !value.is_null()));

@@ -1,7 +1,7 @@
 use crate::memory::MemoryConfig;
 use crate::models::ModelsConfig;
 use crate::server::{DashboardConfig, ServerConfig};
-use crate::storage::StorageConfig;
+use crate::storage::{ArchiveConfig, BackupConfig, StoreConfig};
 use crate::{Secret, defaults, read};
 use serde_json::{Value, json};
 
@@ -19,7 +19,9 @@ fn the_views_and_the_schema_have_the_same_keys_and_defaults() {
     let views = [
         defaults::<MemoryConfig>(),
         defaults::<ModelsConfig>(),
-        defaults::<StorageConfig>(),
+        defaults::<StoreConfig>(),
+        defaults::<ArchiveConfig>(),
+        defaults::<BackupConfig>(),
         defaults::<ServerConfig>(),
         defaults::<DashboardConfig>(),
     ]
@@ -66,7 +68,7 @@ fn null_and_unknown_keys_leave_the_defaults() {
 
 #[test]
 fn a_number_may_be_text() {
-    let config = StorageConfig::read(&json!({"backup": {"keep": " 3 ", "everyHours": "0.5"}})).unwrap();
+    let config = read::<BackupConfig>(&json!({"backup": {"keep": " 3 ", "everyHours": "0.5"}})).unwrap();
     assert_eq!((config.backup.keep, config.backup.every_hours), (3, 0.5));
 }
 
@@ -75,23 +77,36 @@ fn blank_text_is_absent() {
     let models = json!({"embedding": {"provider": "", "model": " ", "apiKey": "", "timeoutMs": ""}});
     assert_eq!(ModelsConfig::read(&models), Ok(ModelsConfig::default()));
     let storage = json!({"storage": {"url": " "}, "archive": {"folder": "", "s3": {"bucket": null}}});
-    assert_eq!(StorageConfig::read(&storage), Ok(StorageConfig::default()));
+    assert_eq!(StoreConfig::read(&storage), Ok(StoreConfig::default()));
+    assert_eq!(ArchiveConfig::read(&storage), Ok(ArchiveConfig::default()));
 }
 
 #[test]
 fn a_section_that_names_no_place_is_refused() {
-    for (document, key) in [
-        (json!({"storage": {"withheld": true}}), "storage"),
-        (json!({"archive": {"s3": {"buckt": "memories"}}}), "archive.s3.bucket"),
-    ] {
-        assert_eq!(StorageConfig::read(&document).unwrap_err().key, key);
-    }
+    assert_eq!(StoreConfig::read(&json!({"storage": {"withheld": true}})).unwrap_err().key, "storage");
+    let typo = json!({"archive": {"s3": {"buckt": "memories"}}});
+    assert_eq!(ArchiveConfig::read(&typo).unwrap_err().key, "archive.s3.bucket");
+}
+
+#[test]
+fn a_token_with_a_mistake_is_refused() {
+    let entries = |tokens: Value| {
+        let config: ServerConfig = read(&json!({"serve": {"tokens": tokens}})).unwrap();
+        config.serve.token_entries().map(|entries| entries.len()).map_err(|error| error.to_string())
+    };
+    assert_eq!(entries(json!({"withheld": true, "ana": {"agent": "ana"}})), Ok(1));
+    assert_eq!(
+        entries(json!({"ana": {"readOnly": 1}})).unwrap_err(),
+        "serve.tokens.ana.readOnly must be true or false"
+    );
+    assert!(entries(json!({"ana": {"readonly": true}})).unwrap_err().contains("has no field readonly"));
+    assert!(entries(json!({"ana": null})).unwrap_err().starts_with("serve.tokens must be an object"));
 }
 
 #[test]
 fn no_error_or_debug_text_shows_a_secret() {
-    let misplaced = StorageConfig::read(&json!({"storage": "postgres://ana:s3cret@db"})).unwrap_err();
-    let config = StorageConfig::read(&json!({"encryption": {"key": "s3cret"}})).unwrap();
+    let misplaced = StoreConfig::read(&json!({"storage": "postgres://ana:s3cret@db"})).unwrap_err();
+    let config = StoreConfig::read(&json!({"encryption": {"key": "s3cret"}})).unwrap();
     assert!(!format!("{misplaced} {misplaced:?} {config:?} {}", json!(config)).contains("s3cret"));
 }
 

@@ -17,7 +17,8 @@ pub fn unknown_keys(document: &Value, component_keys: &[String]) -> Vec<String> 
 
 fn collect(section: &Value, prefix: &str, known: &[&str], warnings: &mut Vec<String>) {
     for (name, value) in section.as_object().into_iter().flatten() {
-        let (key, inner) = (format!("{prefix}{name}"), format!("{prefix}{name}."));
+        let key = format!("{prefix}{name}");
+        let inner = format!("{key}.");
         if known.iter().any(|known| known.starts_with(&inner)) {
             collect(value, &inner, known, warnings);
         } else if !known.contains(&key.as_str()) {

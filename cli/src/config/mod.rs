@@ -4,7 +4,6 @@ mod archive;
 mod backup;
 mod keys;
 pub mod schema;
-mod secret;
 mod store;
 mod tokens;
 
@@ -18,7 +17,6 @@ use std::time::SystemTime;
 pub use archive::archive;
 pub use backup::{BackupPolicy, backup_policy};
 pub use keys::{unknown_keys, without_secrets};
-pub use secret::secret;
 pub use store::location;
 pub use tokens::{Token, tokens};
 
@@ -75,7 +73,7 @@ impl Sources {
         let path = std::fs::canonicalize(self.path()).unwrap_or(self.path());
         let unwritable = |error| Kind::Storage.because(format!("cannot write {}: {error}", path.display()));
         mymem_files::create_private_folder(self.home.path()).map_err(unwritable)?;
-        let _turn = self.home.lock_config().map_err(unwritable)?;
+        let _lock = self.home.lock_config().map_err(unwritable)?;
         let mut own = Value::Object(read_file(&path)?.unwrap_or_default());
         change(&mut own)?;
         mymem_files::write_private(&path, format!("{own:#}\n").as_bytes()).map_err(unwritable)
@@ -84,8 +82,8 @@ impl Sources {
     /// Leaves the plugin's config in the home, so that the CLI uses the same scopes and embedder.
     pub fn mirror(&self) -> Result<()> {
         let Some(json) = &self.plugin else { return Ok(()) };
-        let (path, public) =
-            (self.home.mirrored_config(), without_secrets(&Value::Object(parse(json, PLUGIN_VARIABLE)?)));
+        let path = self.home.mirrored_config();
+        let public = without_secrets(&Value::Object(parse(json, PLUGIN_VARIABLE)?));
         mymem_files::write_private(&path, format!("{public:#}\n").as_bytes())
             .map_err(|error| Kind::Storage.because(format!("cannot write {}: {error}", path.display())))
     }
@@ -120,19 +118,5 @@ fn overlay(beneath: &mut Map<String, Value>, above: Map<String, Value>) {
             (Some(Value::Object(beneath)), Value::Object(above)) => overlay(beneath, above),
             (_, value) => drop(beneath.insert(key, value)),
         }
-    }
-}
-
-/// None when it is absent. Text is what OpenClaw makes of a number given as `${VAR}`.
-pub fn whole_number(key: &str, value: &Value, range: std::ops::RangeInclusive<u64>) -> Result<Option<u64>> {
-    let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());
-    match number.filter(|number| number.fract() == 0.0 && *number >= 0.0).map(|number| number as u64) {
-        Some(number) if range.contains(&number) => Ok(Some(number)),
-        _ if value.is_null() => Ok(None),
-        _ => Err(Kind::Config.because(format!(
-            "config key {key} must be a whole number from {} to {}",
-            range.start(),
-            range.end()
-        ))),
     }
 }

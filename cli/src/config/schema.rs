@@ -21,14 +21,3 @@ fn keys(prefix: &str, section: &Value) -> Vec<(String, Value)> {
 pub fn is_secret(key: &str) -> bool {
     KEYS.get(key).is_some_and(|schema| schema["writeOnly"] == true)
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_key_of_the_models_is_listed() {
-        let missing: Vec<_> = mymem_models::CONFIG_KEYS.iter().filter(|key| !KEYS.contains_key(**key)).collect();
-        assert!(missing.is_empty(), "add {missing:?} to config.schema.json");
-    }
-}

@@ -1,54 +1,46 @@
 //! Which store the config names, and with which key.
 
-use super::{secret, whole_number};
-use crate::failure::{Kind, Result};
+use crate::failure::Result;
 use crate::home::Home;
+use mymem_config::storage::{Encryption, Store, StoreConfig};
+use mymem_config::{Error, process_environment};
 use mymem_storage::encryption::{Key, KeySource, Keyring};
 use mymem_storage::{Backend, Location, PostgresAddress};
 use serde_json::Value;
 use std::time::Duration;
 
-const DEFAULT_TIMEOUT_MS: u64 = 10_000;
-/// A commit may wait twice, and must still fit in one entry into the component.
-const TIMEOUTS_MS: std::ops::RangeInclusive<u64> = 100..=14_000;
-
 pub fn location(document: &Value, home: &Home) -> Result<Location> {
-    let backend = backend(&document["storage"], home)?;
-    let keyring = Keyring::new(key_source(&document["encryption"], home)?);
+    let config = StoreConfig::read(document)?;
+    let backend = backend(&config.storage, home)?;
+    let keyring = Keyring::new(key_source(&config.encryption, home)?);
     Ok(Location::new(backend, keyring, home.backups(), home.registry()))
 }
 
-fn backend(section: &Value, home: &Home) -> Result<Backend> {
-    if !(section.is_object() || section.is_null()) || section["withheld"] == true {
-        return Err(Kind::Config.because(r#"config key storage must be an object, such as {"url": "postgres://…"}"#));
-    }
-    let timeout = whole_number("storage.timeoutMs", &section["timeoutMs"], TIMEOUTS_MS)?;
-    Ok(match secret("storage.url", &section["url"])? {
-        None => Backend::Sqlite(home.database()),
-        Some(Err(reason)) => Backend::Unknown(reason),
-        Some(Ok(url)) => Backend::Postgres(Box::new(
-            PostgresAddress::parse(&url, Duration::from_millis(timeout.unwrap_or(DEFAULT_TIMEOUT_MS)))
-                .map_err(|cause| Kind::Config.because(format!("config key storage.url {cause}")))?,
-        )),
-    })
+fn backend(section: &Store, home: &Home) -> Result<Backend> {
+    let Some(url) = &section.url else { return Ok(Backend::Sqlite(home.database())) };
+    let url = match url.resolve("storage.url", &process_environment) {
+        Ok(url) => url,
+        Err(reason) => return Ok(Backend::Unknown(reason)),
+    };
+    let timeout = Duration::from_millis(section.timeout_ms.into());
+    let address = PostgresAddress::parse(&url, timeout).map_err(|problem| Error::new("storage.url", problem))?;
+    Ok(Backend::Postgres(Box::new(address)))
 }
 
-fn key_source(section: &Value, home: &Home) -> Result<Option<KeySource>> {
-    let wrong = |rule: &str| Err(Kind::Config.because(format!("config key encryption{rule}")));
-    if !(section.is_object() || section.is_null()) {
-        return wrong(" must be an object that names a key; `mymem encrypt` turns encryption on with no config");
+fn key_source(section: &Encryption, home: &Home) -> Result<Option<KeySource>> {
+    match (&section.key, &section.key_file) {
+        // A key in place of a path would be shown in errors.
+        (_, Some(path)) if Key::parse(path).is_some() => {
+            Err(Error::must_be("encryption.keyFile", "the path of a file").into())
+        }
+        (Some(_), Some(_)) => {
+            Err(Error::new("encryption.key", "cannot be set together with encryption.keyFile").into())
+        }
+        (Some(key), None) => Ok(Some(KeySource::Text(key.resolve("encryption.key", &process_environment)))),
+        (None, Some(path)) => Ok(Some(KeySource::File(match path.strip_prefix("~/").zip(std::env::home_dir()) {
+            Some((rest, user_home)) => user_home.join(rest),
+            None => home.path().join(path),
+        }))),
+        (None, None) => Ok(None),
     }
-    let file = match &section["keyFile"] {
-        Value::Null => None,
-        Value::String(path) if Key::parse(path).is_none() => Some(path.trim()).filter(|path| !path.is_empty()),
-        _ => return wrong(".keyFile must be the path of a file"),
-    };
-    Ok(match (secret("encryption.key", &section["key"])?, file) {
-        (Some(_), Some(_)) => return wrong(".key cannot be set together with encryption.keyFile"),
-        (Some(secret), None) => Some(KeySource::Text(secret)),
-        (None, file) => file.map(|path| match path.strip_prefix("~/").zip(std::env::home_dir()) {
-            Some((rest, user)) => KeySource::File(user.join(rest)),
-            None => KeySource::File(home.path().join(path)),
-        }),
-    })
 }

@@ -16,6 +16,7 @@ use crate::component::{self, Loaded};
 use crate::config::{self, Sources, Stamp, Token};
 use crate::failure::{Kind, Result};
 use crate::models::{ConfiguredModels, LentChat};
+use mymem_config::server::ServerConfig;
 use mymem_host::Memory;
 use mymem_host::manifest::MANIFEST;
 use mymem_models::Models;
@@ -36,7 +37,7 @@ pub struct Settings {
     pub location: Location,
     pub scheduler: Scheduler,
     pub tokens: Vec<Token>,
-
+    offers_management_tools: bool,
     recall_deadline: Duration,
 }
 
@@ -105,7 +106,7 @@ impl Service {
             return Err(request::too_large());
         }
         let settings = self.settings()?;
-        if method.management && !request.is_from_person && settings.document["enableManagementTools"] != true {
+        if method.management && !request.is_from_person && !settings.offers_management_tools {
             return Err(
                 Kind::UnknownMethod.because(format!("{} needs enableManagementTools: true in the config", method.name))
             );
@@ -115,7 +116,8 @@ impl Service {
 
     /// The config in force, read again if its files have changed. A running process keeps the last good one.
     pub fn settings(&self) -> Result<Arc<Settings>> {
-        let (mut current, stamp) = (self.settings.lock(), self.sources.stamp());
+        let mut current = self.settings.lock();
+        let stamp = self.sources.stamp();
         if let Some((settings, _)) = current.as_ref().filter(|(_, known)| *known == stamp) {
             return Ok(Arc::clone(settings));
         }
@@ -135,13 +137,10 @@ impl Service {
     pub fn read_settings(&self) -> Result<Settings> {
         let document = self.sources.read()?;
         let home = &self.sources.home;
-        if !matches!(document["enableManagementTools"], Value::Null | Value::Bool(_)) {
-            return Err(Kind::Config.because("config key enableManagementTools must be true or false"));
-        }
-        let models =
-            Models::from_config(&document).map_err(|cause| Kind::Config.because(format!("config: {cause}")))?;
+        let server: ServerConfig = mymem_config::read(&document)?;
+        let models = Models::from_config(&document)?;
         let location = config::location(&document, home)?;
-        let tokens = config::tokens(&document)?;
+        let tokens = config::tokens(&server.serve)?;
         let archive = config::archive(&document, home)?;
         let scheduler = Scheduler::from_config(&document, home, self.component.clone())?;
 
@@ -157,7 +156,8 @@ impl Service {
             crate::warn(format!("warning: unknown config keys are ignored: {}", unknown_keys.join(", ")));
         }
         let recall_deadline = Duration::from_millis(opened["deadlineMs"].as_u64().unwrap_or_default());
-        Ok(Settings { document, unknown_keys, location, scheduler, tokens, recall_deadline })
+        let offers_management_tools = server.enable_management_tools;
+        Ok(Settings { document, unknown_keys, location, scheduler, tokens, offers_management_tools, recall_deadline })
     }
 
     fn load(&self, location: &Location) -> Result<&Memory<Location>> {

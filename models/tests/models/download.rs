@@ -67,8 +67,8 @@ fn a_failed_download_names_its_cause_and_leaves_no_usable_model() {
         ("owner/other", "bert", WEIGHTS, "no such repository"),
         ("../outside", "bert", WEIGHTS, "neither a repository"),
     ] {
-        let (server, cache) =
-            (Server::start(move |request, _| repository(request, model_type, weights)), tempfile::tempdir().unwrap());
+        let server = Server::start(move |request, _| repository(request, model_type, weights));
+        let cache = tempfile::tempdir().unwrap();
         let hub = hub(&server, cache.path());
         let error = hub.pull(model, &mut |_| {}).unwrap_err();
         assert!(error.contains(cause), "{error}");
@@ -78,8 +78,8 @@ fn a_failed_download_names_its_cause_and_leaves_no_usable_model() {
 
 #[test]
 fn offline_mode_makes_no_request() {
-    let (server, cache) =
-        (Server::start(|request, _| repository(request, "bert", WEIGHTS)), tempfile::tempdir().unwrap());
+    let server = Server::start(|request, _| repository(request, "bert", WEIGHTS));
+    let cache = tempfile::tempdir().unwrap();
     let error = Hub { offline: true, ..hub(&server, cache.path()) }.pull("owner/tiny", &mut |_| {}).unwrap_err();
     assert!(error.contains("HF_HUB_OFFLINE") && server.requests().is_empty());
 }

@@ -124,7 +124,7 @@ fn download(model: &str) -> Result<(String, PathBuf)> {
 }
 
 fn configured(document: &Value) -> Result<Models> {
-    Models::from_config(document).map_err(|cause| Kind::Config.because(format!("config: {cause}")))
+    Ok(Models::from_config(document)?)
 }
 
 fn local_name<T: ?Sized>(model: Option<&Configured<T>>) -> Option<&str> {

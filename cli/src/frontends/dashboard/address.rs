@@ -1,7 +1,7 @@
 //! Where the dashboard listens, and the names that it answers to.
 
-use crate::failure::{Kind, Result};
-use serde::de::DeserializeOwned;
+use crate::failure::Result;
+use mymem_config::server::DashboardConfig;
 use serde_json::Value;
 use std::net::IpAddr;
 
@@ -17,15 +17,12 @@ pub struct Address {
 
 impl Address {
     pub fn from_config(config: &Value) -> Result<Self> {
-        let section = &config["dashboard"];
-        if !section.is_object() && !section.is_null() {
-            return Err(Kind::Config.because(r#"config key dashboard must be an object, such as {"enabled": false}"#));
-        }
+        let section = mymem_config::read::<DashboardConfig>(config)?.dashboard;
         Ok(Self {
-            is_enabled: setting(section, "enabled", "true or false")?.unwrap_or(true),
-            host: setting(section, "host", "an address or a name")?.unwrap_or_else(|| "127.0.0.1".into()),
-            port: setting(section, "port", "a number from 0 to 65535")?.unwrap_or(1314),
-            allowed_hosts: setting(section, "allowedHosts", "a list of host names")?.unwrap_or_default(),
+            is_enabled: section.enabled,
+            host: section.host,
+            port: section.port,
+            allowed_hosts: section.allowed_hosts,
         })
     }
 
@@ -51,11 +48,6 @@ impl Address {
 fn without_port(host: &str) -> &str {
     let split = host.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok());
     split.map_or(host, |(name, _)| name).trim_matches(['[', ']'])
-}
-
-fn setting<T: DeserializeOwned>(section: &Value, key: &str, expected: &str) -> Result<Option<T>> {
-    serde_json::from_value(section[key].clone())
-        .map_err(|_| Kind::Config.because(format!("config key dashboard.{key} must be {expected}")))
 }
 
 #[cfg(test)]
