@@ -10,6 +10,18 @@ built=${CARGO_TARGET_DIR:-$root/target}/release
 binary=$built/mymem$exe
 wasm=wasm32-unknown-unknown
 
+# What is installed from conda-forge when the machine has no program that will do.
+conda_packages=(
+  rust=1.96.0
+  rust-std-wasm32-unknown-unknown=1.96.0
+  nodejs=24.16.0
+  postgresql=18.6
+  seaweedfs=4.18
+  actionlint=1.7.12
+  cargo-deny=0.19.0
+  shellcheck=0.11.0
+)
+
 usage() {
   cat <<'USAGE'
 usage: ./x run ARGS…              build, then run mymem; start with ./x run setup
@@ -33,8 +45,8 @@ has() { command -v "$1" >/dev/null; }
 # at_least HAVE NEED compares dotted versions.
 at_least() { [ "$(printf '%s\n' "$1" "$2" | sort -t. -k1,1n -k2,2n -k3,3n | head -n 1)" = "$2" ]; }
 
-# The packages of environment.yml whose names start with $1.
-pinned() { sed -n "s/^  - \($1.*=.*\)/\1/p" "$root/environment.yml" | tr -d '\r'; }
+# The conda packages whose names start with $1.
+pinned() { printf '%s\n' "${conda_packages[@]}" | grep "^$1"; }
 
 # conda_install NAME installs those packages into .tools/NAME.
 conda_install() {
@@ -93,14 +105,23 @@ missing() {
   return 1
 }
 
+# The packages of pyproject.toml, one a line. Only a recent pip reads a dependency group by itself.
+python_packages() {
+  python3 -c 'import sys, tomllib; print(*tomllib.load(sys.stdin.buffer)["dependency-groups"]["dev"], sep="\n")' \
+    <"$root/pyproject.toml"
+}
+
+install_python_packages() {
+  local venv=$1 wanted
+  wanted=$(python_packages) || return 1
+  [ "$wanted" != "$(cat "$venv/.installed" 2>/dev/null)" ] || return 0
+  # shellcheck disable=SC2086 # one word a package
+  python3 -m venv "$venv" && "$venv/bin/pip" install --quiet $wanted && echo "$wanted" >"$venv/.installed"
+}
+
 need_python() {
-  local venv=$tools/python
-  if ! cmp -s "$root/requirements.txt" "$venv/.installed"; then
-    { python3 -m venv "$venv" && "$venv/bin/pip" install --quiet --requirement "$root/requirements.txt"; } >&2 ||
-      missing "$1" "they need Python 3.11 or later, with venv" || return 1
-    cp "$root/requirements.txt" "$venv/.installed"
-  fi
-  export MYMEM_TEST_PYTHON=$venv/bin/python
+  install_python_packages "$tools/python" >&2 || missing "$1" "they need Python 3.11 or later, with venv" || return 1
+  export MYMEM_TEST_PYTHON=$tools/python/bin/python
 }
 
 need_postgres() {
