@@ -16,19 +16,17 @@ pub fn diagnose(service: &Service, request: Request, is_local: bool) -> Result<V
     match service.call(request) {
         Ok(diagnosis) => {
             if sees_all {
-                checks.extend([config(service)].into_iter().chain(component(service)).chain([database(service)]));
-                checks.push(service.check_records().unwrap_or_else(broken));
-                // Damage that stops this is for the check before it to name.
-                checks.extend(service.check_mistakes(is_for_person).ok().flatten());
-                checks.extend(service.settings()?.scheduler.checks());
-                checks.push(crate::spool::check(&service.sources.home));
+                checks.extend(host_checks(service, is_for_person)?);
             }
             checks.extend(Vec::<Check>::deserialize(&diagnosis["checks"]).unwrap_or_default());
             checks.retain(|check| sees_all || !["senders", "archive"].contains(&check.name.as_str()));
         }
         Err(failure) if failure.kind == Kind::Invalid => return Err(failure),
         Err(failure) => {
-            checks.extend([broken(failure)].into_iter().chain(component(service).into_iter().filter(|_| sees_all)))
+            checks.push(broken(failure));
+            if sees_all {
+                checks.extend(component(service));
+            }
         }
     }
     if sees_all {
@@ -40,6 +38,19 @@ pub fn diagnose(service: &Service, request: Request, is_local: bool) -> Result<V
         checks.extend(crate::projects::checks(service));
     }
     Ok(json!({"status": checks.iter().map(|check| check.status).max(), "checks": checks}))
+}
+
+/// The checks of the config, the component and the store, for a component that answers.
+fn host_checks(service: &Service, is_for_person: bool) -> Result<Vec<Check>> {
+    let mut checks = vec![config(service)];
+    checks.extend(component(service));
+    checks.push(database(service));
+    checks.push(service.check_records().unwrap_or_else(broken));
+    // Damage that stops this is for the check before it to name.
+    checks.extend(service.check_mistakes(is_for_person).ok().flatten());
+    checks.extend(service.settings()?.scheduler.checks());
+    checks.push(crate::spool::check(&service.sources.home));
+    Ok(checks)
 }
 
 fn broken(failure: Failure) -> Check {

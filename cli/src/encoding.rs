@@ -6,7 +6,8 @@ use std::borrow::Cow;
 /// and which no Rust string can hold.
 pub fn repair_surrogates(json: &str) -> Cow<'_, str> {
     let unit_at = |index: usize| u16::from_str_radix(json.get(index..index + 6)?.strip_prefix("\\u")?, 16).ok();
-    let (mut repaired, mut index) = (Cow::Borrowed(json), 0);
+    let mut repaired = Cow::Borrowed(json);
+    let mut index = 0;
     while let Some(offset) = json.as_bytes().get(index..).and_then(|rest| rest.iter().position(|byte| *byte == b'\\')) {
         index += offset;
         match (unit_at(index), unit_at(index + 6)) {

@@ -3,12 +3,20 @@
 use anyhow::{Context, Result, ensure};
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstRootNode};
+use mymem_files::Decoded;
 use serde_json::Value;
 use std::fs;
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-pub const BYTE_ORDER_MARK: char = '\u{feff}';
+/// The file will be written back as UTF-8, so it must be that now.
+pub fn read(path: &Path) -> io::Result<Decoded> {
+    let file = Decoded::new(fs::read(path)?).map_err(io::Error::other)?;
+    if file.was_utf16 {
+        return Err(io::Error::other("it is UTF-16; save the file as UTF-8"));
+    }
+    Ok(file)
+}
 
 pub fn parse_json5(text: &str) -> Result<CstRootNode> {
     let json5 = ParseOptions {
@@ -23,7 +31,7 @@ pub fn parse_json5(text: &str) -> Result<CstRootNode> {
         allow_non_finite_numbers: true,
         allow_extended_string_escapes: true,
     };
-    Ok(CstRootNode::parse(text.trim_start_matches(BYTE_ORDER_MARK), &json5)?)
+    Ok(CstRootNode::parse(text, &json5)?)
 }
 
 pub fn to_input(value: &Value) -> CstInputValue {
@@ -37,11 +45,6 @@ pub fn to_input(value: &Value) -> CstInputValue {
             CstInputValue::Object(fields.iter().map(|(key, value)| (key.clone(), to_input(value))).collect())
         }
     }
-}
-
-/// An edited text, with the byte order mark that it had before.
-pub fn marked_like(original: &str, edited: &str) -> String {
-    original.starts_with(BYTE_ORDER_MARK).then_some(BYTE_ORDER_MARK).into_iter().chain(edited.chars()).collect()
 }
 
 /// The names of a file's backups, oldest first, and then of those to come.

@@ -4,6 +4,7 @@ mod private;
 mod text;
 
 pub use private::{
-    create_private_folder, draft_of, is_draft, remove_drafts, sync_name, touch_private, wait_for_lock, write_private,
+    create_private_folder, draft_of, is_draft, remove_drafts, sync_parent_folder, touch_private, wait_for_lock,
+    write_private,
 };
-pub use text::{NotUtf8, decode, decode_verbatim, read_up_to};
+pub use text::{Decoded, NotUtf8, decode, decode_lossy, decode_verbatim, read_up_to};

@@ -44,8 +44,8 @@ pub fn remove_drafts(folder: &Path) -> io::Result<()> {
     drafts.try_for_each(|draft| std::fs::remove_file(draft.path()))
 }
 
-/// Makes a new name, or its removal, last. Not every system can sync a folder.
-pub fn sync_name(path: &Path) {
+/// Makes the creation, rename or removal of a file durable. Not every system can sync a folder.
+pub fn sync_parent_folder(path: &Path) {
     let folder = std::path::absolute(path).ok().and_then(|path| File::open(path.parent()?).ok());
     folder.into_iter().for_each(|folder| drop(folder.sync_all()));
 }

@@ -75,7 +75,8 @@ fn folder() -> Option<PathBuf> {
     {
         use std::os::unix::fs::MetadataExt;
         // A new file shows who this process runs as.
-        let (metadata, own) = (folder.metadata().ok()?, tempfile::tempfile_in(&folder).ok()?.metadata().ok()?);
+        let metadata = folder.metadata().ok()?;
+        let own = tempfile::tempfile_in(&folder).ok()?.metadata().ok()?;
         if metadata.mode() & 0o022 != 0 || metadata.uid() != own.uid() {
             return None;
         }

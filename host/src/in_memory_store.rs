@@ -18,6 +18,13 @@ struct Records {
     feed: Vec<String>,
 }
 
+/// Two are equal if they share their records.
+impl PartialEq for InMemoryStore {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
 impl StoreConnector for InMemoryStore {
     type Store = Self;
 

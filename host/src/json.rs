@@ -28,71 +28,63 @@ pub struct Reader<'a> {
 impl Reader<'_> {
     /// Accepts the harmless forms that models write, such as `"5"` for 5 and `"[\"a\"]"` for a list.
     pub fn read(&self, kind: &Type, json: &Value, name: &str) -> Result<Val, String> {
-        let wrong = |expected: &str| match json {
-            Value::Null => format!("{name} is required"),
-            _ => format!(
-                "{} must be {expected}, not {}",
-                if name.is_empty() { "the arguments" } else { name },
-                excerpt(json)
-            ),
-        };
-        let number =
-            || json.as_f64().or_else(|| json.as_str()?.trim().parse().ok()).filter(|number| number.is_finite());
-        let whole = || number().filter(|number| number.fract() == 0.0).map(|number| number as i64);
-        Ok(match (kind, json) {
-            (Type::Option(_), Value::Null) => Val::Option(None),
-            (Type::Option(option), Value::String(text)) if text.is_empty() && option.ty() != Type::String => {
-                Val::Option(None)
+        let wrong = |expected: &str| mismatch(name, expected, json);
+        match (kind, json) {
+            (Type::Option(option), _) => self.option(&option.ty(), json, name),
+            (Type::String, Value::String(text)) => Ok(Val::String(text.clone())),
+            (Type::String, Value::Number(number)) => Ok(Val::String(number.to_string())),
+            (Type::String, _) => Err(wrong("text")),
+            (Type::Bool, _) => boolean(json).map(Val::Bool).ok_or_else(|| wrong("true or false")),
+            (Type::U32, _) => {
+                let count = whole_number(json).and_then(|whole| whole.try_into().ok());
+                count.map(Val::U32).ok_or_else(|| wrong("a whole number, 0 or more"))
             }
-            (Type::Option(option), _) => Val::Option(Some(Box::new(self.read(&option.ty(), json, name)?))),
-            (Type::String, Value::String(text)) => Val::String(text.clone()),
-            (Type::String, Value::Number(number)) => Val::String(number.to_string()),
-            (Type::String, _) => return Err(wrong("text")),
-            (Type::Bool, _) => Val::Bool(
-                json.as_bool()
-                    .or_else(|| json.as_str()?.to_lowercase().parse().ok())
-                    .ok_or_else(|| wrong("true or false"))?,
-            ),
-            (Type::U32, _) => Val::U32(
-                whole().and_then(|whole| whole.try_into().ok()).ok_or_else(|| wrong("a whole number, 0 or more"))?,
-            ),
-            (Type::S64, _) => Val::S64(whole().ok_or_else(|| wrong("a whole number"))?),
-            (Type::Float64, _) => Val::Float64(number().ok_or_else(|| wrong("a number"))?),
-            (Type::Enum(cases), _) => {
-                self.case(cases, json, name).map_err(|expected| wrong(&expected.0) + &expected.1)?
-            }
-            (Type::List(_), Value::Null) => Val::List(Vec::new()),
-            (Type::List(list), Value::Array(items)) => {
-                let item = |(index, item)| self.read(&list.ty(), item, &format!("{name}[{index}]"));
-                Val::List(items.iter().enumerate().map(item).collect::<Result<_, _>>()?)
-            }
-            (Type::List(list), Value::String(text)) if list.ty() == Type::String => {
-                let split = || text.split([',', '，']).map(str::to_owned).collect();
-                Val::List(
-                    serde_json::from_str::<Vec<String>>(text)
-                        .unwrap_or_else(|_| split())
-                        .into_iter()
-                        .map(Val::String)
-                        .collect(),
-                )
-            }
-            (Type::List(_), _) => return Err(wrong("a list")),
-            (Type::Record(record), Value::Object(object)) => self.record(record, object, name)?,
-            (Type::Record(record), Value::Null) if name.is_empty() => self.record(record, &Map::new(), name)?,
-            (Type::Record(_), _) => return Err(wrong("an object")),
-            (other, _) => return Err(format!("{name} has the type {other:?}, which this host cannot pass")),
-        })
+            (Type::S64, _) => whole_number(json).map(Val::S64).ok_or_else(|| wrong("a whole number")),
+            (Type::Float64, _) => number(json).map(Val::Float64).ok_or_else(|| wrong("a number")),
+            (Type::Enum(cases), _) => self.case(cases, json, name),
+            (Type::List(list), _) => self.list(&list.ty(), json, name).map(Val::List),
+            (Type::Record(record), Value::Object(object)) => self.record(record, object, name),
+            (Type::Record(record), Value::Null) if name.is_empty() => self.record(record, &Map::new(), name),
+            (Type::Record(_), _) => Err(wrong("an object")),
+            (other, _) => Err(format!("{name} has the type {other:?}, which this host cannot pass")),
+        }
     }
 
-    /// On failure, gives what was expected, and advice if the value is an old name.
-    fn case(&self, cases: &Enum, json: &Value, name: &str) -> Result<Val, (String, String)> {
+    /// An empty text counts as absent, unless a text is what is wanted.
+    fn option(&self, kind: &Type, json: &Value, name: &str) -> Result<Val, String> {
+        if json.is_null() || (json == "" && *kind != Type::String) {
+            return Ok(Val::Option(None));
+        }
+        Ok(Val::Option(Some(Box::new(self.read(kind, json, name)?))))
+    }
+
+    fn list(&self, kind: &Type, json: &Value, name: &str) -> Result<Vec<Val>, String> {
+        match json {
+            Value::Null => Ok(Vec::new()),
+            Value::Array(items) => items
+                .iter()
+                .enumerate()
+                .map(|(index, item)| self.read(kind, item, &format!("{name}[{index}]")))
+                .collect(),
+            Value::String(text) if *kind == Type::String => {
+                let split = || text.split([',', '，']).map(str::to_owned).collect();
+                let items: Vec<String> = serde_json::from_str(text).unwrap_or_else(|_| split());
+                Ok(items.into_iter().map(Val::String).collect())
+            }
+            _ => Err(mismatch(name, "a list", json)),
+        }
+    }
+
+    /// The error has advice if the value is an old name.
+    fn case(&self, cases: &Enum, json: &Value, name: &str) -> Result<Val, String> {
         let given = json.as_str().unwrap_or_default().trim().to_lowercase();
         if cases.names().any(|case| case == given) {
             return Ok(Val::Enum(given));
         }
         let renamed = self.renamed.get(name).and_then(|renamed| renamed.get(&given));
         let advice = renamed.map(|right| format!(". That is an old name: use {right}")).unwrap_or_default();
-        Err((format!("one of {}", cases.names().collect::<Vec<_>>().join(", ")), advice))
+        let expected = format!("one of {}", cases.names().collect::<Vec<_>>().join(", "));
+        Err(mismatch(name, &expected, json) + &advice)
     }
 
     fn record(&self, record: &Record, object: &Map<String, Value>, name: &str) -> Result<Val, String> {
@@ -110,6 +102,27 @@ impl Reader<'_> {
         };
         record.fields().zip(&keys).map(field).collect::<Result<_, _>>().map(Val::Record)
     }
+}
+
+fn boolean(json: &Value) -> Option<bool> {
+    json.as_bool().or_else(|| json.as_str()?.to_lowercase().parse().ok())
+}
+
+fn number(json: &Value) -> Option<f64> {
+    json.as_f64().or_else(|| json.as_str()?.trim().parse().ok()).filter(|number| number.is_finite())
+}
+
+fn whole_number(json: &Value) -> Option<i64> {
+    number(json).filter(|number| number.fract() == 0.0).map(|number| number as i64)
+}
+
+/// Says that a value is not what its type calls for. The top-level value has an empty name.
+fn mismatch(name: &str, expected: &str, json: &Value) -> String {
+    if json.is_null() {
+        return format!("{name} is required");
+    }
+    let name = if name.is_empty() { "the arguments" } else { name };
+    format!("{name} must be {expected}, not {}", excerpt(json))
 }
 
 fn excerpt(json: &Value) -> String {

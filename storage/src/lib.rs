@@ -8,14 +8,14 @@ pub mod archive;
 pub mod backup;
 pub mod encryption;
 mod location;
-pub mod marks;
+pub mod metadata;
 mod postgres;
 mod sqlite;
 mod store;
 
 pub use location::{Backend, EncryptingStore, Location, Registration, loss};
 pub use postgres::Address as PostgresAddress;
-pub use sqlite::{Rescue, Salvage};
+pub use sqlite::{FileReplacement, Salvage};
 pub use store::{FileChange, Records, Sink, Store, Traces};
 
 #[cfg(test)]

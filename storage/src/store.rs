@@ -1,6 +1,6 @@
 //! What every kind of store can do, beyond what the component asks of it.
 
-use crate::marks;
+use crate::metadata;
 use mymem_host::bindings::store::Value;
 use mymem_host::{Fault, RecordStore};
 
@@ -16,7 +16,7 @@ pub trait Store: RecordStore + Send {
     fn verify(&mut self) -> Result<String, Fault>;
 
     /// Whether the last failure may pass by itself, as when a server is starting.
-    fn is_away(&self) -> bool {
+    fn is_unreachable(&self) -> bool {
         false
     }
 
@@ -35,7 +35,7 @@ pub trait Store: RecordStore + Send {
 
     /// Whether it holds no record of the component's.
     fn is_empty(&mut self) -> Result<bool, Fault> {
-        Ok(self.scan(String::new(), "~".into(), 8)?.iter().all(|entry| marks::is_mark(&entry.key)))
+        Ok(self.scan(String::new(), "~".into(), 8)?.iter().all(|entry| metadata::is_metadata(&entry.key)))
     }
 
     /// Takes old values out of its files, and names the places that it never can reach.
@@ -50,8 +50,10 @@ pub trait Store: RecordStore + Send {
     fn replace(&mut self, old: &mut dyn Sink, new: Records) -> Result<(), Fault>;
 }
 
+/// What has become of a store's file.
 #[derive(Clone, Copy, PartialEq)]
 pub enum FileChange {
+    /// It is as it was.
     None,
     /// As a checkpoint does, and also a copy that is made over it.
     Written,
@@ -73,6 +75,7 @@ pub type Records<'a> = &'a mut dyn Iterator<Item = Result<(String, Value), Fault
 
 /// Takes the records of a dump.
 pub trait Sink {
+    /// Takes one record.
     fn put(&mut self, key: &str, value: &Value) -> Result<(), Fault>;
 
     /// Comes after the last record. Once it returns, they must be durable.

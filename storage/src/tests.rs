@@ -76,7 +76,8 @@ impl Sink for Collected<'_> {
 }
 
 fn scans_are_ordered_by_bytes_bounded_and_see_other_connections(location: &Location) {
-    let (mut first, mut second) = (location.open_unchecked(), location.open_unchecked());
+    let mut first = location.open_unchecked();
+    let mut second = location.open_unchecked();
     first.commit(vec![], ["d", "b", "a~", "ab", "a/z", "aB", "a ", "a", "A", "a%'"].map(put).into(), false).unwrap();
     first.commit(vec![], vec![Write { key: "b".into(), value: None }], true).unwrap();
     assert_eq!(keys(&mut *second, 9), ["a", "a ", "a%'", "a/z", "aB", "ab", "a~"]);
@@ -91,7 +92,8 @@ fn scans_are_ordered_by_bytes_bounded_and_see_other_connections(location: &Locat
 }
 
 fn nothing_is_written_when_an_expectation_fails(location: &Location) {
-    let (mut first, mut second) = (location.open_unchecked(), location.open_unchecked());
+    let mut first = location.open_unchecked();
+    let mut second = location.open_unchecked();
     let expect = |version| vec![Expectation { key: "a".into(), version }];
     assert_eq!(first.commit(expect(1), vec![put("a")], false), Err(Fault::Conflict));
     first.commit(expect(0), vec![put("a")], false).unwrap();
@@ -104,7 +106,8 @@ fn nothing_is_written_when_an_expectation_fails(location: &Location) {
 }
 
 fn the_feed_restarts_a_reader_that_fell_behind_or_is_from_another_store(location: &Location) {
-    let (mut writer, mut reader) = (location.open_unchecked(), location.open_unchecked());
+    let mut writer = location.open_unchecked();
+    let mut reader = location.open_unchecked();
     let start = reader.changes(None, 9).unwrap().next;
     writer.commit(vec![], ["b", "a", "c"].map(put).into(), false).unwrap();
     let page = reader.changes(Some(start), 2).unwrap();
@@ -119,7 +122,9 @@ fn the_feed_restarts_a_reader_that_fell_behind_or_is_from_another_store(location
 }
 
 fn random_commits_agree_with_a_plain_map(location: &Location) {
-    let (mut store, mut model, mut sequence) = (location.open_unchecked(), BTreeMap::new(), 0);
+    let mut store = location.open_unchecked();
+    let mut model = BTreeMap::new();
+    let mut sequence = 0;
     for round in 0..100_u64 {
         let roll = |salt: u64, sides: u64| xxhash_rust::xxh3::xxh3_64_with_seed(&salt.to_le_bytes(), round) % sides;
         let write = |index: u64| Write {
@@ -130,8 +135,8 @@ fn random_commits_agree_with_a_plain_map(location: &Location) {
                 _ => Some(Value::Bytes(vec![0; roll(200 + index, 3) as usize])),
             },
         };
-        let (writes, before): (Vec<_>, _) =
-            ((0..roll(300, 8)).map(write).collect(), store.changes(None, 0).unwrap().next);
+        let writes: Vec<_> = (0..roll(300, 8)).map(write).collect();
+        let before = store.changes(None, 0).unwrap().next;
         store.commit(vec![], writes.clone(), false).unwrap();
         assert!(store.changes(Some(before), 9).unwrap().keys.iter().eq(writes.iter().map(|write| &write.key)));
         for Write { key, value } in writes {
@@ -166,7 +171,8 @@ fn racing_writers_lose_no_update(location: &Location) {
 }
 
 fn a_dump_is_of_one_moment_while_others_write(location: &Location) {
-    let (mut store, mut other) = (location.open_unchecked(), location.open_unchecked());
+    let mut store = location.open_unchecked();
+    let mut other = location.open_unchecked();
     let all = |words| (0..300).map(|number| text(&format!("b{number:03}"), words)).collect::<Vec<_>>();
     store.commit(vec![], all("old"), false).unwrap();
     let mut rewrite = || other.commit(vec![], all("new"), false).unwrap();
@@ -178,9 +184,11 @@ fn a_dump_is_of_one_moment_while_others_write(location: &Location) {
 }
 
 fn a_replacement_is_whole_or_nothing_and_outdates_every_reader(location: &Location) {
-    let (mut store, mut reader) = (location.open_unchecked(), location.open_unchecked());
+    let mut store = location.open_unchecked();
+    let mut reader = location.open_unchecked();
     store.commit(vec![], ["a", "b"].map(put).into(), false).unwrap();
-    let (place, version) = (reader.changes(None, 0).unwrap().next, read(&mut *reader, "b").unwrap().version);
+    let place = reader.changes(None, 0).unwrap().next;
+    let version = read(&mut *reader, "b").unwrap().version;
     let record = |key: &str| Ok((key.to_owned(), Value::Bytes(vec![7; 3 << 20])));
 
     let mut broken = [record("b"), record("c"), Err(Fault::Storage("cut short".into()))].into_iter();

@@ -30,7 +30,8 @@ fn setup_wires_the_installed_agents_and_remove_gives_their_files_back_byte_for_b
     let user = User::new();
     FILES.iter().for_each(|(name, text)| user.write(name, text));
     assert_eq!(user.json("setup --yes")["status"], "ok");
-    let (binary, args) = (env!("CARGO_BIN_EXE_mymem"), json!(["--home", user.path(".mymem"), "mcp", "--project", "."]));
+    let binary = env!("CARGO_BIN_EXE_mymem");
+    let args = json!(["--home", user.path(".mymem"), "mcp", "--project", "."]);
     assert_eq!(
         parse(&user, ".claude.json")["mcpServers"]["mymem"],
         json!({"type": "stdio", "command": binary, "args": args})

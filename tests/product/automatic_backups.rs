@@ -19,7 +19,8 @@ fn copies(home: &Home) -> Vec<String> {
 #[test]
 fn a_server_backs_up_what_has_changed_and_keeps_the_newest() {
     let home = Home::with_config(&json!({"backup": {"everyHours": OFTEN, "keep": 2}}));
-    let (mut rpc, mut seen) = (home.rpc(), Vec::new());
+    let mut rpc = home.rpc();
+    let mut seen = Vec::new();
     for text in ["The canoe is green", "The oboe needs a reed", "The kiln is cold"] {
         rpc.call("mymem_store", json!({"text": text}));
         let holds = |name: &String| {

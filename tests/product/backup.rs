@@ -39,7 +39,8 @@ fn a_backup_of_version_1_is_restored_from_a_pipe() {
 fn a_wrong_file_changes_nothing() {
     let home = Home::new();
     home.store("tea");
-    let (store, export) = (fs::read(home.path().join("memory.db")).unwrap(), home.run(&["export"]).stdout);
+    let store = fs::read(home.path().join("memory.db")).unwrap();
+    let export = home.run(&["export"]).stdout;
     let replaced = |old: &str, new: &str| {
         let start = FIXTURE.windows(old.len()).position(|window| window == old.as_bytes()).unwrap();
         [&FIXTURE[..start], new.as_bytes(), &FIXTURE[start + old.len()..]].concat()

@@ -47,7 +47,8 @@ fn a_turn_is_captured_with_no_transcript_or_server_and_comes_back_in_the_next_se
 
 #[test]
 fn a_memory_that_a_reply_drew_on_and_the_user_corrected_is_withheld() {
-    let (home, question) = (Home::new(), json!({"prompt": "When does Orchard deploy?"}));
+    let home = Home::new();
+    let question = json!({"prompt": "When does Orchard deploy?"});
     in_project(&home, &["store", "Orchard deploys on Thursdays"]);
     assert!(send(&home, "UserPromptSubmit", "a", question.clone()).contains("Thursdays"));
     send(&home, "Stop", "a", json!({"last_assistant_message": "On Thursdays."}));
@@ -108,7 +109,8 @@ fn a_prompt_of_version_1_that_was_abandoned_is_delivered_by_another_session() {
 
 #[test]
 fn no_fault_blocks_the_users_prompt() {
-    let (home, event) = (Home::with_config(&json!({"autoRecall": 3})), r#"{"prompt": "tea"}"#);
+    let home = Home::with_config(&json!({"autoRecall": 3}));
+    let event = r#"{"prompt": "tea"}"#;
     for (args, input, cause) in [
         (&["hook", "UserPromptSubmit", "--from", "claude-code"][..], event, "autoRecall"),
         (&["hook", "UserPromptSubmit", "--from", "claude-code"], "{", "one JSON object"),

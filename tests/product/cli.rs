@@ -37,7 +37,8 @@ fn a_memory_is_stored_corrected_restored_and_forgotten() {
 
 #[test]
 fn full_text_comes_only_on_request() {
-    let (home, long) = (Home::new(), format!("窑温记录{}", "很长的笔记。".repeat(1500)));
+    let home = Home::new();
+    let long = format!("窑温记录{}", "很长的笔记。".repeat(1500));
     assert_eq!(home.run_with_input(&["store", "-"], &long).status, 0);
     assert!(home.json(&["recall", "窑温"])["memories"][0].get("content").is_none());
     assert_eq!(home.json(&["recall", "窑温", "--include-full-text"])["memories"][0]["content"], long);

@@ -55,7 +55,8 @@ fn with_no_archive_everything_stays_in_the_store_and_in_its_backups() {
     assert!(bytes("stored bytes") < bytes("original bytes") / 2.0 && bytes("bytes saved") > 0.0, "{stats}");
     assert!(home.run(&["batches"]).stdout.contains("128 memories"));
 
-    let (copy, backup) = (Home::new(), home.file("all.mymem", ""));
+    let copy = Home::new();
+    let backup = home.file("all.mymem", "");
     home.json(&["backup", &backup]);
     copy.json(&["restore", &backup]);
     assert_eq!(copy.run(&["export"]).stdout, exported);
@@ -64,7 +65,8 @@ fn with_no_archive_everything_stays_in_the_store_and_in_its_backups() {
 #[test]
 fn a_folder_keeps_the_originals_and_may_be_away() {
     let (home, exported) = with_old_memories(&json!({"archive": {"folder": "old"}}));
-    let (folder, elsewhere) = (home.path().join("old"), home.path().join("unplugged"));
+    let folder = home.path().join("old");
+    let elsewhere = home.path().join("unplugged");
     home.json(&["maintain"]);
     assert_eq!((home.run(&["export"]).stdout, &home.check("archive")["status"]), (exported, &json!("ok")));
     assert_eq!(find(&home, 7)["memories"][0]["content"], story(7));
@@ -154,7 +156,8 @@ fn a_bucket_keeps_the_originals_and_may_hang_or_refuse() {
 
 #[test]
 fn batches_and_an_archive_of_format_1_are_read_whole() {
-    let (home, fixture) = (Home::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/fixtures/v1/cold"));
+    let home = Home::new();
+    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/fixtures/v1/cold");
     home.configure(&json!({"archive": {"folder": fixture.join("archive")}}));
     std::fs::copy(fixture.join("memory.db"), home.path().join("memory.db")).unwrap();
     assert_eq!(home.run(&["export"]).stdout, std::fs::read_to_string(fixture.join("export.jsonl")).unwrap());

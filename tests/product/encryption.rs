@@ -18,7 +18,8 @@ fn a_store_in_use_is_encrypted_and_decrypted_with_its_backups() {
     let home = Home::new();
     // The sidecar starts before there is a key, and no config tells it of one.
     let command = || {
-        let (mut command, cache) = (home.command(), std::env::home_dir().unwrap().join(".cache"));
+        let mut command = home.command();
+        let cache = std::env::home_dir().unwrap().join(".cache");
         command.env("XDG_CACHE_HOME", std::env::var_os("XDG_CACHE_HOME").unwrap_or(cache.into()));
         command.env("HOME", home.path().with_file_name("user"));
         command
@@ -64,7 +65,8 @@ fn a_store_in_use_is_encrypted_and_decrypted_with_its_backups() {
 fn a_wrong_or_missing_key_is_named_and_changes_nothing() {
     let home = Home::with_config(&with_key(KEY));
     home.store("The quokka is called Fern");
-    let (saved, store) = (home.file("saved.mymem", ""), home.path().join("memory.db"));
+    let saved = home.file("saved.mymem", "");
+    let store = home.path().join("memory.db");
     home.json(&["backup", &saved]);
     let before = fs::read(&store).unwrap();
     for (config, cause) in [
@@ -103,10 +105,12 @@ fn the_gateways_key_reaches_no_file_and_no_diagnosis() {
 
 #[test]
 fn a_restore_never_turns_encryption_off() {
-    let (plain, sealed) = (Home::new(), Home::with_config(&with_key(KEY)));
+    let plain = Home::new();
+    let sealed = Home::with_config(&with_key(KEY));
     plain.store("The quokka is called Fern");
     sealed.store("The marimba needs tuning");
-    let (from_plain, from_sealed) = (plain.file("plain.mymem", ""), sealed.file("sealed.mymem", ""));
+    let from_plain = plain.file("plain.mymem", "");
+    let from_sealed = sealed.file("sealed.mymem", "");
     plain.json(&["backup", &from_plain]);
     sealed.json(&["backup", &from_sealed]);
     assert_eq!(sealed.json(&["restore", &from_plain])["encrypted"], true);
@@ -144,7 +148,8 @@ fn an_encrypted_backup_of_version_1_is_restored() {
 fn postgres_is_encrypted_under_a_running_process_and_each_home_follows() {
     let Some(server) = Database::start() else { return };
     let mut config = json!({"storage": {"url": server.create("team")}});
-    let (home, other) = (Home::with_config(&config), Home::with_config(&config));
+    let home = Home::with_config(&config);
+    let other = Home::with_config(&config);
     let mut rpc = other.rpc();
     let id = rpc.call("mymem_store", json!({"text": "The quokka is called Fern"}))["id"].take();
     other.json(&["backup"]);
@@ -174,7 +179,8 @@ fn postgres_is_encrypted_under_a_running_process_and_each_home_follows() {
 
 #[test]
 fn the_archive_follows_the_key_and_another_stores_objects_are_left_alone() {
-    let (home, neighbour) = (Home::new(), Home::new());
+    let home = Home::new();
+    let neighbour = Home::new();
     let folder = home.path().with_file_name("archive");
     let mut config = json!({"archive": {"folder": folder}});
     let text = |name: &str| format!("The {name} orchard. {}", "The pears ripened late that year. ".repeat(20).trim());

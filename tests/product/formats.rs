@@ -8,7 +8,8 @@ fn an_export_comes_back_whole_in_every_scope_and_audience() {
     let home = Home::new();
     let scopes = ["global", "agent:main", "project:kiln"];
     home.import((0..1030).map(|number| json!({"text": format!("Note {number}"), "scope": scopes[number % 3]})));
-    let (cause, effect) = (home.store("The pump stalled"), home.store("The beds dried out"));
+    let cause = home.store("The pump stalled");
+    let effect = home.store("The beds dried out");
     home.json(&["link", &cause, &effect, "--kind", "causal"]);
     home.json(&["update", &cause, "--text", "The pump stalled twice"]);
     home.json(&["forget", &home.store("An old plan")]);

@@ -5,8 +5,10 @@ use serde_json::json;
 
 #[test]
 fn another_agent_resumes_from_a_file() {
-    let (home, code) = (Home::new(), "a\r\n[[/CODE]]\n>OPEN_LOOPS\n");
-    let (code_file, file) = (home.file("code.txt", code), home.file("handoff.mmr", ""));
+    let home = Home::new();
+    let code = "a\r\n[[/CODE]]\n>OPEN_LOOPS\n";
+    let code_file = home.file("code.txt", code);
+    let file = home.file("handoff.mmr", "");
     let content = [
         "--insight",
         "Drip lines win",

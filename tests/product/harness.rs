@@ -198,7 +198,8 @@ pub struct Rpc {
 impl Rpc {
     pub fn start(command: &mut Command) -> Self {
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-        let (lines, (sender, output)) = (BufReader::new(child.stdout.take().unwrap()).lines(), mpsc::channel());
+        let lines = BufReader::new(child.stdout.take().unwrap()).lines();
+        let (sender, output) = mpsc::channel();
         std::thread::spawn(move || {
             lines.map_while(Result::ok).try_for_each(|line| sender.send(serde_json::from_str(&line).unwrap()))
         });
@@ -226,7 +227,8 @@ impl Rpc {
     /// The whole response.
     #[track_caller]
     pub fn request(&mut self, method: &str, args: Value) -> Value {
-        let (id, response) = (self.post(method, args), self.receive());
+        let id = self.post(method, args);
+        let response = self.receive();
         assert_eq!(response["id"], id, "{response}");
         response
     }

@@ -58,8 +58,9 @@ fn a_file_past_its_limit_is_refused() {
 }
 
 #[test]
-fn nesting_past_the_limit_is_refused_at_every_door() {
-    let (home, deep) = (Home::new(), nested(100_000));
+fn nesting_past_the_limit_is_refused_at_every_front_end() {
+    let home = Home::new();
+    let deep = nested(100_000);
     let config = |depth| home.file("config.json", format!(r#"{{"notes": {}}}"#, nested(depth)));
     home.json(&["stats", "--config", &config(126)]);
     home.run(&["stats", "--config", &config(127)]).assert_fails(1, TOO_DEEP);
@@ -92,7 +93,8 @@ fn nesting_past_the_limit_is_refused_at_every_door() {
 
 #[test]
 fn a_long_heading_is_kept_once_and_not_repeated_in_full() {
-    let (home, heading) = (Home::new(), "word ".repeat(4000));
+    let home = Home::new();
+    let heading = "word ".repeat(4000);
     let notes = format!("## {heading}end\n{}", "- fig\n".repeat(100));
     assert_eq!(home.json(&["import", &home.file("notes.md", notes)])["imported"], 101);
     let exported = home.run(&["export"]).stdout;

@@ -7,7 +7,8 @@ use std::io::Write;
 #[test]
 fn a_pulled_embedder_recalls_older_memories_across_languages() {
     let home = Home::with_config(&json!({"enableManagementTools": true}));
-    let (bees, tomatoes) = ("I keep bees in the garden", "周末在阳台种了番茄");
+    let bees = "I keep bees in the garden";
+    let tomatoes = "周末在阳台种了番茄";
     for text in [bees, tomatoes, "The ferry leaves at noon"] {
         home.store(text);
     }

@@ -105,7 +105,8 @@ fn socks_proxy(port: u16) -> String {
         assert_eq!(request, expected);
         let mut server = TcpStream::connect(("127.0.0.1", port))?;
         client.write_all(&[5, 0, 0, 1, 0, 0, 0, 0, 0, 0])?;
-        let (mut from_client, mut to_server) = (client.try_clone()?, server.try_clone()?);
+        let mut from_client = client.try_clone()?;
+        let mut to_server = server.try_clone()?;
         std::thread::spawn(move || std::io::copy(&mut from_client, &mut to_server));
         std::io::copy(&mut server, &mut client)?;
         client.shutdown(Shutdown::Both)

@@ -58,7 +58,8 @@ fn a_value_that_was_changed_moved_or_planted_in_an_encrypted_store_is_damage() {
 #[test]
 fn a_damaged_file_is_salvaged_or_restored_over_and_kept_until_a_hard_delete() {
     let home = filled(&json!({}));
-    let (path, backup) = (home.path().join("memory.db"), home.json(&["backup"])["file"].take());
+    let path = home.path().join("memory.db");
+    let backup = home.json(&["backup"])["file"].take();
     let mut bytes = fs::read(&path).unwrap();
     let start = bytes.windows(9).rposition(|window| window == b"Note 700 ").unwrap() / 4096 * 4096;
     bytes[start..start + 4096].fill(0xa5);

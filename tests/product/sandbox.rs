@@ -1,4 +1,4 @@
-//! Misbehaving components, run with `--component`. `host/src/tests.rs` has the endless loops.
+//! Misbehaving components, run with `--component`. `host/src/tests/manifest.rs` has the endless loops.
 
 use crate::harness::{Home, Ran};
 use std::path::Path;
@@ -98,11 +98,13 @@ fn a_damaged_file_in_the_compiled_cache_is_compiled_again() {
 
 #[test]
 fn the_doctor_gives_the_hash_and_the_capabilities_of_the_build_in_use() {
-    let (home, released) = (Home::new(), Path::new(env!("CARGO_BIN_EXE_mymem")).with_file_name("mymem.wasm"));
+    let home = Home::new();
+    let released = Path::new(env!("CARGO_BIN_EXE_mymem")).with_file_name("mymem.wasm");
     let sha256 = |bytes: &[u8]| -> String {
         ring::digest::digest(&ring::digest::SHA256, bytes).as_ref().iter().map(|byte| format!("{byte:02x}")).collect()
     };
-    let (report, released_bytes) = (home.run(&["doctor"]).stdout, std::fs::read(&released).unwrap());
+    let report = home.run(&["doctor"]).stdout;
+    let released_bytes = std::fs::read(&released).unwrap();
     assert!(report.contains(&sha256(&released_bytes)), "{report}");
     assert!(
         ["store (", "models (", "clock (", "random (", "log ("].iter().all(|held| report.contains(held)),

@@ -1,4 +1,4 @@
-//! What each door does with a secret, and with text that could steer its reader.
+//! What each front end does with a secret, and with text that could steer its reader.
 
 use crate::harness::Home;
 use serde_json::json;

@@ -22,9 +22,11 @@ pub struct Served {
 
 impl Served {
     pub fn start(home: &Home) -> Self {
-        let (mut command, log) = (home.command(), home.file("serve.log", ""));
+        let mut command = home.command();
+        let log = home.file("serve.log", "");
         command.args(["serve", "--port", "0"]).stdout(Stdio::piped()).stderr(std::fs::File::create(&log).unwrap());
-        let (mut child, mut line) = (command.spawn().unwrap(), String::new());
+        let mut child = command.spawn().unwrap();
+        let mut line = String::new();
         BufReader::new(child.stdout.take().unwrap()).read_line(&mut line).unwrap();
         let served = Self { child, address: line.split('/').nth(2).unwrap_or_default().to_owned(), log };
         assert!(!served.address.is_empty(), "{}", served.log());
@@ -57,7 +59,8 @@ impl Served {
     }
 
     fn request(&self, target: &str, body: &str) -> (u16, String) {
-        let (mut stream, mut response) = (TcpStream::connect(&self.address).unwrap(), String::new());
+        let mut stream = TcpStream::connect(&self.address).unwrap();
+        let mut response = String::new();
         let headers = format!(
             "host: team.example\r\nauthorization: Bearer {TOKEN}\r\ncontent-type: application/json\r\n\
              accept: application/json, text/event-stream\r\ncontent-length: {}",

@@ -133,7 +133,8 @@ fn a_revert_brings_a_fact_back_and_an_old_branch_does_not() {
 #[test]
 fn a_file_from_windows_reads_the_same_and_keeps_its_line_endings() {
     let [ana, _ben] = team();
-    let (before, windows) = (ana.facts(), format!("\u{feff}{}", ana.file().replace('\n', "\r\n")));
+    let before = ana.facts();
+    let windows = format!("\u{feff}{}", ana.file().replace('\n', "\r\n"));
     ana.write(windows.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
     assert_eq!(ana.facts(), before);
     ana.write(&windows);

@@ -29,7 +29,8 @@ fn texts(home: &Home) -> Vec<String> {
 /// The store opens, is sound, and holds each of some texts once.
 #[track_caller]
 fn assert_keeps(home: &Home, acknowledged: &[String]) {
-    let (all, wanted) = (texts(home), acknowledged.iter().collect::<BTreeSet<_>>());
+    let all = texts(home);
+    let wanted = acknowledged.iter().collect::<BTreeSet<_>>();
     let distinct: BTreeSet<_> = all.iter().collect();
     assert_eq!((wanted.difference(&distinct).next(), distinct.len()), (None, all.len()));
     for name in ["database", "records"] {
@@ -40,11 +41,14 @@ fn assert_keeps(home: &Home, acknowledged: &[String]) {
 
 /// Runs the commands that `next` readies, and kills each somewhere in the time that one takes, until enough were hit.
 fn kill_commands(home: &Home, kills: usize, mut next: impl FnMut(usize) -> Vec<String>) {
-    let (mut roll, mut killed, mut longest) = (rolls(kills as u64), 0, Duration::from_secs(120));
+    let mut roll = rolls(kills as u64);
+    let mut killed = 0;
+    let mut longest = Duration::from_secs(120);
     for round in 0.. {
         let mut command = home.command();
         let mut child = command.args(next(round)).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
-        let (started, life) = (Instant::now(), if round == 0 { longest } else { longest.mul_f64(roll()) });
+        let started = Instant::now();
+        let life = if round == 0 { longest } else { longest.mul_f64(roll()) };
         while started.elapsed() < life && child.try_wait().unwrap().is_none() {
             std::thread::sleep(Duration::from_micros(200));
         }
@@ -80,7 +84,9 @@ fn event(text: &str) -> Value {
 
 #[test]
 fn kills_during_writes_lose_nothing() {
-    let (home, mut roll, mut acknowledged) = (Home::new(), rolls(1), Vec::new());
+    let home = Home::new();
+    let mut roll = rolls(1);
+    let mut acknowledged = Vec::new();
     for round in 0..KILLS {
         let texts: Vec<_> = (0..24).map(|number| format!("kiln {round}-{number}")).collect();
         let count =
@@ -92,7 +98,9 @@ fn kills_during_writes_lose_nothing() {
 
 #[test]
 fn kills_during_jobs_lose_nothing() {
-    let (home, mut roll, mut acknowledged) = (Home::new(), rolls(2), Vec::new());
+    let home = Home::new();
+    let mut roll = rolls(2);
+    let mut acknowledged = Vec::new();
     kill_commands(&home, KILLS, |round| {
         let mut rpc = home.rpc();
         for turn in 0..2 + (roll() * 3.0) as usize {
@@ -126,7 +134,8 @@ fn texts_of(lines: impl Iterator<Item = Value>) -> impl Iterator<Item = String> 
 
 #[test]
 fn kills_during_tier_moves_lose_nothing() {
-    let (home, mut acknowledged) = (Home::with_config(&json!({"archive": {"folder": "archive"}})), Vec::new());
+    let home = Home::with_config(&json!({"archive": {"folder": "archive"}}));
+    let mut acknowledged = Vec::new();
     kill_commands(&home, KILLS, |round| {
         if round % 3 < 2 {
             home.import(old_lines(round, 60));
@@ -142,7 +151,9 @@ fn kills_during_tier_moves_lose_nothing() {
 
 #[test]
 fn kills_during_imports_lose_nothing_and_a_second_run_completes_them() {
-    let (home, mut files, mut all) = (Home::new(), Vec::new(), Vec::new());
+    let home = Home::new();
+    let mut files = Vec::new();
+    let mut all = Vec::new();
     kill_commands(&home, KILLS, |round| {
         if round % 4 == 0 || round == 1 {
             // What the run before left undone.
@@ -222,7 +233,8 @@ fn a_full_disk_refuses_writes_and_loses_nothing() {
     let home = Home::with_config(&json!({}));
     // The compiled component is then in the cache, which the limit would not let it into.
     home.json(&["stats"]);
-    let (plain, mut limited) = (home.command(), Command::new("sh"));
+    let plain = home.command();
+    let mut limited = Command::new("sh");
     limited.envs(plain.get_envs().filter_map(|(name, value)| Some((name, value?))));
     limited.args(["-c", r#"trap '' XFSZ; ulimit -f 2048; exec "$0" rpc"#]).arg(plain.get_program());
     let acknowledged = fill(&mut Rpc::start(&mut limited));

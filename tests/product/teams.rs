@@ -26,7 +26,8 @@ fn two_servers_lose_and_duplicate_nothing_when_the_database_crashes_under_their_
     database.resume();
     servers.iter().for_each(|server| server.await_health(200));
 
-    let (written, is_over) = (AtomicUsize::new(0), AtomicBool::new(false));
+    let written = AtomicUsize::new(0);
+    let is_over = AtomicBool::new(false);
     let write = |server: &Served, writer: &str| {
         let texts = (0..).map(|number| format!("{writer} {number}")).take_while(|_| !is_over.load(SeqCst));
         let store = |text: String| {
@@ -95,7 +96,8 @@ fn relay(port: u16, loss: Arc<Mutex<Option<Loss>>>) -> u16 {
     let own_port = listener.local_addr().unwrap().port();
     std::thread::spawn(move || {
         for client in listener.incoming().flatten() {
-            let (server, loss) = (TcpStream::connect(("127.0.0.1", port)).unwrap(), Arc::clone(&loss));
+            let server = TcpStream::connect(("127.0.0.1", port)).unwrap();
+            let loss = Arc::clone(&loss);
             let mark = Arc::new(Mutex::new(None));
             let seen = Arc::clone(&mark);
             let [from, to, cut_early, cut_late] = [(); 4].map(|()| client.try_clone().unwrap());
@@ -151,7 +153,8 @@ fn a_call_times_out_and_the_next_one_works() {
 #[test]
 fn a_job_is_claimed_once() {
     let Some(database) = Database::start() else { return };
-    let (model, mut config) = (Server::start(), served::config(&database.url("postgres")));
+    let model = Server::start();
+    let mut config = served::config(&database.url("postgres"));
     model.set_chat_reply(&json!({"memories": []}));
     config["llm"] = model.model("chat");
     let homes = [(); 3].map(|()| Home::with_config(&config));
@@ -169,14 +172,16 @@ fn a_job_is_claimed_once() {
 #[test]
 fn a_store_moves_to_postgresql_and_back() {
     let Some(database) = Database::start() else { return };
-    let (model, url) = (Server::start(), database.create("team"));
+    let model = Server::start();
+    let url = database.create("team");
     let (own, back) = [(); 2].map(|()| Home::with_config(&json!({"embedding": model.model("e")}))).into();
     own.import(
         (0..2500)
             .map(|number| json!({"text": format!("Note {number} 茶"), "scope": format!("project:{}", number % 2)})),
     );
     let id = own.store("The canoe is green");
-    let (file, lines) = (own.file("moved.mymem", ""), exported(&own));
+    let file = own.file("moved.mymem", "");
+    let lines = exported(&own);
     own.json(&["backup", &file]);
 
     let team = Home::with_config(&json!({"embedding": model.model("e"), "storage": {"url": url}}));
@@ -249,7 +254,8 @@ fn a_server_that_can_never_use_its_database_says_so_and_exits() {
 #[test]
 fn a_process_that_sees_only_the_mirrored_config_does_not_fall_back_to_sqlite() {
     let Some(database) = Database::start() else { return };
-    let (home, url) = (Home::new(), database.url("postgres"));
+    let home = Home::new();
+    let url = database.url("postgres");
     let plugin = json!({"storage": {"url": url}, "dashboard": {"enabled": false}}).to_string();
     let mut earlier = home.rpc();
     earlier.call("mymem_store", json!({"text": "From before the move"}));

@@ -7,7 +7,7 @@ use crate::home::Home;
 use crate::service::Service;
 use anyhow::Result;
 use serde_json::Value;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub fn checks(service: &Service) -> Vec<Check> {
     let config = service.sources.read().unwrap_or_default();
@@ -43,22 +43,12 @@ fn check(agent: Agent, home: &Home, config: &Value) -> Result<Vec<Check>> {
     if let Some(error) = distinct(&hooks).into_iter().find_map(|hook| probe::hook(&hook.command).err()) {
         report(Status::Fail, format!("its hooks do not work: {error:#}"), &rewire);
     }
-    let missing = agent.events().iter().filter(|event| hooks.iter().all(|hook| hook.event != **event));
-    let missing = missing.copied().collect::<Vec<_>>().join(", ");
+    let missing = missing_events(agent, &hooks);
     if !missing.is_empty() {
         report(Status::Warn, format!("it has no hook for {missing}"), &rewire);
     }
-    let names_agent = |words: &str| words.contains("--agent");
-    let server_words = server.as_ref().map(|server| after_home(&server.args.join(" "), &path));
-    if server_words.as_ref().is_some_and(|words| !words.contains("--project") && !names_agent(words)) {
-        let message = "its MCP server shares everything: every repository and your assistant have one memory";
+    if let Some(message) = shared_memory(server.as_ref(), &hooks, &path) {
         report(Status::Warn, message.into(), &rewire);
-    } else if server_words
-        .into_iter()
-        .chain(hooks.iter().map(|it| after_home(&it.command, &path)))
-        .any(|it| names_agent(&it))
-    {
-        report(Status::Warn, "it is wired with --agent, so all repositories share one memory".into(), &rewire);
     }
     let withheld = server.as_ref().map(|server| withheld_variables(server, config)).unwrap_or_default();
     if !withheld.is_empty() {
@@ -74,8 +64,24 @@ fn check(agent: Agent, home: &Home, config: &Value) -> Result<Vec<Check>> {
     Ok(checks)
 }
 
+fn missing_events(agent: Agent, hooks: &[Hook]) -> String {
+    let missing = agent.events().iter().filter(|event| hooks.iter().all(|hook| hook.event != **event));
+    missing.copied().collect::<Vec<_>>().join(", ")
+}
+
+/// How the agent's repositories come to share one memory, if they do.
+fn shared_memory(server: Option<&Server>, hooks: &[Hook], home: &Path) -> Option<&'static str> {
+    let server_options = server.map(|server| after_home(&server.args.join(" "), home));
+    if server_options.as_ref().is_some_and(|options| !options.contains("--project") && !options.contains("--agent")) {
+        return Some("its MCP server shares everything: every repository and your assistant have one memory");
+    }
+    let hook_options = hooks.iter().map(|hook| after_home(&hook.command, home));
+    let names_agent = server_options.into_iter().chain(hook_options).any(|options| options.contains("--agent"));
+    names_agent.then_some("it is wired with --agent, so all repositories share one memory")
+}
+
 /// A command without the home's path, which may hold any word.
-fn after_home(command: &str, home: &std::path::Path) -> String {
+fn after_home(command: &str, home: &Path) -> String {
     let home = home.to_string_lossy();
     command.rsplit_once(&*home).map_or(command, |(_, rest)| rest).to_owned()
 }

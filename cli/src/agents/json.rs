@@ -1,7 +1,7 @@
 //! MyMem's server in the JSON settings of Claude Code and Cursor, and the steps of an edit to such a file.
 
 use super::{Agent, Launch, Server};
-use crate::settings_file::{self, BYTE_ORDER_MARK, to_input};
+use crate::settings_file::{self, to_input};
 use anyhow::{Context, Result};
 use jsonc_parser::cst::CstObject;
 use serde_json::{Value, json};
@@ -48,16 +48,12 @@ pub fn read(text: &str) -> Result<Value> {
 
 /// Gives the text as it was if no value has changed.
 pub fn edit(text: &str, change: impl FnOnce(&CstObject) -> Result<()>) -> Result<String> {
-    let is_blank = text.trim_start_matches(BYTE_ORDER_MARK).trim().is_empty();
+    let is_blank = text.trim().is_empty();
     let root = settings_file::parse_json5(if is_blank { "{}\n" } else { text }).context("it is not JSON")?;
     let object = root.object_value_or_create().context("it must hold one object")?;
     let before = root.to_serde_value();
     change(&object)?;
-    Ok(if root.to_serde_value() == before {
-        text.to_owned()
-    } else {
-        settings_file::marked_like(text, &root.to_string())
-    })
+    Ok(if root.to_serde_value() == before { text.to_owned() } else { root.to_string() })
 }
 
 pub fn section(object: &CstObject, name: &str) -> Result<CstObject> {

@@ -14,6 +14,7 @@ pub use variables::variables;
 use crate::projects::WORKSPACE_FOLDER;
 use crate::settings_file;
 use anyhow::{Context, Result};
+use mymem_files::Decoded;
 use serde::Serialize;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -102,8 +103,8 @@ impl Agent {
     }
 
     fn server(self) -> Result<Option<Server>> {
-        let (file, reader) =
-            (self.server_file()?, if self == Self::Codex { toml::read_server } else { json::read_server });
+        let file = self.server_file()?;
+        let reader = if self == Self::Codex { toml::read_server } else { json::read_server };
         reader(&read(&file)?).with_context(|| format!("cannot read {}", file.display()))
     }
 
@@ -133,10 +134,12 @@ impl Agent {
     pub fn wire(self, launch: Option<&Launch>) -> Result<Vec<Change>> {
         let mut edits = Vec::new();
         for (file, holds, editor) in self.settings()? {
-            let before = read(&file)?;
+            let before = read_for_edit(&file)?;
             let after =
-                editor(&before, self, launch).with_context(|| format!("{} was left as it is", file.display()))?;
-            edits.extend((after != before).then_some((file, holds, after)));
+                editor(&before.text, self, launch).with_context(|| format!("{} was left as it is", file.display()))?;
+            if after != before.text {
+                edits.push((file, holds, before.with_original_mark(&after)));
+            }
         }
         let mut changes = Vec::new();
         for (file, holds, text) in edits {
@@ -144,7 +147,8 @@ impl Agent {
             changes.push(Change { file, holds, backup });
         }
         let file = self.folder()?.join("skills/mymem/SKILL.md");
-        let is_changed = skill(&file, launch.is_some()).with_context(|| format!("cannot write {}", file.display()))?;
+        let is_changed =
+            update_skill(&file, launch.is_some()).with_context(|| format!("cannot write {}", file.display()))?;
         changes.extend(is_changed.then_some(Change { file, holds: "skill", backup: None }));
         Ok(changes)
     }
@@ -167,11 +171,16 @@ fn user_folder() -> Result<PathBuf> {
     std::env::home_dir().context("this user has no home folder")
 }
 
-fn read(file: &Path) -> Result<String> {
-    match fs::read_to_string(file) {
-        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(String::new()),
+/// A file that does not exist is blank.
+fn read_for_edit(file: &Path) -> Result<Decoded> {
+    match settings_file::read(file) {
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(Decoded::default()),
         outcome => outcome.with_context(|| format!("cannot read {}", file.display())),
     }
+}
+
+fn read(file: &Path) -> Result<String> {
+    Ok(read_for_edit(file)?.text)
 }
 
 /// Gives the backup, if there was something to keep.
@@ -189,8 +198,9 @@ fn write(file: &Path, text: &str) -> Result<Option<PathBuf>> {
 }
 
 /// Says whether anything changed.
-fn skill(file: &Path, is_wanted: bool) -> Result<bool> {
-    let (before, after) = (read(file)?, if is_wanted { format!("{SKILL}\n{SKILL_MARK}\n") } else { String::new() });
+fn update_skill(file: &Path, is_wanted: bool) -> Result<bool> {
+    let before = read(file)?;
+    let after = if is_wanted { format!("{SKILL}\n{SKILL_MARK}\n") } else { String::new() };
     if before == after || !(before.is_empty() || before.contains(SKILL_MARK)) {
         return Ok(false);
     }

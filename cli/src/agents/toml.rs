@@ -2,7 +2,7 @@
 
 use super::hooks::Hook;
 use super::{Agent, Launch, Server};
-use crate::settings_file::{self, BYTE_ORDER_MARK};
+
 use anyhow::{Context, Result};
 use heck::ToSnakeCase;
 use toml_edit::{Array, DocumentMut, Item, Table, value};
@@ -12,7 +12,8 @@ const SERVERS: &str = "mcp_servers";
 /// `[mcp_servers.mymem]`. One that points at a team's server is the user's own, and so are other keys.
 pub fn server(text: &str, agent: Agent, launch: Option<&Launch>) -> Result<String> {
     let mut document = parse(text)?;
-    let (before, known) = (document.to_string(), document.get(SERVERS).and_then(|servers| servers.get("mymem")));
+    let before = document.to_string();
+    let known = document.get(SERVERS).and_then(|servers| servers.get("mymem"));
     match (known, launch) {
         (Some(entry), _) if entry.get("url").is_some() => {}
         (_, Some(launch)) => {
@@ -35,10 +36,8 @@ pub fn server(text: &str, agent: Agent, launch: Option<&Launch>) -> Result<Strin
     }
     Ok(match document.to_string() {
         after if after == before => text.to_owned(),
-        after if text.contains("\r\n") => {
-            settings_file::marked_like(text, &after.replace("\r\n", "\n").replace('\n', "\r\n"))
-        }
-        after => settings_file::marked_like(text, &after),
+        after if text.contains("\r\n") => after.replace("\r\n", "\n").replace('\n', "\r\n"),
+        after => after,
     })
 }
 
@@ -76,7 +75,7 @@ fn variable_name(item: &toml_edit::Value) -> Option<&str> {
 
 fn parse(text: &str) -> Result<DocumentMut> {
     // The parser's full message quotes a line, which may hold a key.
-    text.trim_start_matches(BYTE_ORDER_MARK).parse().map_err(|error: toml_edit::TomlError| {
+    text.parse().map_err(|error: toml_edit::TomlError| {
         let line =
             1 + error.span().map_or(0, |span| text.bytes().take(span.start).filter(|byte| *byte == b'\n').count());
         anyhow::anyhow!("it is not TOML: {} on line {line}", error.message())

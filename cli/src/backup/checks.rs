@@ -5,28 +5,28 @@ use super::scheduler::{RETRY, Scheduler};
 use crate::check::{Check, Status};
 use mymem_storage::backup::Reason;
 use mymem_storage::backup::inspect;
-use mymem_storage::marks::Marks;
+use mymem_storage::metadata::Metadata;
 use std::fs::File;
 use std::time::Duration;
 
 impl Scheduler {
     /// Nothing if the store cannot be read, which another check then says.
     pub fn checks(&self) -> Vec<Check> {
-        let Ok((marks, ledger)) = self.survey(&mut *self.location.open_raw()) else { return Vec::new() };
-        vec![self.check_encryption(&marks, &ledger), self.check_backups(&marks, &ledger)]
+        let Ok((metadata, ledger)) = self.read_state(&mut *self.location.open_raw()) else { return Vec::new() };
+        vec![self.check_encryption(&metadata, &ledger), self.check_backups(&metadata, &ledger)]
     }
 
-    fn check_encryption(&self, marks: &Marks, ledger: &Ledger) -> Check {
+    fn check_encryption(&self, metadata: &Metadata, ledger: &Ledger) -> Check {
         let warn = |message: &str, fix: &str| Check::trouble("encryption", Status::Warn, message, fix);
-        match marks.key_id().ok().flatten() {
-            Some(_) if ledger.owes_sealing(marks) && !self.location.backups.copies().is_empty() => {
+        match metadata.key_id().ok().flatten() {
+            Some(_) if ledger.needs_rekey(metadata) && !self.location.backups.copies().is_empty() => {
                 warn("on, but the automatic backups may not have followed yet", "Run `mymem encrypt`")
             }
-            Some(_) if ledger.owes_archive(marks) && self.archive.is_some() => {
+            Some(_) if ledger.needs_archive_rekey(metadata) && self.archive.is_some() => {
                 warn("on, but the archive may not have followed yet", "Run `mymem encrypt`")
             }
             Some(id) => {
-                let place = self.location.keyring.whereabouts(&id).unwrap_or_default();
+                let place = self.location.keyring.describe_source(&id).unwrap_or_default();
                 Check::ok("encryption", format!("on, with the key {id} from {place}"))
             }
             None if self.location.keyring.configured().is_some() => {
@@ -40,9 +40,9 @@ impl Scheduler {
         }
     }
 
-    fn check_erases(&self, marks: &Marks, ledger: &Ledger) -> Option<Check> {
+    fn check_erases(&self, metadata: &Metadata, ledger: &Ledger) -> Option<Check> {
         const REMAINS: &str = "an erased memory may still be in";
-        if ledger.owes_clearing(marks) || ledger.owes_wiping(marks) {
+        if ledger.needs_clearing(metadata) || ledger.needs_wiping(metadata) {
             let cause = ledger.clearing_failure.as_ref().or(ledger.wiping_failure.as_ref());
             let cause = cause.map(|cause| format!(": {cause}")).unwrap_or_default();
             let message = format!("{REMAINS} the store's files or in an automatic backup{cause}");
@@ -53,9 +53,9 @@ impl Scheduler {
         Some(Check::trouble("backups", Status::Warn, message, "Delete that file once you no longer need it"))
     }
 
-    fn check_backups(&self, marks: &Marks, ledger: &Ledger) -> Check {
+    fn check_backups(&self, metadata: &Metadata, ledger: &Ledger) -> Check {
         let warn = |message: String| Check::trouble("backups", Status::Warn, message, "Run `mymem backup`");
-        if let Some(check) = self.check_erases(marks, ledger) {
+        if let Some(check) = self.check_erases(metadata, ledger) {
             return check;
         }
         let kept = self.location.backups.made_for(Reason::Schedule);
@@ -75,7 +75,7 @@ impl Scheduler {
         let age = ledger.current_at.map_or(0, |at| mymem_host::unix_time_ms().abs_diff(at));
         // A home that nobody has used for a while is not behind.
         let was_tried = |since: Duration| Duration::from_millis(age) > since + self.policy.interval && since > RETRY;
-        if self.location.backups.since_tried().is_some_and(was_tried) {
+        if self.location.backups.since_last_attempt().is_some_and(was_tried) {
             return warn(format!("the newest, {name}, is overdue"));
         }
         Check::ok("backups", format!("{} kept; the newest, {name}, is whole", kept.len()))

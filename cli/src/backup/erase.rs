@@ -7,7 +7,7 @@ use crate::failure::{Kind, Result};
 use mymem_storage::backup::Overlay;
 use mymem_storage::backup::{BackupFile, Writer, unwritable};
 use mymem_storage::backup::{LOCK_TIMEOUT, LockedFolder, Reason};
-use mymem_storage::marks::Marks;
+use mymem_storage::metadata::Metadata;
 use mymem_storage::{Salvage, Sink, Store, Traces};
 use std::fs::File;
 use std::io::Seek;
@@ -23,16 +23,17 @@ impl Scheduler {
         let later = |place: &str, failure| vec![format!("{place}, until MyMem tries again: {failure}")];
         let mut store = self.location.open_raw();
         let backups = self.location.backups.lock(LOCK_TIMEOUT);
-        let mut unreached = match backups.map_err(Into::into).and_then(|held| Ok((held, self.survey(&mut *store)?))) {
+        let mut unreached = match backups.map_err(Into::into).and_then(|held| Ok((held, self.read_state(&mut *store)?)))
+        {
             Err(failure) => later("the store's log and the automatic backups", failure),
-            Ok((backups, (marks, mut ledger))) => {
-                let cleared = self.clear(&backups, &marks, &mut ledger);
-                let wiped = self.wipe(&backups, &mut *store, &marks, &mut ledger);
+            Ok((backups, (metadata, mut ledger))) => {
+                let cleared = self.clear(&backups, &metadata, &mut ledger);
+                let wiped = self.wipe(&backups, &mut *store, &metadata, &mut ledger);
                 let copies = cleared.unwrap_or_else(|failure| later("the automatic backups", failure));
                 [copies, wiped.unwrap_or_else(|failure| later("the store's log and free space", failure))].concat()
             }
         };
-        unreached.extend(self.waiting_turns().chain(self.beyond_reach(true)));
+        unreached.extend(self.waiting_turns().chain(self.unreachable_copies(true)));
         unreached
     }
 
@@ -40,12 +41,17 @@ impl Scheduler {
     pub fn after_guests_erase(&self, is_allowed: bool) -> Vec<String> {
         let is_done = is_allowed && self.run_pending(GUEST_TIMEOUT).is_ok();
         let pending = (!is_done).then(|| "the store's log and the automatic backups, until MyMem tries again".into());
-        pending.into_iter().chain(self.waiting_turns()).chain(self.beyond_reach(true)).collect()
+        pending.into_iter().chain(self.waiting_turns()).chain(self.unreachable_copies(true)).collect()
     }
 
     /// Applies the store's tombstones to each copy, and names those that it cannot. Each file is replaced in one step,
     /// and one that has the tombstones is passed over, so after a kill this goes on where it was.
-    pub(super) fn clear(&self, backups: &LockedFolder, marks: &Marks, ledger: &mut Ledger) -> Result<Vec<String>> {
+    pub(super) fn clear(
+        &self,
+        backups: &LockedFolder,
+        metadata: &Metadata,
+        ledger: &mut Ledger,
+    ) -> Result<Vec<String>> {
         let mut copies = backups.folder.copies();
         // The log of a damaged file shares its fate.
         copies.retain(|(_, path)| path.extension().is_some_and(|ending| ending == "mymem" || ending == "db"));
@@ -72,7 +78,7 @@ impl Scheduler {
             }
         }
         if outcome.is_ok() {
-            ledger.cleared.clone_from(&marks.erased);
+            ledger.cleared.clone_from(&metadata.erased);
         }
         ledger.clearing_failure = outcome.as_ref().err().map(ToString::to_string);
         let written = ledger.write(backups);
@@ -83,12 +89,12 @@ impl Scheduler {
         &self,
         backups: &LockedFolder,
         store: &mut dyn Store,
-        marks: &Marks,
+        metadata: &Metadata,
         ledger: &mut Ledger,
     ) -> Result<Vec<String>> {
         let outcome: Result<_> = store.wipe_traces(Traces::Erased).map_err(Into::into);
         if outcome.is_ok() {
-            ledger.wiped.clone_from(&marks.erased);
+            ledger.wiped.clone_from(&metadata.erased);
         }
         ledger.wiping_failure = outcome.as_ref().err().map(ToString::to_string);
         let written = ledger.write(backups);

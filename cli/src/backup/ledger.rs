@@ -4,7 +4,7 @@ use crate::failure::Result;
 use mymem_storage::Location;
 use mymem_storage::backup::unwritable;
 use mymem_storage::backup::{LEDGER, LockedFolder};
-use mymem_storage::marks::Marks;
+use mymem_storage::metadata::Metadata;
 use serde::{Deserialize, Serialize};
 
 const VERSION: u32 = 1;
@@ -29,13 +29,13 @@ pub struct Ledger {
     /// The names of the copies that the last erase could not be applied to.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub uncleared: Vec<String>,
-    /// The version of the encryption mark that the copies in the home have followed, and that the archive has.
+    /// The version of the encryption record that the copies in the home have followed, and that the archive has.
     pub sealed: Option<u64>,
     pub archive_sealed: Option<u64>,
 }
 
 impl Ledger {
-    pub fn read(location: &Location, marks: &Marks) -> Self {
+    pub fn read(location: &Location, metadata: &Metadata) -> Self {
         let content = std::fs::read(location.backups.0.join(LEDGER)).unwrap_or_default();
         let blank = Self { version: VERSION, store: location.name(), ..Self::default() };
         match serde_json::from_slice::<Self>(&content).ok().filter(|ledger| ledger.version == VERSION) {
@@ -43,7 +43,7 @@ impl Ledger {
             Some(_) => blank,
             // `encrypt` makes the folder first. Without one, the store was encrypted from the start or by another home.
             None if !location.backups.0.exists() => {
-                let version = marks.encryption.as_ref().map(|mark| mark.version);
+                let version = metadata.encryption.as_ref().map(|record| record.version);
                 Self { sealed: version, archive_sealed: version, ..blank }
             }
             None => blank,
@@ -56,24 +56,27 @@ impl Ledger {
         Ok(written.map_err(|error| unwritable(&path.display().to_string(), error))?)
     }
 
-    pub fn owes_clearing(&self, marks: &Marks) -> bool {
-        marks.erased.is_some() && marks.erased != self.cleared
+    pub fn needs_clearing(&self, metadata: &Metadata) -> bool {
+        metadata.erased.is_some() && metadata.erased != self.cleared
     }
 
-    pub fn owes_wiping(&self, marks: &Marks) -> bool {
-        marks.erased.is_some() && marks.erased != self.wiped
+    pub fn needs_wiping(&self, metadata: &Metadata) -> bool {
+        metadata.erased.is_some() && metadata.erased != self.wiped
     }
 
     /// Never for a store that is not encrypted: it may be a new one, in place of one that was lost.
-    pub fn owes_sealing(&self, marks: &Marks) -> bool {
-        marks.encryption.as_ref().is_some_and(|mark| Some(mark.version) != self.sealed)
+    pub fn needs_rekey(&self, metadata: &Metadata) -> bool {
+        metadata.encryption.as_ref().is_some_and(|record| Some(record.version) != self.sealed)
     }
 
-    pub fn owes_archive(&self, marks: &Marks) -> bool {
-        marks.encryption.as_ref().is_some_and(|mark| Some(mark.version) != self.archive_sealed)
+    pub fn needs_archive_rekey(&self, metadata: &Metadata) -> bool {
+        metadata.encryption.as_ref().is_some_and(|record| Some(record.version) != self.archive_sealed)
     }
 
-    pub fn owes_anything(&self, marks: &Marks) -> bool {
-        self.owes_clearing(marks) || self.owes_wiping(marks) || self.owes_sealing(marks) || self.owes_archive(marks)
+    pub fn has_pending_work(&self, metadata: &Metadata) -> bool {
+        self.needs_clearing(metadata)
+            || self.needs_wiping(metadata)
+            || self.needs_rekey(metadata)
+            || self.needs_archive_rekey(metadata)
     }
 }

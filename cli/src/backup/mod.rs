@@ -31,7 +31,8 @@ pub fn save(location: &Location, path: &Path) -> Result<u64> {
     let mut file = BackupFile::new(path)?;
     file.is_kept_when_empty = start.is_empty();
     location.open_raw().dump(&mut file)?;
-    let (records, path) = (file.records(), path.display());
+    let records = file.records();
+    let path = path.display();
     let refusal = || Kind::Failed.because(format!("{location} is empty, so the backup {path} was left as it is"));
     file.kept().map(|_| records).ok_or_else(refusal)
 }

@@ -8,8 +8,8 @@ use mymem_host::Fault;
 use mymem_host::bindings::store::Value;
 use mymem_storage::backup::{BackupFile, Reader, Writer, unwritable};
 use mymem_storage::backup::{LOCK_TIMEOUT, LockedFolder, Reason};
-use mymem_storage::encryption::{self, Change, Changing, Key};
-use mymem_storage::marks::Marks;
+use mymem_storage::encryption::{self, Key, Rekey, RekeyingSink};
+use mymem_storage::metadata::Metadata;
 use mymem_storage::{Location, Sink, Store, Traces};
 use std::fs::File;
 use std::io::Seek;
@@ -29,7 +29,7 @@ pub fn turn_on(scheduler: &Scheduler, wants_new_key: bool) -> Result<Outcome> {
     let keyring = &scheduler.location.keyring;
     switch(scheduler, |current| {
         Ok(Some(match (keyring.configured(), current) {
-            _ if keyring.awaits_its_file() => keyring.create()?,
+            _ if keyring.is_key_file_missing() => keyring.create()?,
             (Some(_), _) if wants_new_key => {
                 return Err(Kind::Failed.because("the config names the key; to change it, see docs/encryption.md"));
             }
@@ -45,33 +45,34 @@ pub fn turn_off(scheduler: &Scheduler) -> Result<Outcome> {
 }
 
 fn switch(scheduler: &Scheduler, choose: impl FnOnce(Option<&Key>) -> Result<Option<Key>>) -> Result<Outcome> {
-    let (location, mut store) = (&scheduler.location, scheduler.location.open_raw());
+    let location = &scheduler.location;
+    let mut store = scheduler.location.open_raw();
     store.verify()?;
     let backups = location.backups.lock(LOCK_TIMEOUT)?;
-    let marks = Marks::read(&mut *store)?;
-    let named = marks.key_id().ok().flatten();
-    // If the mark is lost, the records still name their key.
+    let metadata = Metadata::read(&mut *store)?;
+    let named = metadata.key_id().ok().flatten();
+    // If the record is lost, the records still name their key.
     let first = store.scan(String::new(), "~".into(), 8)?;
     let id = named.clone().or_else(|| first.iter().find_map(|entry| encryption::key_id_on(&entry.value)));
     if id.is_none() {
-        marks.key_id()?;
+        metadata.key_id()?;
     }
     let current = id.map(|id| location.keyring.find(&id, location)).transpose()?;
     let key = choose(current.as_ref())?;
-    let change = Change { from: current.as_ref(), to: key.as_ref() };
+    let change = Rekey { from: current.as_ref(), to: key.as_ref() };
     let is_new = change.is_needed() || named != key.as_ref().map(Key::id);
     if is_new {
-        rewrite(&mut *store, &marks, change, &location.backups.0)?;
+        rewrite(&mut *store, &metadata, change, &location.backups.0)?;
     }
     let unfinished =
         |failure| Kind::Storage.because(format!("the store is done, but not its copies: {failure}. Run this again"));
     let unreached = scheduler.follow_key(&backups, &mut *store).map_err(unfinished)?;
-    let unreached = [unreached, scheduler.beyond_reach(key.is_some())].concat();
+    let unreached = [unreached, scheduler.unreachable_copies(key.is_some())].concat();
     Ok(Outcome { key, is_new, unreached })
 }
 
 /// The changed records pass through a backup that has no name, and so does not outlast this process.
-fn rewrite(store: &mut dyn Store, marks: &Marks, change: Change, folder: &Path) -> Result<()> {
+fn rewrite(store: &mut dyn Store, metadata: &Metadata, change: Rekey, folder: &Path) -> Result<()> {
     let name = format!("a working copy in {}", folder.display());
     let file = tempfile::tempfile_in(folder).map_err(|error| unwritable(&name, error))?;
     let read_back = || {
@@ -84,11 +85,11 @@ fn rewrite(store: &mut dyn Store, marks: &Marks, change: Change, folder: &Path) 
             Err(fault) => Box::new(std::iter::once(Err::<(String, Value), Fault>(fault))),
         }
     });
-    Ok(store.replace(&mut Changing::new(change, marks, &mut Writer::new(name.clone(), &file)?), &mut new)?)
+    Ok(store.replace(&mut RekeyingSink::new(change, metadata, &mut Writer::new(name.clone(), &file)?), &mut new)?)
 }
 
 /// Brings all that is outside the records to the store's key, and names what it cannot. Doing it twice is harmless.
-pub(super) fn reach_copies(
+pub(super) fn rekey_copies(
     location: &Location,
     backups: &LockedFolder,
     store: &mut dyn Store,
@@ -105,7 +106,7 @@ pub(super) fn reach_copies(
             unreached.push(format!("{name}, which is damaged or needs another key"));
             continue;
         };
-        let change = Change { from: from.as_ref(), to: key };
+        let change = Rekey { from: from.as_ref(), to: key };
         if change.is_needed() {
             let mut changed = BackupFile::new(&path)?;
             for record in change.apply(Reader::new(name, file)?) {

@@ -2,17 +2,17 @@
 
 use super::rekey;
 use super::scheduler::Scheduler;
-use super::tombstones::Family;
+use super::tombstones::RecordSet;
 use crate::failure::{Kind, Result};
 use mymem_host::Fault;
 use mymem_host::bindings::store::{Value, Write};
 use mymem_storage::backup::Overlay;
 use mymem_storage::backup::{BackupFile, inspect};
 use mymem_storage::backup::{LOCK_TIMEOUT, LockedFolder, Reason};
-use mymem_storage::encryption::{Change, Changing, Key};
+use mymem_storage::encryption::{Key, Rekey, RekeyingSink};
 use mymem_storage::loss::{self, Finding, Loss};
-use mymem_storage::marks::{self, Marks};
-use mymem_storage::{Location, Registration, Rescue, Sink};
+use mymem_storage::metadata::{self, Metadata};
+use mymem_storage::{FileReplacement, Location, Registration, Sink};
 use std::fs::File;
 use std::path::PathBuf;
 
@@ -56,14 +56,14 @@ impl Condition {
 pub fn restore(scheduler: &Scheduler, name: &str, file: File) -> Result<Restored> {
     let location = &scheduler.location;
     let mut backup = Overlay::open(name, file)?;
-    let backup_marks = Marks::read(&mut backup)?;
+    let backup_metadata = Metadata::read(&mut backup)?;
     // A missing key is reported before anything is touched.
-    location.of_backup(&backup).key_of(&backup_marks)?;
+    location.of_backup(&backup).key_of(&backup_metadata)?;
     let condition = Condition::of(location)?;
     if condition != Condition::Sound && backup.count() == 0 {
         return Err(Kind::Failed.because(format!("{name} is empty. Nothing was changed")));
     }
-    let id = location.registration()?.map(|registered| registered.id).or(backup_marks.store_id());
+    let id = location.registration()?.map(|registered| registered.id).or(backup_metadata.store_id());
     put_in_place(scheduler, condition, backup, id)
 }
 
@@ -94,12 +94,12 @@ fn adopt(scheduler: &Scheduler) -> Result<Restored> {
     let location = &scheduler.location;
     let was_encrypted = former_key_id(location)?.is_some();
     let mut store = location.open_unchecked();
-    let marks = Marks::read(&mut *store)?;
-    let mut key = location.key_of(&marks)?;
-    let id = marks.store_id().unwrap_or_else(marks::new_store_id);
-    let (name, mark) = marks::identity(&id);
-    store.commit(Vec::new(), vec![Write { key: name, value: Some(mark) }], false)?;
-    location.register(Registration { id, key: marks.key_id()? })?;
+    let metadata = Metadata::read(&mut *store)?;
+    let mut key = location.key_of(&metadata)?;
+    let id = metadata.store_id().unwrap_or_else(metadata::new_store_id);
+    let (name, record) = metadata::identity(&id);
+    store.commit(Vec::new(), vec![Write { key: name, value: Some(record) }], false)?;
+    location.register(Registration { id, key: metadata.key_id()? })?;
     if was_encrypted && key.is_none() {
         key = rekey::turn_on(scheduler, false)?.key;
     }
@@ -117,11 +117,11 @@ fn put_in_place(
     let backups = location.backups.lock(LOCK_TIMEOUT)?;
     let mut store = location.open_unchecked();
     let new_file = location.file().filter(|_| condition.needs_new_file());
-    let marks = if new_file.is_some() { Marks::default() } else { Marks::read(&mut *store)? };
+    let metadata = if new_file.is_some() { Metadata::default() } else { Metadata::read(&mut *store)? };
     let is_in_use = condition == Condition::Sound && !store.is_empty()?;
 
-    let store_key = location.key_of(&marks)?;
-    let backup_key = location.of_backup(&backup).key_of(&Marks::read(&mut backup)?)?;
+    let store_key = location.key_of(&metadata)?;
+    let backup_key = location.of_backup(&backup).key_of(&Metadata::read(&mut backup)?)?;
     let key = match &store_key {
         Some(key) => Some(key.clone()),
         None if is_in_use => backup_key.clone(),
@@ -130,29 +130,40 @@ fn put_in_place(
     let records = backup.count();
     let erased = carry_over(scheduler, &backups, &backup, is_in_use)?;
 
-    // The identity and the erases that count are the store's, not those from before the backup.
-    let id = marks.store_id().or(id).unwrap_or_else(marks::new_store_id);
-    let own_marks = marks.erased.as_deref().map(marks::erased).into_iter().chain([marks::identity(&id)]);
-    let is_replaced = |key: &str| [marks::ERASED, marks::IDENTITY].contains(&key);
-    let new = backup.records().filter(|record| !matches!(record, Ok((key, _)) if is_replaced(key)));
-    let new = &mut Change { from: backup_key.as_ref(), to: key.as_ref() }.apply(new.chain(own_marks.map(Ok)));
+    let id = metadata.store_id().or(id).unwrap_or_else(metadata::new_store_id);
+    let rekey = Rekey { from: backup_key.as_ref(), to: key.as_ref() };
+    let new = &mut rekey.apply(with_own_metadata(&backup, &metadata, &id));
     let replaced = match new_file {
         Some(path) => {
             let aside = backups.path_for(Reason::Damage)?;
-            Rescue::begin(path)?.replace(new, &aside)?;
+            FileReplacement::begin(path)?.replace(new, &aside)?;
             aside.exists().then_some(aside)
         }
         None => {
             let mut old = BackupFile::new(&backups.path_for(Reason::Restore)?)?;
-            let mut changing = Changing::new(Change { from: store_key.as_ref(), to: key.as_ref() }, &marks, &mut old);
-            store.replace(&mut NoNewErase { expected: marks.erased.clone(), seen: None, sink: &mut changing }, new)?;
+            let mut changing =
+                RekeyingSink::new(Rekey { from: store_key.as_ref(), to: key.as_ref() }, &metadata, &mut old);
+            store
+                .replace(&mut NoNewErase { expected: metadata.erased.clone(), seen: None, sink: &mut changing }, new)?;
             old.kept()
         }
     };
     location.register(Registration { id, key: key.as_ref().map(Key::id) })?;
     drop(backups);
-    scheduler.catch_up();
+    scheduler.run_pending_or_warn();
     Ok(Restored { records, erased, replaced, key: key.clone() })
+}
+
+/// A backup's records. The identity and the erases that count are the store's, not those from before the backup.
+fn with_own_metadata(
+    backup: &Overlay,
+    metadata: &Metadata,
+    id: &str,
+) -> impl Iterator<Item = std::result::Result<(String, Value), Fault>> + use<> {
+    let own = metadata.erased.as_deref().map(metadata::erased).into_iter().chain([metadata::identity(id)]);
+    let is_replaced = |key: &str| [metadata::ERASED, metadata::IDENTITY].contains(&key);
+    let kept = backup.records().filter(move |record| !matches!(record, Ok((key, _)) if is_replaced(key)));
+    kept.chain(own.map(Ok))
 }
 
 /// Brings into a backup what must outlast a restore: the erases, and the names of the archive's folders, without which
@@ -160,7 +171,7 @@ fn put_in_place(
 fn carry_over(scheduler: &Scheduler, backups: &LockedFolder, backup: &Overlay, is_in_use: bool) -> Result<u64> {
     let location = &scheduler.location;
     let mut eraser = scheduler.eraser();
-    let mut folders = Family::default();
+    let mut folders = RecordSet::default();
     let mut gather = |source: &Location| eraser.gather(source).and_then(|()| folders.gather(source, ARCHIVE_FOLDERS));
     if is_in_use {
         gather(location)?;
@@ -204,7 +215,7 @@ fn former_key_id(location: &Location) -> Result<Option<String>> {
     })
 }
 
-/// Fails a dump in which the store has an erase that came after its tombstones were read.
+/// Optimistic concurrency: fails a dump in which the store has an erase that came after its tombstones were read.
 struct NoNewErase<'a> {
     expected: Option<String>,
     seen: Option<String>,
@@ -213,8 +224,8 @@ struct NoNewErase<'a> {
 
 impl Sink for NoNewErase<'_> {
     fn put(&mut self, key: &str, value: &Value) -> std::result::Result<(), Fault> {
-        if key == marks::ERASED {
-            self.seen = Some(marks::erase_token(value));
+        if key == metadata::ERASED {
+            self.seen = Some(metadata::erase_token(value));
         }
         self.sink.put(key, value)
     }

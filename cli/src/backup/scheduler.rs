@@ -1,6 +1,6 @@
 //! Makes the automatic backups, and has every copy in the home follow an erase or a change of key.
 //!
-//! What is owed follows from the store's marks and the home's ledger, so any process finishes what a killed one began.
+//! The pending work follows from the store's metadata and the home's ledger, so any process finishes what a killed one began.
 
 use super::ledger::Ledger;
 use super::tombstones::Eraser;
@@ -9,7 +9,7 @@ use crate::failure::Result;
 use crate::home::Home;
 use mymem_storage::archive::Archive;
 use mymem_storage::backup::{LOCK_TIMEOUT, LockedFolder, Reason};
-use mymem_storage::marks::Marks;
+use mymem_storage::metadata::Metadata;
 use mymem_storage::{Location, Store};
 use serde_json::Value;
 use std::path::PathBuf;
@@ -52,32 +52,32 @@ impl Scheduler {
     }
 
     /// Whether a command that ends now should start `mymem backup --due`.
-    pub fn is_backup_owed(&self, marks: &Marks) -> bool {
-        let (ledger, made) =
-            (Ledger::read(&self.location, marks), self.home.path().metadata().and_then(|home| home.created()));
+    pub fn should_start_backup(&self, metadata: &Metadata) -> bool {
+        let ledger = Ledger::read(&self.location, metadata);
+        let made = self.home.path().metadata().and_then(|home| home.created());
         let is_new =
             made.is_ok_and(|made| made.elapsed().is_ok_and(|age| age < FIRST_BACKUP.min(self.policy.interval)));
-        (ledger.owes_anything(marks) || (!is_new && self.is_due(&ledger)))
-            && self.location.backups.since_tried().is_none_or(|since| since >= RETRY.min(self.policy.interval))
-            && self.location.backups.note_try()
+        (ledger.has_pending_work(metadata) || (!is_new && self.is_due(&ledger)))
+            && self.location.backups.since_last_attempt().is_none_or(|since| since >= RETRY.min(self.policy.interval))
+            && self.location.backups.record_attempt()
     }
 
     /// Gives the backup if it made one.
     pub fn back_up(&self, trigger: Trigger) -> Result<Option<PathBuf>> {
         let mut store = self.location.open_raw();
         let is_wanted = |ledger: &Ledger| trigger == Trigger::Now || self.is_due(ledger);
-        if !is_wanted(&self.survey(&mut *store)?.1) || store.is_empty()? {
+        if !is_wanted(&self.read_state(&mut *store)?.1) || store.is_empty()? {
             return Ok(None);
         }
         let backups = self.location.backups.lock(LOCK_TIMEOUT)?;
         // Another process may have made it while this one waited.
-        let (marks, mut ledger) = self.survey(&mut *store)?;
+        let (metadata, mut ledger) = self.read_state(&mut *store)?;
         if !is_wanted(&ledger) {
             return Ok(None);
         }
         let present = store.changes(None, 0)?.next;
         let position = Some((present.generation, present.sequence));
-        let older = backups.rotation(marks.store_id())?;
+        let older = backups.rotation(metadata.store_id())?;
         // A store that has not changed gets no further backup, which would only push out an older one.
         let is_needed = trigger == Trigger::Now || position != ledger.position || older.is_empty();
         let made = if is_needed { backups.save(&mut *store, Reason::Schedule)? } else { None };
@@ -93,29 +93,29 @@ impl Scheduler {
     /// Finishes an erase or a change of key. A step that fails does not hold up the others.
     pub fn run_pending(&self, lock_timeout: Duration) -> Result<()> {
         let mut store = self.location.open_raw();
-        let (marks, ledger) = self.survey(&mut *store)?;
-        if !ledger.owes_anything(&marks) {
+        let (metadata, ledger) = self.read_state(&mut *store)?;
+        if !ledger.has_pending_work(&metadata) {
             return Ok(());
         }
         let backups = self.location.backups.lock(lock_timeout)?;
-        let (marks, mut ledger) = self.survey(&mut *store)?;
+        let (metadata, mut ledger) = self.read_state(&mut *store)?;
         let mut outcomes = Vec::new();
-        if ledger.owes_clearing(&marks) {
-            outcomes.push(self.clear(&backups, &marks, &mut ledger));
+        if ledger.needs_clearing(&metadata) {
+            outcomes.push(self.clear(&backups, &metadata, &mut ledger));
         }
-        if ledger.owes_wiping(&marks) {
-            outcomes.push(self.wipe(&backups, &mut *store, &marks, &mut ledger));
+        if ledger.needs_wiping(&metadata) {
+            outcomes.push(self.wipe(&backups, &mut *store, &metadata, &mut ledger));
         }
-        if ledger.owes_sealing(&marks) {
+        if ledger.needs_rekey(&metadata) {
             outcomes.push(self.follow_key(&backups, &mut *store));
-        } else if ledger.owes_archive(&marks) {
-            outcomes.push(self.reseal_archive(&backups, &marks, &mut ledger));
+        } else if ledger.needs_archive_rekey(&metadata) {
+            outcomes.push(self.reseal_archive(&backups, &metadata, &mut ledger));
         }
         outcomes.into_iter().try_for_each(|outcome| outcome.map(drop))
     }
 
     /// As [`Scheduler::run_pending`], with only a warning if it cannot.
-    pub fn catch_up(&self) {
+    pub fn run_pending_or_warn(&self) {
         if let Err(failure) = self.run_pending(LOCK_TIMEOUT) {
             crate::warn(format!("an erase or a change of key is not finished yet: {failure}"));
         }
@@ -127,22 +127,22 @@ impl Scheduler {
 
     /// Has every copy follow the store's encryption, or its lack of it, and names what could not.
     pub(super) fn follow_key(&self, backups: &LockedFolder, store: &mut dyn Store) -> Result<Vec<String>> {
-        let (marks, mut ledger) = self.survey(store)?;
-        let key = self.location.key_of(&marks)?;
-        let unreached = super::rekey::reach_copies(&self.location, backups, store, key.as_ref())?;
-        ledger.sealed = marks.encryption.as_ref().map(|mark| mark.version);
+        let (metadata, mut ledger) = self.read_state(store)?;
+        let key = self.location.key_of(&metadata)?;
+        let unreached = super::rekey::rekey_copies(&self.location, backups, store, key.as_ref())?;
+        ledger.sealed = metadata.encryption.as_ref().map(|record| record.version);
         ledger.write(backups)?;
-        Ok([unreached, self.reseal_archive(backups, &marks, &mut ledger)?].concat())
+        Ok([unreached, self.reseal_archive(backups, &metadata, &mut ledger)?].concat())
     }
 
-    fn reseal_archive(&self, backups: &LockedFolder, marks: &Marks, ledger: &mut Ledger) -> Result<Vec<String>> {
+    fn reseal_archive(&self, backups: &LockedFolder, metadata: &Metadata, ledger: &mut Ledger) -> Result<Vec<String>> {
         let unreached = self.archive.as_ref().map(Archive::reseal).transpose()?.unwrap_or_default();
-        ledger.archive_sealed = marks.encryption.as_ref().map(|mark| mark.version);
+        ledger.archive_sealed = metadata.encryption.as_ref().map(|record| record.version);
         ledger.write(backups).map(|()| unreached)
     }
 
     /// Where else a user's memories may be. Some of those places are only ever `in_clear`.
-    pub(super) fn beyond_reach(&self, in_clear: bool) -> Vec<String> {
+    pub(super) fn unreachable_copies(&self, in_clear: bool) -> Vec<String> {
         if !in_clear {
             return vec!["backups that you made yourself".into()];
         }
@@ -161,10 +161,10 @@ impl Scheduler {
         used.map(|(name, _)| format!("turns that wait in the home's {name}/"))
     }
 
-    pub(super) fn survey(&self, store: &mut dyn Store) -> Result<(Marks, Ledger)> {
-        let marks = Marks::read(store)?;
-        let ledger = Ledger::read(&self.location, &marks);
-        Ok((marks, ledger))
+    pub(super) fn read_state(&self, store: &mut dyn Store) -> Result<(Metadata, Ledger)> {
+        let metadata = Metadata::read(store)?;
+        let ledger = Ledger::read(&self.location, &metadata);
+        Ok((metadata, ledger))
     }
 
     /// A clock that was set back is no reason to wait longer.

@@ -25,11 +25,11 @@ pub struct Applied {
     pub is_changed: bool,
 }
 
-/// Records of one family, decrypted, by key.
+/// Records whose keys share a prefix, decrypted, by key.
 #[derive(Default)]
-pub struct Family(BTreeMap<String, String>);
+pub struct RecordSet(BTreeMap<String, String>);
 
-impl Family {
+impl RecordSet {
     /// Adds those of a store or a backup. It leaves out damaged ones, which are not text.
     pub fn gather(&mut self, location: &Location, prefix: &str) -> Result<()> {
         let mut store = location.open();
@@ -63,14 +63,14 @@ impl Family {
 pub struct Eraser<'a> {
     location: &'a Location,
     component: Option<&'a Path>,
-    tombstones: Family,
+    tombstones: RecordSet,
     /// None until a backup needs it, so that a plain restore works without the component.
     memory: Option<Memory<Location>>,
 }
 
 impl<'a> Eraser<'a> {
     pub fn new(location: &'a Location, component: Option<&'a Path>) -> Self {
-        Self { location, component, tombstones: Family::default(), memory: None }
+        Self { location, component, tombstones: RecordSet::default(), memory: None }
     }
 
     /// Takes in the tombstones of a store or a backup.

@@ -5,15 +5,15 @@ use std::process::{Command, Stdio};
 
 /// If it cannot start, the work stays queued for whichever process comes next.
 pub fn work_due(service: &Service) {
-    leave(service, "maintain");
+    spawn(service, "maintain");
 }
 
 /// Leaves the automatic backup, so that no command takes longer for it.
 pub fn back_up(service: &Service) {
-    leave(service, "backup");
+    spawn(service, "backup");
 }
 
-fn leave(service: &Service, work: &str) {
+fn spawn(service: &Service, work: &str) {
     let spawned = std::env::current_exe().and_then(|binary| {
         let mut command = Command::new(binary);
         command.args([work, "--due"]).args(service.options());

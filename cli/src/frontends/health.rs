@@ -21,8 +21,10 @@ impl Health {
     /// Waits for a database that is not up yet. The receiver gets any other failure at the start, such as a
     /// wrong password.
     pub fn watch(service: &Arc<Service>) -> (Self, oneshot::Receiver<Failure>) {
-        let (health, (sender, receiver)) = (Self::default(), oneshot::channel());
-        let (own, service) = (health.clone(), Arc::clone(service));
+        let health = Self::default();
+        let (sender, receiver) = oneshot::channel();
+        let own = health.clone();
+        let service = Arc::clone(service);
         std::thread::spawn(move || sender.send(own.probe(&service)));
         (health, receiver)
     }
@@ -32,7 +34,9 @@ impl Health {
     }
 
     fn probe(&self, service: &Service) -> Failure {
-        let (mut open, mut has_started, mut trouble) = (None::<(Location, EncryptingStore)>, false, None);
+        let mut open = None::<(Location, EncryptingStore)>;
+        let mut has_started = false;
+        let mut trouble = None;
         loop {
             let location = match service.settings() {
                 Ok(settings) => settings.location.clone(),
@@ -50,7 +54,7 @@ impl Health {
                         service.wake();
                     }
                 }
-                Err(failure) if !has_started && !store.is_away() => return failure,
+                Err(failure) if !has_started && !store.is_unreachable() => return failure,
                 Err(failure) if trouble.as_ref() == Some(&failure.message) => {}
                 Err(failure) => crate::warn(format!("waiting for the store: {}", trouble.insert(failure.message))),
             }

@@ -1,6 +1,7 @@
 //! What the front ends that speak HTTP share: listening, tokens and stopping.
 
-use crate::failure::{Kind, Result};
+use crate::failure::{Failure, Kind, Result};
+use std::io;
 use std::net::TcpListener;
 use subtle::ConstantTimeEq;
 use tokio::runtime::Runtime;
@@ -11,11 +12,29 @@ pub fn runtime() -> Result<Runtime> {
     runtime.map_err(|error| Kind::Failed.because(format!("cannot start the server: {error}")))
 }
 
+/// An address that cannot be listened on.
+pub struct ListenError {
+    address: String,
+    cause: io::Error,
+}
+
+impl ListenError {
+    pub fn is_in_use(&self) -> bool {
+        self.cause.kind() == io::ErrorKind::AddrInUse
+    }
+}
+
+impl From<ListenError> for Failure {
+    fn from(ListenError { address, cause }: ListenError) -> Self {
+        Kind::Failed.because(format!("cannot listen on {address}: {cause}"))
+    }
+}
+
 /// A listener that is ready for `tokio::net::TcpListener::from_std`.
-pub fn listen(host: &str, port: u16) -> Result<TcpListener> {
+pub fn listen(host: &str, port: u16) -> std::result::Result<TcpListener, ListenError> {
     let listener = TcpListener::bind((host.trim_matches(['[', ']']), port));
     let listener = listener.and_then(|listener| listener.set_nonblocking(true).map(|()| listener));
-    listener.map_err(|error| Kind::Failed.because(format!("cannot listen on {host}:{port}: {error}")))
+    listener.map_err(|cause| ListenError { address: format!("{host}:{port}"), cause })
 }
 
 /// 256 random bits, in hex.

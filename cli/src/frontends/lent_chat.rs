@@ -52,7 +52,8 @@ impl Chat for Peer {
         }
         self.waiting.lock().remove(&id);
         let response = response.ok_or(ModelError::Unavailable("OpenClaw's model did not answer in time".into()))?;
-        let (result, error) = (&response["result"], &response["error"]);
+        let result = &response["result"];
+        let error = &response["error"];
         let cause = format!("OpenClaw's model: {}", error["message"].as_str().unwrap_or("the reply was empty"));
         let tokens = |name: &str| result[name].as_u64().unwrap_or(0) as u32;
         match result["text"].as_str().filter(|text| !text.trim().is_empty()) {

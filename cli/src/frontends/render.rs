@@ -9,38 +9,39 @@ pub enum Reader {
 }
 
 pub fn text(method: &str, result: &Value, reader: Reader) -> String {
-    let view = View { reader };
+    let renderer = Renderer { reader };
     let lines = match method {
-        "mymem_store" | "keep-secret" => view.stored(result),
-        "mymem_recall" => view.memories(&result["memories"], "No memory matches."),
-        "batches" => or_else(items(&result["batches"]).map(|batch| view.batch(batch)).collect(), "No batches."),
-        "mymem_explain" => view.explanation(result),
+        "mymem_store" | "keep-secret" => renderer.stored(result),
+        "mymem_recall" => renderer.memories(&result["memories"], "No memory matches."),
+        "batches" => or_else(items(&result["batches"]).map(|batch| renderer.batch(batch)).collect(), "No batches."),
+        "mymem_explain" => renderer.explanation(result),
         "mymem_update" | "mymem_promote" | "mymem_archive" => vec![match result["supersedes"].as_str() {
             Some(old) => format!(
                 "The current version is {}; it replaces {old}, which stays in history.",
-                view.word(&result["id"])
+                renderer.escaped(&result["id"])
             ),
-            None => format!("Updated {}.", view.word(&result["id"])),
+            None => format!("Updated {}.", renderer.escaped(&result["id"])),
         }],
         "undo" => {
-            let [action, id, summary] = ["action", "id", "summary"].map(|key| view.word(&result[key]));
+            let [action, id, summary] = ["action", "id", "summary"].map(|key| renderer.escaped(&result[key]));
             vec![format!("Undone, so {id} is {action}: {summary}")]
         }
-        "audit" => or_else(items(&result["changes"]).map(|change| view.change(change)).collect(), "No changes."),
-        "scenes" => {
-            or_else(items(&result["scenes"]).map(|scene| view.fields(scene).join("\n") + "\n").collect(), "No scenes.")
-        }
-        "mymem_forget" => view.forgotten(result),
-        "mymem_link" => vec![format!("Linked {}.", view.edge(result))],
+        "audit" => or_else(items(&result["changes"]).map(|change| renderer.change(change)).collect(), "No changes."),
+        "scenes" => or_else(
+            items(&result["scenes"]).map(|scene| renderer.fields(scene).join("\n") + "\n").collect(),
+            "No scenes.",
+        ),
+        "mymem_forget" => renderer.forgotten(result),
+        "mymem_link" => vec![format!("Linked {}.", renderer.edge(result))],
         "mymem_list" => {
-            let (mut lines, shown) =
-                (view.memories(&result["memories"], "No memories."), items(&result["memories"]).count());
+            let mut lines = renderer.memories(&result["memories"], "No memories.");
+            let shown = items(&result["memories"]).count();
             lines.extend((result["total"] != shown).then(|| format!("Showing {shown} of {}.", result["total"])));
             lines
         }
-        "mymem_stats" | "mymem_compact" => view.fields(result),
-        "show" => view.shown(result),
-        "mymem_doctor" | "mmr.verify" => view.diagnosis(result),
+        "mymem_stats" | "mymem_compact" => renderer.fields(result),
+        "show" => renderer.shown(result),
+        "mymem_doctor" | "mmr.verify" => renderer.diagnosis(result),
         _ => vec![result.to_string()],
     };
     lines.into_iter().chain(notes(result, reader)).collect::<Vec<_>>().join("\n")
@@ -49,7 +50,7 @@ pub fn text(method: &str, result: &Value, reader: Reader) -> String {
 /// A line for each thing that a result has to tell beside its content.
 pub fn notes(result: &Value, reader: Reader) -> Vec<String> {
     let all = items(&result["notes"]).chain(items(&result["notices"]));
-    all.map(|note| format!("Note: {}", View { reader }.word(note))).collect()
+    all.map(|note| format!("Note: {}", Renderer { reader }.escaped(note))).collect()
 }
 
 fn items(list: &Value) -> impl Iterator<Item = &Value> {
@@ -60,20 +61,20 @@ fn or_else(lines: Vec<String>, when_none: &str) -> Vec<String> {
     if lines.is_empty() { vec![when_none.to_owned()] } else { lines }
 }
 
-struct View {
+struct Renderer {
     reader: Reader,
 }
 
-impl View {
+impl Renderer {
     /// A value as inert text: it cannot steer a terminal, start a line of its own, or close a model's block.
-    fn word(&self, value: &Value) -> String {
+    fn escaped(&self, value: &Value) -> String {
         let text = match value {
             Value::String(text) => text.replace('\n', "\n    "),
-            Value::Array(list) => return list.iter().map(|item| self.word(item)).collect::<Vec<_>>().join(", "),
+            Value::Array(list) => return list.iter().map(|item| self.escaped(item)).collect::<Vec<_>>().join(", "),
             Value::Object(fields) => {
                 let given = fields.iter().filter(|(_, value)| !value.is_null());
-                let pairs =
-                    given.map(|(name, value)| format!("{} {}", self.word(&name.as_str().into()), self.word(value)));
+                let pairs = given
+                    .map(|(name, value)| format!("{} {}", self.escaped(&name.as_str().into()), self.escaped(value)));
                 return pairs.collect::<Vec<_>>().join(", ");
             }
             Value::Null => String::new(),
@@ -98,7 +99,7 @@ impl View {
         let spans_scopes = items(list).any(|memory| memory["scope"] != list[0]["scope"]);
         let line = |memory: &Value| match memory["scope"].as_str() {
             Some(scope) if spans_scopes && (scope == "habits" || scope.starts_with(crate::projects::PREFIX)) => {
-                format!("{} in {}", self.memory(memory), self.word(&memory["scope"]))
+                format!("{} in {}", self.memory(memory), self.escaped(&memory["scope"]))
             }
             _ => self.memory(memory),
         };
@@ -108,28 +109,33 @@ impl View {
     fn memory(&self, memory: &Value) -> String {
         // A hit has content only when it was asked for. A listed memory always has it.
         let words = memory.get("content").filter(|_| memory.get("score").is_some()).unwrap_or(&memory["summary"]);
-        let date: String = self.word(&memory["at"]).chars().take(10).collect();
-        format!("{}  {}  ({}, {date})", self.word(&memory["id"]), self.word(words), self.word(&memory["category"]))
+        let date: String = self.escaped(&memory["at"]).chars().take(10).collect();
+        format!(
+            "{}  {}  ({}, {date})",
+            self.escaped(&memory["id"]),
+            self.escaped(words),
+            self.escaped(&memory["category"])
+        )
     }
 
     fn edge(&self, edge: &Value) -> String {
-        let [from, to, kind, weight] = ["from", "to", "kind", "weight"].map(|key| self.word(&edge[key]));
+        let [from, to, kind, weight] = ["from", "to", "kind", "weight"].map(|key| self.escaped(&edge[key]));
         format!("{from} to {to} ({kind}, weight {weight})")
     }
 
     fn change(&self, change: &Value) -> String {
-        let [at, action, id, by] = ["at", "action", "id", "by"].map(|key| self.word(&change[key]));
+        let [at, action, id, by] = ["at", "action", "id", "by"].map(|key| self.escaped(&change[key]));
         format!("{at:.19}Z  {action:<11}{id}  by {}", if by.is_empty() { "upkeep" } else { &by })
     }
 
     fn batch(&self, batch: &Value) -> String {
         let [temperature, oldest, newest, count, original, stored, algorithm] =
             ["temperature", "oldest", "newest", "memories", "originalBytes", "storedBytes", "algorithm"]
-                .map(|key| self.word(&batch[key]));
+                .map(|key| self.escaped(&batch[key]));
         let heading = format!(
             "{temperature:<9}{oldest:.10} to {newest:.10}  {count} memories, {original} bytes in {stored} ({algorithm})"
         );
-        items(&batch["summary"]).fold(heading, |text, line| format!("{text}\n    {}", self.word(line)))
+        items(&batch["summary"]).fold(heading, |text, line| format!("{text}\n    {}", self.escaped(line)))
     }
 
     fn stored(&self, result: &Value) -> Vec<String> {
@@ -140,9 +146,10 @@ impl View {
             "conflict" => "Stored, though it conflicts with another memory, as",
             _ => "Stored as",
         };
-        let mut lines = vec![format!("{what} {}.", self.word(&result["id"]))];
+        let mut lines = vec![format!("{what} {}.", self.escaped(&result["id"]))];
         let candidate = |candidate: &Value| {
-            let [id, summary, kind, reason] = ["id", "summary", "kind", "reason"].map(|key| self.word(&candidate[key]));
+            let [id, summary, kind, reason] =
+                ["id", "summary", "kind", "reason"].map(|key| self.escaped(&candidate[key]));
             format!("{id}  {summary}  ({kind}: {reason})")
         };
         let candidates = self.labelled(items(&result["candidates"]).map(candidate).collect());
@@ -156,8 +163,8 @@ impl View {
 
     fn forgotten(&self, result: &Value) -> Vec<String> {
         if items(&result["forgotten"]).next().is_some() {
-            let unreached = items(&result["unreached"]).map(|place| format!("Not reached: {}", self.word(place)));
-            return [format!("Forgot {}.", self.word(&result["forgotten"]))].into_iter().chain(unreached).collect();
+            let unreached = items(&result["unreached"]).map(|place| format!("Not reached: {}", self.escaped(place)));
+            return [format!("Forgot {}.", self.escaped(&result["forgotten"]))].into_iter().chain(unreached).collect();
         }
         let mut lines = vec!["Nothing was forgotten. To forget a memory, give its id.".to_owned()];
         lines.extend(self.memories(&result["candidates"], "No memory matches."));
@@ -166,14 +173,15 @@ impl View {
 
     fn explanation(&self, result: &Value) -> Vec<String> {
         let stage = |stage: &Value| {
-            let [name, count, detail] = ["name", "count", "detail"].map(|key| self.word(&stage[key]));
+            let [name, count, detail] = ["name", "count", "detail"].map(|key| self.escaped(&stage[key]));
             format!("{name:<12}{count:>6}{:>9.2} ms  {detail}", stage["micros"].as_f64().unwrap_or(0.0) / 1000.0)
         };
-        let hit =
-            |hit: &Value| format!("{}\n    score {}: {}", self.memory(hit), hit["score"], self.word(&hit["signals"]));
+        let hit = |hit: &Value| {
+            format!("{}\n    score {}: {}", self.memory(hit), hit["score"], self.escaped(&hit["signals"]))
+        };
         let dropped = |dropped: &Value| {
             let [id, summary, reason, detail] =
-                ["id", "summary", "reason", "detail"].map(|key| self.word(&dropped[key]));
+                ["id", "summary", "reason", "detail"].map(|key| self.escaped(&dropped[key]));
             format!("{id}  {summary}\n    {reason}: {detail}")
         };
         let mut lines = Vec::new();
@@ -190,21 +198,24 @@ impl View {
     }
 
     fn fields(&self, record: &Value) -> Vec<String> {
-        let fields = record.as_object().into_iter().flatten().map(|(name, value)| (name, self.word(value)));
+        let fields = record.as_object().into_iter().flatten().map(|(name, value)| (name, self.escaped(value)));
         fields.filter(|(_, value)| !value.is_empty()).map(|(name, value)| format!("{name:<14}{value}")).collect()
     }
 
     fn shown(&self, result: &Value) -> Vec<String> {
         let mut memory = result["memory"].clone();
-        let (links, quote) = (memory["links"].take(), memory["source"]["quote"].take());
-        (memory["quote"], memory["temperature"]) = (quote, result["temperature"].clone());
+        let links = memory["links"].take();
+        let quote = memory["source"]["quote"].take();
+        memory["quote"] = quote;
+        memory["temperature"] = result["temperature"].clone();
         if memory["summary"] == memory["content"] {
             memory["summary"].take();
         }
         let mut lines = self.fields(&memory);
         lines.extend(items(&links).map(|link| format!("{:<14}{}", "link", self.edge(link))));
         for version in items(&result["history"]) {
-            let [id, state, from, words] = ["id", "state", "validFrom", "summary"].map(|key| self.word(&version[key]));
+            let [id, state, from, words] =
+                ["id", "state", "validFrom", "summary"].map(|key| self.escaped(&version[key]));
             lines.push(format!("{:<14}{id}  {words}  ({state}, from {from})", "version"));
         }
         lines.extend(items(&result["changes"]).map(|change| format!("{:<14}{}", "change", self.change(change))));
@@ -213,10 +224,11 @@ impl View {
 
     fn diagnosis(&self, result: &Value) -> Vec<String> {
         let check = |check: &Value| {
-            let [status, name, message, fix] = ["status", "name", "message", "fix"].map(|key| self.word(&check[key]));
+            let [status, name, message, fix] =
+                ["status", "name", "message", "fix"].map(|key| self.escaped(&check[key]));
             let fix = if fix.is_empty() { fix } else { format!("\n      fix: {fix}") };
             format!("{status:<6}{name}: {message}{fix}")
         };
-        items(&result["checks"]).map(check).chain([format!("Status: {}", self.word(&result["status"]))]).collect()
+        items(&result["checks"]).map(check).chain([format!("Status: {}", self.escaped(&result["status"]))]).collect()
     }
 }

@@ -3,10 +3,12 @@
 use super::lent_chat::Peer;
 use super::render::{self, Reader};
 use crate::dispatch;
+use crate::encoding;
 use crate::failure::{Failure, Kind, Result};
 use crate::service::{self, Request, Service};
 use crate::spool;
 use mymem_host::manifest::MANIFEST;
+use serde::Deserialize;
 use serde_json::{Value, json};
 use std::io::{BufRead, Read, Write};
 use std::sync::Arc;
@@ -38,12 +40,13 @@ pub fn serve(service: &Arc<Service>, is_gateway: bool) -> Result<()> {
     }
     let peer = Arc::new(Peer::default());
     std::thread::scope(|scope| {
-        let (mut input, mut line) = (std::io::stdin().lock(), Vec::new());
+        let mut input = std::io::stdin().lock();
+        let mut line = Vec::new();
         while let Some(fits) = next_line(&mut input, &mut line) {
             if !fits {
                 send_error(&leading_id(&line), INVALID_REQUEST, &service::too_large().message);
             } else if !line.trim_ascii().is_empty() {
-                receive(scope, service, &peer, &String::from_utf8_lossy(&line));
+                receive(scope, service, &peer, &mymem_files::decode_lossy(&line));
             }
         }
         peer.hang_up();
@@ -70,19 +73,17 @@ fn leading_id(line: &[u8]) -> Value {
     head.and_then(|head| serde_json::from_str::<Value>(&head).ok()).map_or(Value::Null, |mut head| head["id"].take())
 }
 
-/// Requests run here in the order they came. One gets a thread only when it has to wait for a model.
+/// Handles one line, which is a request, or the response to one of this process's own.
 fn receive<'scope>(scope: &'scope Scope<'scope, '_>, service: &'scope Service, peer: &Arc<Peer>, line: &str) {
-    let mut message =
-        match serde_json::from_str(&crate::encoding::repair_surrogates(line.trim_start_matches('\u{feff}'))) {
-            Ok(message @ Value::Object(_)) => message,
-            Ok(_) => return send_error(&Value::Null, INVALID_REQUEST, "a line must hold one request object"),
-            Err(error) => {
-                let cause = format!("the line is not JSON: {}", crate::encoding::json_error(&error));
-                // A caller that sent too deep a request is waiting for its id.
-                let id = if cause.contains("nests") { leading_id(line.as_bytes()) } else { Value::Null };
-                return send_error(&id, PARSE_ERROR, &cause);
-            }
-        };
+    let line = encoding::repair_surrogates(line);
+    let mut message = match serde_json::from_str(&line) {
+        Ok(message @ Value::Object(_)) => message,
+        Ok(_) => return send_error(&Value::Null, INVALID_REQUEST, "a line must hold one request object"),
+        Err(error) => {
+            let cause = format!("the line is not JSON: {}", encoding::json_error(&error));
+            return send_error(&id_of_refused(&line), PARSE_ERROR, &cause);
+        }
+    };
     let Value::String(method) = message["method"].take() else {
         if message.get("result").is_some() || message.get("error").is_some() {
             return peer.deliver(message);
@@ -91,22 +92,44 @@ fn receive<'scope>(scope: &'scope Scope<'scope, '_>, service: &'scope Service, p
     };
     let params = message["params"].take();
     let reply = Reply { id: message.get("id").cloned(), render: params["render"] == true, method: method.clone() };
-    if method == "host.announce" {
-        *service.lent_chat.write() = (params["args"]["chat"] == true).then(|| peer.as_model());
-        // The calls that follow meet the same faults, and name them.
-        let _ = service.publish_key();
-        service.wake();
-        return reply.send(Ok(json!({})));
-    }
-    let request =
-        if method == "host.deliver" { unseal(service, &params["args"]) } else { Request::from_params(&method, params) };
-    let request = match request {
-        Ok(request) if dispatch::is_compound(&request) => {
-            return drop(scope.spawn(move || reply.send(dispatch::call(service, request))));
+    let request = match method.as_str() {
+        "host.announce" => {
+            announce(service, peer, &params["args"]);
+            return reply.send(Ok(json!({})));
         }
-        Ok(request) => request,
-        Err(failure) => return reply.send(Err(failure)),
+        "host.deliver" => unseal(service, &params["args"]),
+        _ => Request::from_params(&method, params),
     };
+    match request {
+        Ok(request) => start(scope, service, request, reply),
+        Err(failure) => reply.send(Err(failure)),
+    }
+}
+
+/// The id of a request that is well-formed but passes a limit of the parser, such as its depth. Its sender is waiting.
+fn id_of_refused(line: &str) -> Value {
+    /// serde_json skips the other fields without recursion.
+    #[derive(Deserialize)]
+    struct Head {
+        id: Value,
+    }
+    serde_json::from_str::<Head>(line).map_or(Value::Null, |head| head.id)
+}
+
+/// The runtime says whether it lends its chat model.
+fn announce(service: &Service, peer: &Arc<Peer>, args: &Value) {
+    *service.lent_chat.write() = (args["chat"] == true).then(|| peer.as_model());
+    // The calls that follow meet the same faults, and name them.
+    let _ = service.publish_key();
+    service.wake();
+}
+
+/// Requests run on this thread, in the order they came. One gets a thread of its own only when it has to wait.
+fn start<'scope>(scope: &'scope Scope<'scope, '_>, service: &'scope Service, request: Request, reply: Reply) {
+    if dispatch::is_compound(&request) {
+        scope.spawn(move || reply.send(dispatch::call(service, request)));
+        return;
+    }
     match service.begin(request).and_then(|mut running| Ok((running.advance()?, running))) {
         Ok((Some(result), _)) => reply.send(Ok(result)),
         Ok((None, running)) => drop(scope.spawn(move || reply.send(running.finish()))),

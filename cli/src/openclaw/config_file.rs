@@ -1,9 +1,9 @@
 //! OpenClaw's config file: JSON5, edited in place so that comments and layout survive.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use mymem_files::Decoded;
 use serde_json::{Map, Value};
 
 use crate::settings_file::{self, parse_json5};
@@ -15,7 +15,7 @@ pub struct ConfigFile {
     pub path: PathBuf,
     /// The settings, with `$include` files merged in.
     pub settings: Value,
-    text: String,
+    original: Decoded,
 }
 
 /// One edit, at a dotted key.
@@ -49,10 +49,10 @@ impl ConfigFile {
     }
 
     pub fn read(path: &Path) -> Result<Self> {
-        let (text, mut settings) = read_json5(path)?;
+        let (original, mut settings) = read_json5(path)?;
         include(&mut settings, path, 0)?;
         ensure!(settings.is_object(), "{} must hold one object", path.display());
-        Ok(Self { path: path.to_owned(), settings, text })
+        Ok(Self { path: path.to_owned(), settings, original })
     }
 
     /// Writes the changes all at once, and returns the path of a backup of the file as it was.
@@ -65,7 +65,7 @@ impl ConfigFile {
     }
 
     fn edited(&self, changes: &[Change]) -> Result<String> {
-        let root = parse_json5(&self.text)?;
+        let root = parse_json5(&self.original.text)?;
         let own = root.to_serde_value().unwrap_or_default();
         ensure!(own["plugins"] == self.settings["plugins"], "its plugins section comes from an $include file");
         for change in changes {
@@ -95,7 +95,7 @@ impl ConfigFile {
                 }
             }
         }
-        Ok(settings_file::marked_like(&self.text, &root.to_string()))
+        Ok(self.original.with_original_mark(&root.to_string()))
     }
 }
 
@@ -130,10 +130,10 @@ fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 
-fn read_json5(path: &Path) -> Result<(String, Value)> {
-    let text = fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
-    let root = parse_json5(&text).with_context(|| format!("{} is not JSON5", path.display()))?;
-    Ok((text, root.to_serde_value().unwrap_or(Map::new().into())))
+fn read_json5(path: &Path) -> Result<(Decoded, Value)> {
+    let file = settings_file::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let root = parse_json5(&file.text).with_context(|| format!("{} is not JSON5", path.display()))?;
+    Ok((file, root.to_serde_value().unwrap_or(Map::new().into())))
 }
 
 /// Replaces each `$include` with the files that it names. Keys beside it win.

@@ -29,24 +29,46 @@ pub struct Registration {
 pub fn register(home: &Path) -> Result<Option<Registration>> {
     let Some(path) = ConfigFile::find() else { return Ok(None) };
     let file = ConfigFile::read(&path)?;
-    let settings = &file.settings;
     let own_folder = std::path::absolute(home.join("plugin"))?;
+    let loaded = loaded_plugin(&file, &own_folder);
 
-    let (mut changes, mut loaded) = (Vec::new(), None);
-    for load_path in list(settings, LOAD_PATHS) {
-        match shim::inspect(&expand_home(load_path)) {
-            Some(Installed::Current(folder)) => loaded = loaded.or(Some(folder)),
-            Some(Installed::TypeScript) => changes.push(Change::Remove(LOAD_PATHS, load_path.to_owned())),
-            None if expand_home(load_path) == own_folder => loaded = loaded.or(Some(own_folder.clone())),
-            None => {}
-        }
-    }
-    if let Some(Installed::Current(folder)) = shim::installed_by_openclaw(&path) {
-        loaded = loaded.or(Some(folder));
-    }
+    let mut changes = remove_typescript_plugin(&file.settings);
     if loaded.is_none() {
         changes.push(Change::Add(LOAD_PATHS, own_folder.display().to_string()));
     }
+    changes.extend(enable_plugin(&file.settings));
+
+    let plugin = loaded.unwrap_or(own_folder.clone());
+    let installed = plugin == own_folder && shim::install(&plugin)?;
+    let backup = if changes.is_empty() { None } else { Some(file.apply(&changes)?) };
+    let installation = installed.then(|| format!("install the plugin in {}", plugin.display()));
+    let changes = installation.into_iter().chain(changes.iter().map(Change::to_string)).collect();
+    Ok(Some(Registration { config: path, plugin, changes, backup }))
+}
+
+/// The folder from which OpenClaw already loads this plugin, or would if `own_folder` held it.
+fn loaded_plugin(file: &ConfigFile, own_folder: &Path) -> Option<PathBuf> {
+    let mut load_paths = list(&file.settings, LOAD_PATHS).into_iter().map(expand_home);
+    let in_load_paths = load_paths.find_map(|load_path| match shim::inspect(&load_path) {
+        Some(Installed::Current(folder)) => Some(folder),
+        Some(Installed::TypeScript) => None,
+        None => Some(load_path).filter(|load_path| load_path == own_folder),
+    });
+    in_load_paths.or_else(|| match shim::installed_by_openclaw(&file.path)? {
+        Installed::Current(folder) => Some(folder),
+        Installed::TypeScript => None,
+    })
+}
+
+fn remove_typescript_plugin(settings: &Value) -> Vec<Change> {
+    let holds_it = |load_path: &&str| matches!(shim::inspect(&expand_home(load_path)), Some(Installed::TypeScript));
+    let load_paths = list(settings, LOAD_PATHS).into_iter().filter(holds_it);
+    load_paths.map(|load_path| Change::Remove(LOAD_PATHS, load_path.to_owned())).collect()
+}
+
+/// The changes that allow the plugin, give it the memory slot, and switch it on.
+fn enable_plugin(settings: &Value) -> Vec<Change> {
+    let mut changes = Vec::new();
     // An empty list allows every plugin, and must not become one that allows only MyMem.
     let allowed = list(settings, "plugins.allow");
     if !allowed.is_empty() && !allowed.contains(&"mymem") {
@@ -60,20 +82,15 @@ pub fn register(home: &Path) -> Result<Option<Registration>> {
     switches.extend(needs_agent_override(settings).then_some((AGENT_OVERRIDE, true)));
     let unset = switches.into_iter().filter(|(key, _)| at(settings, key).is_null());
     changes.extend(unset.map(|(key, value)| Change::Set(key, json!(value))));
-
-    let plugin = loaded.unwrap_or(own_folder.clone());
-    let installed = plugin == own_folder && shim::install(&plugin)?;
-    let backup = if changes.is_empty() { None } else { Some(file.apply(&changes)?) };
-    let installation = installed.then(|| format!("install the plugin in {}", plugin.display()));
-    let changes = installation.into_iter().chain(changes.iter().map(Change::to_string)).collect();
-    Ok(Some(Registration { config: path, plugin, changes, backup }))
+    changes
 }
 
 /// Stops OpenClaw loading MyMem, and gives the memory slot back to what had it. The plugin's own config stays.
 pub fn unregister(home: &Path) -> Result<Option<Registration>> {
     let Some(path) = ConfigFile::find() else { return Ok(None) };
     let file = ConfigFile::read(&path)?;
-    let (settings, plugin) = (&file.settings, std::path::absolute(home.join("plugin"))?);
+    let settings = &file.settings;
+    let plugin = std::path::absolute(home.join("plugin"))?;
     let is_own = |folder: &Path| folder == plugin || matches!(shim::inspect(folder), Some(Installed::Current(_)));
     let own_paths = list(settings, LOAD_PATHS).into_iter().filter(|load_path| is_own(&expand_home(load_path)));
     let mut changes: Vec<_> = own_paths.map(|load_path| Change::Remove(LOAD_PATHS, load_path.to_owned())).collect();

@@ -61,8 +61,8 @@ pub fn install(folder: &Path) -> Result<bool> {
 /// Looks at a load path as OpenClaw does: the folder itself, or the `plugin` in a checkout.
 pub fn inspect(load_path: &Path) -> Option<Installed> {
     [load_path.to_owned(), load_path.join("plugin")].into_iter().find_map(|folder| {
-        let manifest = fs::read_to_string(folder.join("openclaw.plugin.json")).ok()?;
-        let manifest: serde_json::Value = serde_json::from_str(manifest.trim_start_matches('\u{feff}')).ok()?;
+        let manifest = fs::read(folder.join("openclaw.plugin.json")).ok()?;
+        let manifest: serde_json::Value = serde_json::from_str(&mymem_files::decode_lossy(&manifest)).ok()?;
         let is_current = folder.join("src/sidecar.js").exists();
         (manifest["id"] == "mymem").then_some(if is_current {
             Installed::Current(folder)

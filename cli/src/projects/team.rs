@@ -23,7 +23,7 @@ pub struct TeamFile<'a> {
 }
 
 /// Takes in the file's changes, if the user has agreed to. A fault in the file keeps nobody from the rest of the memory.
-pub fn keep_up(service: &Service, project: &Project) {
+pub fn sync_if_followed(service: &Service, project: &Project) {
     if path(project).exists() && is_followed(service, project) {
         let outcome = TeamFile::read(service, project).and_then(|file| file.follow(false));
         outcome.map(drop).unwrap_or_else(crate::warn);

@@ -38,6 +38,12 @@ impl Signals {
         self.is_closed.load(Ordering::Relaxed)
     }
 
+    fn sleep_until_woken(&self, timeout: Duration) {
+        let mut is_wanted = self.is_wanted.lock();
+        self.wake.wait_while_for(&mut is_wanted, |is_wanted| !*is_wanted, timeout);
+        *is_wanted = false;
+    }
+
     pub fn close(&self) {
         self.is_closed.store(true, Ordering::Relaxed);
     }
@@ -74,7 +80,8 @@ impl Service {
     /// On a connection of its own, so that no call waits for a backup.
     fn run_backups(&self) {
         let interval = || Some(self.settings.lock().as_ref()?.0.scheduler.interval());
-        let (mut asked, mut last_failure) = (Instant::now(), String::new());
+        let mut asked = Instant::now();
+        let mut last_failure = String::new();
         while !self.background.is_closed() {
             std::thread::sleep(FIRST_WAIT);
             if interval().is_none_or(|interval| asked.elapsed() < interval.min(BACKUP_POLL)) {
@@ -86,7 +93,8 @@ impl Service {
             if !failure.is_empty() && failure != last_failure {
                 crate::warn(&failure);
             }
-            (asked, last_failure) = (Instant::now(), failure);
+            asked = Instant::now();
+            last_failure = failure;
         }
     }
 
@@ -107,19 +115,19 @@ impl Service {
     }
 
     /// For a process that ends now: whether to leave [`Service::run_due_backups`] to another. It reads one small file.
-    pub fn owes_backup(&self) -> bool {
-        let marks = self.marks();
-        let marks = marks.filter(|_| !self.background.is_started.load(Ordering::Relaxed));
-        marks.is_some_and(|marks| self.settings().is_ok_and(|settings| settings.scheduler.is_backup_owed(&marks)))
+    pub fn needs_backup(&self) -> bool {
+        let metadata = self.metadata();
+        let metadata = metadata.filter(|_| !self.background.is_started.load(Ordering::Relaxed));
+        metadata.is_some_and(|metadata| {
+            self.settings().is_ok_and(|settings| settings.scheduler.should_start_backup(&metadata))
+        })
     }
 
     fn run_background(&self) {
-        let (mut wait, mut last_failure) = (FIRST_WAIT, String::new());
+        let mut wait = FIRST_WAIT;
+        let mut last_failure = String::new();
         while !self.background.is_closed() {
-            let mut is_wanted = self.background.is_wanted.lock();
-            self.background.wake.wait_while_for(&mut is_wanted, |is_wanted| !*is_wanted, wait);
-            *is_wanted = false;
-            drop(is_wanted);
+            self.background.sleep_until_woken(wait);
             if !wait.is_zero() {
                 std::thread::sleep(HEAD_START);
             }

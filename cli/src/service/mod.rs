@@ -21,7 +21,7 @@ use mymem_host::Memory;
 use mymem_host::manifest::MANIFEST;
 use mymem_models::Models;
 use mymem_storage::Location;
-use mymem_storage::marks::Marks;
+use mymem_storage::metadata::Metadata;
 use parking_lot::Mutex;
 use serde_json::Value;
 use std::ffi::OsString;
@@ -176,9 +176,9 @@ impl Service {
         self.loaded.get().ok_or_else(|| Kind::Failed.because("the memory component is not loaded"))
     }
 
-    /// The store's marks, if a call has reached it.
-    fn marks(&self) -> Option<Marks> {
-        self.loaded().ok()?.memory.inspect_store(|store| store.marks().cloned())?
+    /// The store's metadata, if a call has reached it.
+    fn metadata(&self) -> Option<Metadata> {
+        self.loaded().ok()?.memory.inspect_store(|store| store.metadata().cloned())?
     }
 
     /// Calls an export that has no caller, under the config as it is now. Only each model's own timeout bounds it.

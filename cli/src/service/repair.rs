@@ -5,7 +5,7 @@ use super::mistakes::Mistake;
 use crate::check::{Check, Status};
 use crate::failure::{Kind, Result};
 use mymem_storage::backup::{LOCK_TIMEOUT, Reason};
-use mymem_storage::{Location, Rescue, Salvage, loss, marks};
+use mymem_storage::{FileReplacement, Location, Salvage, loss, metadata};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use std::collections::BTreeMap;
@@ -56,7 +56,8 @@ impl Service {
     /// The indexes are then gone, and `maintain` saves them again.
     pub fn repair(&self) -> Result<Repaired> {
         let scheduler = self.scheduler()?;
-        let (location, mut store) = (&scheduler.location, scheduler.location.open_raw());
+        let location = &scheduler.location;
+        let mut store = scheduler.location.open_raw();
         let salvaged = match (store.verify(), location.file()) {
             (Err(_), Some(path)) if store.is_damaged() => {
                 store = location.open_raw();
@@ -116,18 +117,18 @@ fn some_of(names: Vec<String>) -> String {
 
 fn salvage(location: &Location, path: &Path) -> Result<Salvaged> {
     let backups = location.backups.lock(LOCK_TIMEOUT)?;
-    let rescue = Rescue::begin(path)?;
+    let replacement = FileReplacement::begin(path)?;
     let mut readable = Salvage::of(path);
     let Some(first) = readable.next() else {
         return Err(Kind::Storage.because(format!(
             "nothing in {location} can be read, and it was left as it is. You can {}, or run `mymem start-afresh`",
-            loss::way_back(location)
+            loss::restore_advice(location)
         )));
     };
-    // The identity mark may be among the records that are lost.
-    let identity = location.registration()?.map(|registered| Ok(marks::identity(&registered.id)));
+    // The identity record may be among the records that are lost.
+    let identity = location.registration()?.map(|registered| Ok(metadata::identity(&registered.id)));
     let added = u64::from(identity.is_some());
     let file = backups.path_for(Reason::Damage)?;
-    let written = rescue.replace(&mut [first].into_iter().chain(readable.by_ref()).chain(identity), &file)?;
+    let written = replacement.replace(&mut [first].into_iter().chain(readable.by_ref()).chain(identity), &file)?;
     Ok(Salvaged { file, records: written - added, has_gaps: readable.has_gaps })
 }

@@ -4,7 +4,7 @@ use super::Service;
 use crate::failure::Result;
 use crate::{config, spool};
 use mymem_storage::Location;
-use mymem_storage::marks::Marks;
+use mymem_storage::metadata::Metadata;
 use serde_json::Value;
 use std::path::Path;
 
@@ -14,13 +14,13 @@ impl Service {
     pub fn publish_key(&self) -> Result<()> {
         let home = &self.sources.home;
         let location = config::location(&self.sources.read()?, home)?;
-        let marks = match self.marks() {
-            Some(marks) => marks,
-            _ if location.file().is_some_and(|file| !file.exists()) => Marks::default(),
-            _ => Marks::read(&mut *location.open_raw())?,
+        let metadata = match self.metadata() {
+            Some(metadata) => metadata,
+            _ if location.file().is_some_and(|file| !file.exists()) => Metadata::default(),
+            _ => Metadata::read(&mut *location.open_raw())?,
         };
         let published = spool::published_key_id(home);
-        let key = match (marks.key_id()?, location.keyring.configured()) {
+        let key = match (metadata.key_id()?, location.keyring.configured()) {
             (Some(id), _) if published.as_ref() == Some(&id) => return Ok(()),
             (Some(id), _) => location.keyring.find(&id, &location)?,
             // A new store is encrypted from its first write.
@@ -47,7 +47,8 @@ impl Service {
         let home = &self.sources.home;
         let location = self.sources.read().and_then(|document| config::location(&document, home));
         let names_key = |location: Location| {
-            let is_marked = || Marks::read(&mut *location.open_raw()).is_ok_and(|marks| marks.encryption.is_some());
+            let is_marked =
+                || Metadata::read(&mut *location.open_raw()).is_ok_and(|metadata| metadata.encryption.is_some());
             location.keyring.configured().is_some() || is_marked()
         };
         spool::has_public_key_file(home) || location.is_ok_and(names_key)

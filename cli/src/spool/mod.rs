@@ -160,7 +160,7 @@ fn read_stored(path: &Path) -> Result<Value> {
 
 /// JavaScript writes half of a surrogate pair as an escape that Rust refuses.
 fn parse(bytes: &[u8]) -> Result<Value> {
-    let text = String::from_utf8_lossy(bytes);
+    let text = mymem_files::decode_lossy(bytes);
     serde_json::from_str(&crate::encoding::repair_surrogates(&text)).map_err(|_| envelope::damaged())
 }
 

@@ -7,6 +7,7 @@ use std::io::{self, ErrorKind};
 use std::path::PathBuf;
 use std::time::Instant;
 
+/// Each object is a file below this path.
 pub struct Folder(pub PathBuf);
 
 impl Folder {
@@ -33,7 +34,7 @@ impl ObjectStore for Folder {
         }
         let path = self.0.join(name);
         mymem_files::write_private(&path, content).map_err(|error| error.to_string())?;
-        path.ancestors().take_while(|name| *name != above).for_each(mymem_files::sync_name);
+        path.ancestors().take_while(|name| *name != above).for_each(mymem_files::sync_parent_folder);
         Ok(())
     }
 

@@ -2,7 +2,7 @@
 
 use super::Archive;
 use crate::encryption::Key;
-use crate::marks::Marks;
+use crate::metadata::Metadata;
 use mymem_host::Fault;
 use mymem_host::RecordStore;
 use mymem_host::bindings::store::Value;
@@ -12,7 +12,8 @@ use std::time::Instant;
 impl Archive {
     /// Names the objects that it cannot open. Doing it twice is harmless.
     pub fn reseal(&self) -> Result<Vec<String>, Fault> {
-        let (key, mut unreached) = (self.store.key_of(&Marks::read(&mut *self.store.open_raw())?)?, Vec::new());
+        let key = self.store.key_of(&Metadata::read(&mut *self.store.open_raw())?)?;
+        let mut unreached = Vec::new();
         let failed = |cause| self.failed(cause);
         let deadline = || Instant::now() + self.timeout;
         for folder in self.own_folders()? {

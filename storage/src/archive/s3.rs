@@ -14,7 +14,9 @@ const SIGNED_FOR: Duration = Duration::from_secs(15 * 60);
 const ATTEMPTS: u32 = 3;
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
 
+/// Each object has a key in a bucket. Requests are presigned with Signature Version 4.
 pub struct S3 {
+    /// The bucket, with its endpoint and region.
     pub bucket: Bucket,
     /// Empty, or ending in a slash.
     pub prefix: String,
@@ -45,7 +47,8 @@ impl S3 {
             let request =
                 self.agent.configure_request(request).timeout_global(Some(time_left)).max_redirects(0).build();
             let response = self.agent.run(request).map_err(|error| (self.describe_error)(&error, &self.agent))?;
-            let (status, pause) = (response.status(), FIRST_PAUSE * attempt * attempt);
+            let status = response.status();
+            let pause = FIRST_PAUSE * attempt * attempt;
             let body = read_bounded(response.into_body().into_reader())?;
             let is_busy = status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS;
             match element(&body, "Code").as_deref() {
@@ -96,7 +99,8 @@ impl ObjectStore for S3 {
     }
 
     fn list(&self, folder: &str, deadline: Instant) -> Outcome<Vec<String>> {
-        let (mut names, mut listing) = (Vec::new(), self.bucket.list_objects_v2(self.credentials()?));
+        let mut names = Vec::new();
+        let mut listing = self.bucket.list_objects_v2(self.credentials()?);
         listing.with_prefix(self.key(folder));
         loop {
             let body = self.send(&Method::GET, listing.sign(SIGNED_FOR).as_str(), &[], deadline)?.unwrap_or_default();

@@ -9,7 +9,7 @@
 //! A key or a value is its length, in four bytes with the lowest first, and then its bytes. Values are as the store
 //! keeps them, so the backup of an encrypted store is encrypted.
 
-use crate::marks;
+use crate::metadata;
 use crate::store::Sink;
 use mymem_host::Fault;
 use mymem_host::bindings::store::Value;
@@ -20,6 +20,7 @@ use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 use tempfile::TempPath;
 
+/// How every backup starts.
 pub const MAGIC: &str = "MYMEM BACKUP ";
 const VERSION: u32 = 1;
 const MAX_LINE_BYTES: u64 = 4096;
@@ -29,6 +30,7 @@ const TEXT: u8 = b'T';
 const BYTES: u8 = b'B';
 const END: u8 = b'E';
 
+/// When a backup was made, and by which release.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Header {
@@ -38,11 +40,13 @@ pub struct Header {
 }
 
 impl Header {
+    /// The header of a backup that is made now.
     pub fn now() -> Self {
         Self { written_by: env!("CARGO_PKG_VERSION").into(), at: mymem_host::unix_time_ms() }
     }
 }
 
+/// Writes a backup to any stream.
 pub struct Writer<W: Write> {
     /// Names the destination in errors.
     name: String,
@@ -53,6 +57,7 @@ pub struct Writer<W: Write> {
 }
 
 impl<W: Write> Writer<W> {
+    /// Writes the header. `name` is what errors call the destination.
     pub fn new(name: String, output: W) -> Result<Self, Fault> {
         Self::with_header(name, output, &Header::now())
     }
@@ -70,6 +75,7 @@ impl<W: Write> Writer<W> {
     }
 }
 
+/// The fault for a file that cannot be written.
 pub fn unwritable(name: &str, cause: impl std::fmt::Display) -> Fault {
     Fault::Storage(format!("cannot write {name}: {cause}"))
 }
@@ -88,7 +94,7 @@ impl<W: Write> Sink for Writer<W> {
             self.write(&(field.len() as u32).to_le_bytes())?;
             self.write(field)?;
         }
-        self.records += u64::from(!marks::is_mark(key));
+        self.records += u64::from(!metadata::is_metadata(key));
         Ok(())
     }
 
@@ -105,10 +111,12 @@ pub struct BackupFile {
     /// None once it has its name.
     draft: Option<(File, TempPath)>,
     writer: Writer<File>,
+    /// Whether to keep a backup that has no record of the component's.
     pub is_kept_when_empty: bool,
 }
 
 impl BackupFile {
+    /// Starts a backup in a temporary file beside `path`.
     pub fn new(path: &Path) -> Result<Self, Fault> {
         Self::with_header(path, &Header::now())
     }
@@ -126,6 +134,7 @@ impl BackupFile {
         })
     }
 
+    /// How many of the component's records have been written.
     pub fn records(&self) -> u64 {
         self.writer.records
     }
@@ -147,7 +156,7 @@ impl Sink for BackupFile {
         let Some((file, draft)) = self.draft.take_if(|_| is_kept) else { return Ok(()) };
         let named = file.sync_all().and_then(|()| draft.persist(&self.path).map_err(|failed| failed.error));
         named.map_err(|error| unwritable(&self.path.display().to_string(), error))?;
-        mymem_files::sync_name(&self.path);
+        mymem_files::sync_parent_folder(&self.path);
         Ok(())
     }
 }
@@ -158,19 +167,21 @@ pub struct Reader<R> {
     input: BufReader<R>,
     hash: digest::Context,
     has_ended: bool,
+    /// When the backup was made, and by which release.
     pub header: Header,
     /// How many bytes have been read.
     pub position: u64,
 }
 
 impl<R: Read> Reader<R> {
+    /// Reads and checks the header. `name` is what errors call the source.
     pub fn new(name: String, input: R) -> Result<Self, Fault> {
         let hash = digest::Context::new(&digest::SHA256);
         let mut reader =
             Self { name, input: BufReader::new(input), hash, has_ended: false, header: Header::now(), position: 0 };
         let first = reader.line()?;
         let Some(version) = first.strip_prefix(MAGIC) else {
-            return Err(reader.refuse(match first.trim_start_matches('\u{feff}') {
+            return Err(reader.refuse(match mymem_files::decode_lossy(first.as_bytes()) {
                 line if line.starts_with('{') => "is not a MyMem backup; `mymem import` reads an export",
                 line if line.starts_with("SQLite format") => {
                     "is a SQLite file, not a backup. Put it in a folder as memory.db, and run \
@@ -188,8 +199,8 @@ impl<R: Read> Reader<R> {
         }
         reader.header = serde_json::from_str(&reader.line()?).map_err(|_| reader.damaged("it has no header"))?;
         // Only the component knows the records' format, and a release may change that.
-        if marks::release_numbers(&reader.header.written_by)[..2]
-            > marks::release_numbers(env!("CARGO_PKG_VERSION"))[..2]
+        if metadata::release_numbers(&reader.header.written_by)[..2]
+            > metadata::release_numbers(env!("CARGO_PKG_VERSION"))[..2]
         {
             return Err(reader.refuse(newer));
         }
@@ -269,20 +280,23 @@ impl<R: Read> Iterator for Reader<R> {
 
 /// What a whole backup holds.
 pub struct Contents {
+    /// How many of the records are the component's.
     pub records: u64,
     /// The id of the key that it is encrypted with.
     pub key_id: Option<String>,
 }
 
+/// Reads a whole backup, and fails unless its checksum matches.
 pub fn inspect(name: &str, input: impl Read) -> Result<Contents, Fault> {
-    let (mut records, mut mark) = (0, None);
+    let mut records = 0;
+    let mut encryption = None;
     for record in Reader::new(name.into(), input)? {
         match record? {
-            (key, value) if key == marks::ENCRYPTION => mark = Some(value),
-            (key, _) => records += u64::from(!marks::is_mark(&key)),
+            (key, value) if key == metadata::ENCRYPTION => encryption = Some(value),
+            (key, _) => records += u64::from(!metadata::is_metadata(&key)),
         }
     }
-    Ok(Contents { records, key_id: mark.as_ref().map(marks::key_id).transpose()? })
+    Ok(Contents { records, key_id: encryption.as_ref().map(metadata::key_id).transpose()? })
 }
 
 #[cfg(test)]

@@ -11,6 +11,7 @@ use std::time::Duration;
 
 /// How long to wait for another process's backup.
 pub const LOCK_TIMEOUT: Duration = Duration::from_secs(20);
+/// The file that notes how far the copies have followed the store.
 pub const LEDGER: &str = "ledger.json";
 const LOCK: &str = ".lock";
 /// Its time is that of the last attempt at a backup.
@@ -19,9 +20,13 @@ const TRIED: &str = ".tried";
 /// Why a copy was made.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Reason {
+    /// An automatic backup.
     Schedule,
+    /// What the store held before a restore.
     Restore,
+    /// What the store held before a repair.
     Repair,
+    /// What the store held before a newer release first wrote to it.
     Upgrade,
     /// A SQLite file that was damaged or was another store's, as it was found. The others are backups.
     Damage,
@@ -35,6 +40,7 @@ const PREFIXES: [(Reason, &str); 5] = [
     (Reason::Damage, "damaged-"),
 ];
 
+/// The folder of automatic backups. It is created when first needed.
 #[derive(Clone, PartialEq)]
 pub struct BackupFolder(pub PathBuf);
 
@@ -51,6 +57,7 @@ pub struct Source {
 
 /// Only its holder adds or removes copies, so none that was begun before an erase appears after it.
 pub struct LockedFolder<'a> {
+    /// The folder that is locked.
     pub folder: &'a BackupFolder,
     _lock: File,
 }
@@ -80,10 +87,12 @@ impl BackupFolder {
         backups.max_by_key(|(reason, _)| *reason != Reason::Restore).map(|(_, path)| path)
     }
 
+    /// None if the ledger is missing or damaged.
     pub fn source(&self) -> Option<Source> {
         serde_json::from_slice(&std::fs::read(self.0.join(LEDGER)).ok()?).ok()
     }
 
+    /// The copies that were made for one reason, oldest first.
     pub fn made_for(&self, wanted: Reason) -> Vec<PathBuf> {
         self.copies().into_iter().filter(|(reason, _)| *reason == wanted).map(|(_, path)| path).collect()
     }
@@ -100,12 +109,12 @@ impl BackupFolder {
     }
 
     /// How long ago a command last left the automatic backup to another.
-    pub fn since_tried(&self) -> Option<Duration> {
+    pub fn since_last_attempt(&self) -> Option<Duration> {
         std::fs::metadata(self.0.join(TRIED)).ok()?.modified().ok()?.elapsed().ok()
     }
 
     /// Says whether it could be noted.
-    pub fn note_try(&self) -> bool {
+    pub fn record_attempt(&self) -> bool {
         self.touch(TRIED).and_then(|file| file.set_modified(std::time::SystemTime::now())).is_ok()
     }
 
@@ -120,6 +129,7 @@ impl BackupFolder {
     }
 }
 
+/// The file name of a copy.
 pub fn name_of(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
@@ -191,10 +201,11 @@ impl LockedFolder<'_> {
         files.iter().filter(|file| file.exists()).try_for_each(|file| self.remove(file))
     }
 
+    /// Removes a copy, durably.
     pub fn remove(&self, path: &Path) -> Result<(), Fault> {
         std::fs::remove_file(path)
             .map_err(|error| Fault::Storage(format!("cannot remove {}: {error}", path.display())))?;
-        mymem_files::sync_name(path);
+        mymem_files::sync_parent_folder(path);
         Ok(())
     }
 }

@@ -1,7 +1,7 @@
-//! A backup, opened as a store. Values stay in its file until they are read, and writes stay in memory.
+//! A backup, opened as a store with a copy-on-write overlay. Values stay in its file until they are read, and writes stay in memory.
 
 use super::file::{Header, Reader};
-use crate::marks;
+use crate::metadata;
 use crate::store::{Records, Sink, Store, Traces};
 use mymem_host::Fault;
 use mymem_host::RecordStore;
@@ -19,7 +19,9 @@ const DUMP_PAGE: u32 = 64;
 /// Its clones share their records.
 #[derive(Clone)]
 pub struct Overlay {
+    /// What errors call it.
     pub name: String,
+    /// When the backup was made, and by which release.
     pub header: Header,
     state: Arc<Mutex<State>>,
 }
@@ -59,17 +61,19 @@ impl Overlay {
         Ok(Self { name: name.into(), header, state: Arc::new(Mutex::new(state)) })
     }
 
+    /// One with no records and no file.
     pub fn empty() -> Self {
         Self { name: "a new store".into(), header: Header::now(), state: Arc::default() }
     }
 
+    /// Whether it has a record with this key.
     pub fn has(&self, key: &str) -> bool {
         self.state.lock().records.contains_key(key)
     }
 
     /// How many of the records are the component's.
     pub fn count(&self) -> u64 {
-        self.state.lock().records.keys().filter(|key| !marks::is_mark(key)).count() as u64
+        self.state.lock().records.keys().filter(|key| !metadata::is_metadata(key)).count() as u64
     }
 
     /// Every record, in key order.

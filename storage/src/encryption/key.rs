@@ -15,6 +15,7 @@ const MAGIC: &[u8] = b"MYMEM\xe1";
 const SECRET_BYTES: usize = 32;
 const ID_BYTES: usize = 8;
 
+/// An AEAD key and its public id, both derived from one secret by HKDF-SHA256.
 #[derive(Clone)]
 pub struct Key {
     id: [u8; ID_BYTES],
@@ -32,7 +33,8 @@ impl Key {
         let digits = text.chars().filter(|character| !character.is_whitespace()).map(|digit| digit.to_digit(16));
         let digits: [u32; 2 * SECRET_BYTES] = digits.collect::<Option<Vec<_>>>()?.try_into().ok()?;
         let secret: Vec<u8> = digits.as_chunks().0.iter().map(|[high, low]| (high << 4 | low) as u8).collect();
-        let (root, mut id) = (Salt::new(HKDF_SHA256, b"mymem").extract(&secret), [0; SECRET_BYTES]);
+        let root = Salt::new(HKDF_SHA256, b"mymem").extract(&secret);
+        let mut id = [0; SECRET_BYTES];
         root.expand(&[b"id"], HKDF_SHA256).ok()?.fill(&mut id).ok()?;
         let cipher = LessSafeKey::new(root.expand(&[b"cipher"], &CHACHA20_POLY1305).ok()?.into());
         Some(Self { id: *id.first_chunk()?, cipher: Arc::new(cipher) })
@@ -48,6 +50,7 @@ impl Key {
         bytes.strip_prefix(MAGIC)?.first_chunk::<ID_BYTES>().map(hex::encode)
     }
 
+    /// Encrypts bytes that will be kept under `name`.
     pub fn seal(&self, name: &str, mut bytes: Vec<u8>) -> Result<Vec<u8>, Fault> {
         let nonce = random::<NONCE_LEN>()?;
         let tag =

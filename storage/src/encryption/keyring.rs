@@ -53,7 +53,7 @@ impl Keyring {
     }
 
     /// Where a key is kept, in words.
-    pub fn whereabouts(&self, id: &str) -> Option<String> {
+    pub fn describe_source(&self, id: &str) -> Option<String> {
         self.sources(id).find(|source| source.read().is_ok_and(|key| key.id() == id)).map(|source| source.to_string())
     }
 
@@ -73,12 +73,12 @@ impl Keyring {
             draft.persist_noclobber(&path).map_err(|failed| failed.error)
         };
         write().map_err(|error| Fault::Storage(format!("cannot write a new key to {}: {error}", path.display())))?;
-        path.ancestors().take(4).for_each(mymem_files::sync_name);
+        path.ancestors().take(4).for_each(mymem_files::sync_parent_folder);
         Ok(key)
     }
 
     /// Whether the config names a key file that is yet to be made.
-    pub fn awaits_its_file(&self) -> bool {
+    pub fn is_key_file_missing(&self) -> bool {
         matches!(&self.configured, Some(KeySource::File(path)) if !path.exists())
     }
 

@@ -6,7 +6,7 @@ mod keyring;
 pub use key::Key;
 pub use keyring::{KeySource, Keyring};
 
-use crate::marks;
+use crate::metadata;
 use crate::store::Sink;
 use mymem_host::Fault;
 use mymem_host::bindings::store::Value;
@@ -44,6 +44,7 @@ pub fn open_or_flag(key: Option<&Key>, name: &str, stored: Value) -> Value {
     open(key, name, stored).unwrap_or_else(|stored| Value::Bytes([UNREADABLE, &into_bytes(stored)].concat()))
 }
 
+/// The id of the key that a stored value was sealed with, if it was.
 pub fn key_id_on(value: &Value) -> Option<String> {
     if let Value::Bytes(bytes) = value { Key::id_on(bytes) } else { None }
 }
@@ -57,30 +58,33 @@ fn into_bytes(value: Value) -> Vec<u8> {
 
 /// Takes records from one key to another. None stands for no encryption.
 #[derive(Clone, Copy)]
-pub struct Change<'a> {
+pub struct Rekey<'a> {
+    /// The key that the records have now.
     pub from: Option<&'a Key>,
+    /// The key that they are to have.
     pub to: Option<&'a Key>,
 }
 
-impl Change<'_> {
+impl Rekey<'_> {
+    /// Whether the two keys differ.
     pub fn is_needed(&self) -> bool {
         self.from.map(Key::id) != self.to.map(Key::id)
     }
 
-    /// The records under the new key, with the mark that names it.
+    /// The records under the new key, with the record that names it.
     pub fn apply(
         self,
         records: impl Iterator<Item = Result<(String, Value), Fault>>,
     ) -> impl Iterator<Item = Result<(String, Value), Fault>> {
         let changed =
             records.filter_map(move |record| record.and_then(|(name, value)| self.record(name, value)).transpose());
-        changed.chain(self.to.map(|key| Ok(marks::encryption(&key.id()))))
+        changed.chain(self.to.map(|key| Ok(metadata::encryption(&key.id()))))
     }
 
     fn record(&self, name: String, value: Value) -> Result<Option<(String, Value)>, Fault> {
         Ok(match name.as_str() {
-            marks::ENCRYPTION => None,
-            _ if marks::is_mark(&name) || !self.is_needed() => Some((name, value)),
+            metadata::ENCRYPTION => None,
+            _ if metadata::is_metadata(&name) || !self.is_needed() => Some((name, value)),
             _ => {
                 let value = seal(self.to, &name, open_or_flag(self.from, &name, value))?;
                 Some((name, value))
@@ -89,23 +93,24 @@ impl Change<'_> {
     }
 }
 
-/// Applies a [`Change`] to a dump. It fails unless the store still has the mark that the change was planned for.
-pub struct Changing<'a> {
-    change: Change<'a>,
+/// Applies a [`Rekey`] to a dump. It fails unless the store still has the record that the change was planned for.
+pub struct RekeyingSink<'a> {
+    change: Rekey<'a>,
     expected: Option<&'a Value>,
     seen: Option<Value>,
     sink: &'a mut dyn Sink,
 }
 
-impl<'a> Changing<'a> {
-    pub fn new(change: Change<'a>, marks: &'a marks::Marks, sink: &'a mut dyn Sink) -> Self {
-        Self { change, expected: marks.encryption.as_ref().map(|mark| &mark.value), seen: None, sink }
+impl<'a> RekeyingSink<'a> {
+    /// `metadata` is the store's, as it was when the change was planned.
+    pub fn new(change: Rekey<'a>, metadata: &'a metadata::Metadata, sink: &'a mut dyn Sink) -> Self {
+        Self { change, expected: metadata.encryption.as_ref().map(|record| &record.value), seen: None, sink }
     }
 }
 
-impl Sink for Changing<'_> {
+impl Sink for RekeyingSink<'_> {
     fn put(&mut self, key: &str, value: &Value) -> Result<(), Fault> {
-        if key == marks::ENCRYPTION {
+        if key == metadata::ENCRYPTION {
             self.seen = Some(value.clone());
         }
         self.change.record(key.to_owned(), value.clone())?.map_or(Ok(()), |(key, value)| self.sink.put(&key, &value))
@@ -115,7 +120,7 @@ impl Sink for Changing<'_> {
         if self.seen.as_ref() != self.expected {
             return Err(Fault::Storage("another process has just changed the encryption. Nothing was changed".into()));
         }
-        if let Some((key, value)) = self.change.to.map(|key| marks::encryption(&key.id())) {
+        if let Some((key, value)) = self.change.to.map(|key| metadata::encryption(&key.id())) {
             self.sink.put(&key, &value)?;
         }
         self.sink.finish()

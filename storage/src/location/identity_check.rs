@@ -1,12 +1,12 @@
-//! A store that refuses every call once it is no longer the one that the home has had.
+//! A decorator that refuses every call once the store is no longer the one that the home has had.
 //!
 //! It checks on first use, and again after a failure, a restart of the feed, or a change to the file. In between, a
-//! call costs one `stat`, and each commit expects the identity mark.
+//! call costs one `stat`, and each commit expects the identity record.
 
 use super::Location;
 use super::loss::{self, Finding};
 use super::registry::Registration;
-use crate::marks::{self, Marks};
+use crate::metadata::{self, Metadata};
 use crate::store::{FileChange, Records, Sink, Store, Traces};
 use mymem_host::Fault;
 use mymem_host::RecordStore;
@@ -15,24 +15,27 @@ use mymem_host::bindings::store::{ChangePage, Entry, Expectation, Position, Writ
 pub(super) struct IdentityCheck {
     store: Box<dyn Store>,
     location: Location,
-    /// The identity mark as it was found. None until the store has been checked.
+    /// The identity record as it was found. None until the store has been checked.
     identity: Option<Identity>,
 }
 
 #[derive(Clone, Copy)]
 struct Identity {
-    /// 0 if there is no mark.
+    /// 0 if there is no record.
     version: u64,
     has_id: bool,
 }
 
 impl Identity {
-    fn of(marks: &Marks) -> Self {
-        Self { version: marks.identity.as_ref().map_or(0, |mark| mark.version), has_id: marks.store_id().is_some() }
+    fn of(metadata: &Metadata) -> Self {
+        Self {
+            version: metadata.identity.as_ref().map_or(0, |record| record.version),
+            has_id: metadata.store_id().is_some(),
+        }
     }
 
     fn expectation(self) -> Expectation {
-        Expectation { key: marks::IDENTITY.into(), version: self.version }
+        Expectation { key: metadata::IDENTITY.into(), version: self.version }
     }
 }
 
@@ -45,30 +48,30 @@ impl IdentityCheck {
         if let Some(identity) = self.identity {
             return Ok(identity);
         }
-        let (mut marks, registered) = match loss::examine(&self.location, &mut *self.store) {
-            Ok(Finding::Own { marks, registered }) => (*marks, registered),
+        let (mut metadata, registered) = match loss::examine(&self.location, &mut *self.store) {
+            Ok(Finding::Own { metadata, registered }) => (*metadata, registered),
             Ok(Finding::Lost(loss)) => {
                 self.store.abandon();
                 return Err(loss.refusal(&self.location));
             }
             Err(Fault::Storage(cause)) if self.store.is_damaged() => {
-                let restore = loss::way_back(&self.location);
+                let restore = loss::restore_advice(&self.location);
                 return Err(Fault::Storage(format!("{cause}. You can {restore}, or run `mymem start-afresh`")));
             }
             Err(fault) => return Err(fault),
         };
         // On a full or read-only disk these writes fail, and reading must go on. The next check tries again.
-        if marks.store_id().is_none() && !loss::is_blank(&mut *self.store)? {
-            let _ = self.store.commit(vec![Identity::of(&marks).expectation()], vec![new_identity()], false);
-            marks = Marks::read(&mut *self.store)?;
+        if metadata.store_id().is_none() && !loss::is_blank(&mut *self.store)? {
+            let _ = self.store.commit(vec![Identity::of(&metadata).expectation()], vec![new_identity()], false);
+            metadata = Metadata::read(&mut *self.store)?;
         }
-        if let (Some(id), Ok(key)) = (marks.store_id(), marks.key_id()) {
+        if let (Some(id), Ok(key)) = (metadata.store_id(), metadata.key_id()) {
             let found = Registration { id, key };
             if registered.as_ref() != Some(&found) {
                 let _ = self.location.register(found);
             }
         }
-        Ok(*self.identity.insert(Identity::of(&marks)))
+        Ok(*self.identity.insert(Identity::of(&metadata)))
     }
 
     fn watch_file(&mut self) -> FileChange {
@@ -86,7 +89,7 @@ impl IdentityCheck {
 }
 
 fn new_identity() -> Write {
-    let (key, value) = marks::identity(&marks::new_store_id());
+    let (key, value) = metadata::identity(&metadata::new_store_id());
     Write { key, value: Some(value) }
 }
 
@@ -126,7 +129,7 @@ impl RecordStore for IdentityCheck {
         // A file that was put back may be an older copy, whose feed only seems to continue.
         let is_replaced = self.watch_file() == FileChange::Replaced;
         let page = self.checked(|store| store.changes(since.filter(|_| !is_replaced), limit))?;
-        if (since.is_some() && page.restart) || page.keys.iter().any(|key| key == marks::IDENTITY) {
+        if (since.is_some() && page.restart) || page.keys.iter().any(|key| key == metadata::IDENTITY) {
             self.identity = None;
             self.check()?;
         }
@@ -139,8 +142,8 @@ impl Store for IdentityCheck {
         self.checked(|store| store.verify())
     }
 
-    fn is_away(&self) -> bool {
-        self.store.is_away()
+    fn is_unreachable(&self) -> bool {
+        self.store.is_unreachable()
     }
 
     fn is_damaged(&self) -> bool {

@@ -1,13 +1,13 @@
 //! Tells whether a store is still the one that the home has had.
 //!
-//! A store carries a random id in a mark, and the home's [registry](super::registry) holds the same id. A home with no
+//! A store carries a random id in its metadata, and the home's [registry](super::registry) holds the same id. A home with no
 //! registry entry is judged by its backups.
 
 use super::Location;
 use super::registry::Registration;
 use crate::backup::Reader;
 use crate::backup::Reason;
-use crate::marks::{self, Marks};
+use crate::metadata::{self, Metadata};
 use crate::sqlite;
 use crate::store::Store;
 use mymem_host::Fault;
@@ -17,6 +17,7 @@ use std::fs::File;
 /// Records that are compared in one read.
 const PAGE: usize = 256;
 
+/// How a store differs from the one that the home has had.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Loss {
     /// There is no file.
@@ -29,12 +30,16 @@ pub enum Loss {
     RecordsReplaced,
 }
 
+/// What [`examine`] found.
 pub enum Finding {
     /// It is the home's store, or the home has had none.
     Own {
-        marks: Box<Marks>,
+        /// The store's metadata.
+        metadata: Box<Metadata>,
+        /// What the home has noted of it.
         registered: Option<Registration>,
     },
+    /// It is not the home's store.
     Lost(Loss),
 }
 
@@ -51,18 +56,18 @@ pub fn examine(location: &Location, store: &mut dyn Store) -> Result<Finding, Fa
             return Ok(Finding::Lost(Loss::FileReplaced));
         }
     }
-    let marks = Marks::read(store)?;
+    let metadata = Metadata::read(store)?;
     let is_own = match &registered {
-        Some(registered) => marks.store_id().as_ref() == Some(&registered.id),
-        None => !has_had_store || (!is_blank(store)? && continues_backups(location, store, &marks)?),
+        Some(registered) => metadata.store_id().as_ref() == Some(&registered.id),
+        None => !has_had_store || (!is_blank(store)? && continues_backups(location, store, &metadata)?),
     };
     if is_own {
-        return Ok(Finding::Own { marks: Box::new(marks), registered });
+        return Ok(Finding::Own { metadata: Box::new(metadata), registered });
     }
     Ok(Finding::Lost(if is_blank(store)? { Loss::Emptied } else { Loss::RecordsReplaced }))
 }
 
-/// Whether it has no record, not even a mark.
+/// Whether it has no record, not even metadata.
 pub fn is_blank(store: &mut dyn Store) -> Result<bool, Fault> {
     Ok(store.scan(String::new(), "~".into(), 1)?.is_empty())
 }
@@ -75,10 +80,12 @@ fn has_backed_up(location: &Location) -> bool {
 }
 
 /// False only for a file that has nothing in common with the newest backup.
-fn continues_backups(location: &Location, store: &mut dyn Store, marks: &Marks) -> Result<bool, Fault> {
+fn continues_backups(location: &Location, store: &mut dyn Store, metadata: &Metadata) -> Result<bool, Fault> {
     let Some((generation, _)) = location.backups.source().and_then(|source| source.position) else { return Ok(true) };
     // A PostgreSQL server changes the generation when it restarts, and encrypted values are never equal.
-    if location.file().is_none() || marks.encryption.is_some() || store.changes(None, 0)?.next.generation == generation
+    if location.file().is_none()
+        || metadata.encryption.is_some()
+        || store.changes(None, 0)?.next.generation == generation
     {
         return Ok(true);
     }
@@ -88,7 +95,7 @@ fn continues_backups(location: &Location, store: &mut dyn Store, marks: &Marks) 
         return Ok(true);
     };
     // A key without a folder, such as `format`, has the same value in every store.
-    let mut records = reader.map_while(Result::ok).filter(|(key, _)| key.contains('/') && !marks::is_mark(key));
+    let mut records = reader.map_while(Result::ok).filter(|(key, _)| key.contains('/') && !metadata::is_metadata(key));
     loop {
         let (keys, values): (Vec<String>, Vec<Value>) = records.by_ref().take(PAGE).unzip();
         if keys.is_empty() {
@@ -101,6 +108,7 @@ fn continues_backups(location: &Location, store: &mut dyn Store, marks: &Marks) 
 }
 
 impl Loss {
+    /// The fault that refuses such a store, and says how to go on.
     pub fn refusal(self, location: &Location) -> Fault {
         let (state, instead) = match self {
             Self::Missing => ("is missing", "with no memories"),
@@ -112,13 +120,13 @@ impl Loss {
         Fault::Storage(format!(
             "the store {location} {state}, and MyMem will not go on as if nothing were lost. Put it back, or {}. \
              To go on {instead}, run `mymem start-afresh`, which keeps the backups",
-            way_back(location)
+            restore_advice(location)
         ))
     }
 }
 
 /// Ends a sentence that offers a restore.
-pub fn way_back(location: &Location) -> String {
+pub fn restore_advice(location: &Location) -> String {
     match location.backups.newest() {
         Some(newest) => format!("go back to the newest backup with `mymem restore {}`", newest.display()),
         None => "run `mymem restore FILE` with a backup of your own, since the home has none".into(),

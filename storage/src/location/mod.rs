@@ -11,7 +11,7 @@ pub use registry::Registration;
 use crate::backup::BackupFolder;
 use crate::backup::Overlay;
 use crate::encryption::{Key, Keyring};
-use crate::marks::Marks;
+use crate::metadata::Metadata;
 use crate::postgres::{Address, Postgres};
 use crate::sqlite::Sqlite;
 use crate::store::{Records, Sink, Store, Traces};
@@ -28,7 +28,9 @@ use std::path::{Path, PathBuf};
 #[derive(Clone, PartialEq)]
 pub struct Location {
     backend: Backend,
+    /// Where its keys are found.
     pub keyring: Keyring,
+    /// Where its automatic backups go.
     pub backups: BackupFolder,
     registry: Registry,
 }
@@ -78,7 +80,7 @@ impl Location {
             Backend::Sqlite(path) => Box::new(Sqlite::new(path.clone())),
             Backend::Postgres(address) => Box::new(Postgres::new(Address::clone(address))),
             Backend::Backup(backup) => Box::new(backup.clone()),
-            Backend::Unknown(reason) => Box::new(Refusing(reason.clone())),
+            Backend::Unknown(reason) => Box::new(UnavailableStore(reason.clone())),
         }
     }
 
@@ -101,6 +103,7 @@ impl Location {
         self.registry.get(&self.name())
     }
 
+    /// Notes in the home which store is here.
     pub fn register(&self, registration: Registration) -> Result<(), Fault> {
         self.registry.set(&self.name(), registration)
     }
@@ -115,14 +118,14 @@ impl Location {
         matches!(&self.backend, Backend::Postgres(address) if address.is_exposed())
     }
 
-    /// The key that the store's marks name.
-    pub fn key_of(&self, marks: &Marks) -> Result<Option<Key>, Fault> {
-        marks.key_id()?.map(|id| self.keyring.find(&id, self)).transpose()
+    /// The key that the store's metadata names.
+    pub fn key_of(&self, metadata: &Metadata) -> Result<Option<Key>, Fault> {
+        metadata.key_id()?.map(|id| self.keyring.find(&id, self)).transpose()
     }
 
     /// Encrypts bytes that are kept under a name outside the store, if the store is encrypted.
     pub fn seal(&self, name: &str, bytes: Vec<u8>) -> Result<Vec<u8>, Fault> {
-        match self.key_of(&Marks::read(&mut *self.open_raw())?)? {
+        match self.key_of(&Metadata::read(&mut *self.open_raw())?)? {
             Some(key) => key.seal(name, bytes),
             None => Ok(bytes),
         }
@@ -156,15 +159,15 @@ impl fmt::Display for Location {
 }
 
 /// Falling back to SQLite would split the memory in two.
-struct Refusing(String);
+struct UnavailableStore(String);
 
-impl Refusing {
+impl UnavailableStore {
     fn refuse<T>(&self) -> Result<T, Fault> {
         Err(Fault::Storage(self.0.clone()))
     }
 }
 
-impl RecordStore for Refusing {
+impl RecordStore for UnavailableStore {
     fn get(&mut self, _: Vec<String>) -> Result<Vec<Option<Entry>>, Fault> {
         self.refuse()
     }
@@ -182,7 +185,7 @@ impl RecordStore for Refusing {
     }
 }
 
-impl Store for Refusing {
+impl Store for UnavailableStore {
     fn verify(&mut self) -> Result<String, Fault> {
         self.refuse()
     }

@@ -14,7 +14,7 @@ pub struct Registry(pub PathBuf);
 /// What the home knows of one store.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Registration {
-    /// The same as in the store's identity mark.
+    /// The same as in the store's identity record.
     pub id: String,
     /// The id of its key, if it is encrypted.
     pub key: Option<String>,
@@ -37,7 +37,7 @@ impl Registry {
         content.stores.insert(location.to_owned(), registration);
         let written = mymem_files::write_private(&self.0, format!("{}\n", serde_json::json!(content)).as_bytes());
         written.map_err(|error| unwritable(&self.0.display().to_string(), error))?;
-        mymem_files::sync_name(&self.0);
+        mymem_files::sync_parent_folder(&self.0);
         Ok(())
     }
 

@@ -11,6 +11,7 @@ use tokio_postgres::config::{Host, SslMode};
 const DEFAULT_PORT: u16 = 5432;
 const KEEPALIVE: Duration = Duration::from_secs(30);
 
+/// How to connect to one PostgreSQL database.
 #[derive(Clone, PartialEq)]
 pub struct Address {
     pub(super) config: Config,
@@ -20,7 +21,7 @@ pub struct Address {
 }
 
 impl Address {
-    /// An error continues a sentence that starts with the name of the config key.
+    /// Reads a URL. `timeout` is for one call. An error continues a sentence that starts with the name of the config key.
     pub fn parse(url: &str, timeout: Duration) -> Result<Self, String> {
         let rest =
             url.split_once("://").filter(|(scheme, _)| matches!(&*scheme.to_lowercase(), "postgres" | "postgresql"));
@@ -31,7 +32,9 @@ impl Address {
         }
         let (base, query) = rest.split_once('?').unwrap_or((rest, ""));
         // The driver knows neither the verifying modes nor a root certificate.
-        let (mut mode, mut roots, mut others) = ("prefer", None, Vec::new());
+        let mut mode = "prefer";
+        let mut roots = None;
+        let mut others = Vec::new();
         for parameter in query.split('&').filter(|parameter| !parameter.is_empty()) {
             match parameter.split_once('=') {
                 Some(("sslmode", value)) => mode = value,
@@ -42,30 +45,16 @@ impl Address {
         let mut config: Config = format!("postgres://{base}?{}", others.join("&"))
             .parse()
             .map_err(|error| format!("is not valid: {}", super::session::describe(&error)))?;
-        let (mode, trust) = match (mode, roots.as_deref()) {
-            ("disable", _) => (SslMode::Disable, Trust::Anyone),
-            ("allow" | "prefer", None) => (SslMode::Prefer, Trust::Anyone),
-            ("require", None) => (SslMode::Require, Trust::Anyone),
-            ("allow" | "prefer" | "require" | "verify-ca" | "verify-full", roots) => (
-                SslMode::Require,
-                roots.filter(|roots| *roots != "system").map_or(Trust::System, |file| Trust::File(file.into())),
-            ),
-            _ => return Err("has an sslmode other than disable, prefer, require, verify-ca or verify-full".into()),
-        };
+        let (mode, trust) = tls_settings(mode, roots.as_deref())?;
         if config.get_hosts().is_empty() && config.get_hostaddrs().is_empty() {
             return Err("names no host".into());
         }
-        if let Some(password) = std::env::var("PGPASSWORD").ok().filter(|_| config.get_password().is_none()) {
-            config.password(password);
-        }
-        if config.get_application_name().is_none() {
-            config.application_name("mymem");
-        }
-        let keepalive = config.get_keepalives_idle().min(KEEPALIVE);
-        config.ssl_mode(mode).keepalives_idle(keepalive);
+        config.ssl_mode(mode);
+        apply_defaults(&mut config);
         Ok(Self { config, trust, timeout })
     }
 
+    /// Whether records would travel to another machine that has not proved who it is.
     pub fn is_exposed(&self) -> bool {
         let is_local = |host: &String| {
             host == "localhost" || host.starts_with('/') || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
@@ -84,6 +73,31 @@ impl Address {
             addresses => addresses.iter().map(IpAddr::to_string).collect(),
         }
     }
+}
+
+/// What libpq's `sslmode` and `sslrootcert` mean for the driver, and whose certificate is trusted.
+fn tls_settings(mode: &str, roots: Option<&str>) -> Result<(SslMode, Trust), String> {
+    Ok(match (mode, roots) {
+        ("disable", _) => (SslMode::Disable, Trust::Anyone),
+        ("allow" | "prefer", None) => (SslMode::Prefer, Trust::Anyone),
+        ("require", None) => (SslMode::Require, Trust::Anyone),
+        ("allow" | "prefer" | "require" | "verify-ca" | "verify-full", roots) => {
+            let file = roots.filter(|roots| *roots != "system");
+            (SslMode::Require, file.map_or(Trust::System, |file| Trust::File(file.into())))
+        }
+        _ => return Err("has an sslmode other than disable, prefer, require, verify-ca or verify-full".into()),
+    })
+}
+
+/// Fills in what the URL leaves out.
+fn apply_defaults(config: &mut Config) {
+    if let Some(password) = std::env::var("PGPASSWORD").ok().filter(|_| config.get_password().is_none()) {
+        config.password(password);
+    }
+    if config.get_application_name().is_none() {
+        config.application_name("mymem");
+    }
+    config.keepalives_idle(config.get_keepalives_idle().min(KEEPALIVE));
 }
 
 impl fmt::Display for Address {

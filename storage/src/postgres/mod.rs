@@ -8,26 +8,26 @@ mod wipe;
 
 pub use address::Address;
 
-use crate::marks;
+use crate::metadata;
 use crate::store::{Records, Sink, Store, Traces};
 use mymem_host::Fault;
 use mymem_host::RecordStore;
 use mymem_host::bindings::store::{ChangePage, Entry, Expectation, Position, Value, Write};
-use session::{Session, Trouble};
+use session::{PostgresError, Session};
 use std::time::{Duration, Instant};
-use tables::Receipt;
+use tables::CommitId;
 
 const RETRY_PAUSE: Duration = Duration::from_millis(100);
-/// After a call has waited in vain, those that queued behind it fail at once for this long.
-const REST: Duration = Duration::from_secs(1);
+/// A circuit breaker: after a call has waited in vain, those that queued behind it fail at once for this long.
+const COOLDOWN: Duration = Duration::from_secs(1);
 /// For one step of a backup or a restore, which may have to wait for a disk or a pipe.
-const BULK_STEP: Duration = Duration::from_secs(600);
+const LONG_STEP_TIMEOUT: Duration = Duration::from_secs(600);
 const BATCH_BYTES: usize = 4 << 20;
 
 pub struct Postgres {
     address: Address,
     session: Option<Session>,
-    last_commit: Receipt,
+    last_commit: CommitId,
     state: State,
 }
 
@@ -36,9 +36,9 @@ enum State {
     Untried,
     /// The last call worked, so a failure is worth waiting out.
     Working,
-    Away {
+    Unreachable {
         cause: String,
-        rests_until: Instant,
+        cooldown_ends: Instant,
     },
 }
 
@@ -46,39 +46,39 @@ impl Postgres {
     pub fn new(address: Address) -> Self {
         let writer =
             getrandom::u64().map_or(mymem_host::unix_time_ms() ^ i64::from(std::process::id()) << 40, |id| id as i64);
-        Self { address, session: None, last_commit: Receipt { writer, number: 0 }, state: State::Untried }
+        Self { address, session: None, last_commit: CommitId { writer, number: 0 }, state: State::Untried }
     }
 
     /// Runs work that is safe to repeat, on a new connection if one is lost.
     fn retrying<T>(&mut self, mut work: impl FnMut(&mut Session) -> session::Result<T>) -> Result<T, Fault> {
         let started = Instant::now();
-        if let State::Away { cause, rests_until } = &self.state
-            && started < *rests_until
+        if let State::Unreachable { cause, cooldown_ends } = &self.state
+            && started < *cooldown_ends
         {
-            return Err(self.explain(Trouble::Away(cause.clone())));
+            return Err(self.explain(PostgresError::Unreachable(cause.clone())));
         }
         let deadline = started + self.address.timeout;
         loop {
-            let trouble = match self.attempt(deadline, &mut work) {
+            let error = match self.attempt(deadline, &mut work) {
                 Ok(result) => {
                     self.state = State::Working;
                     return Ok(result);
                 }
-                Err(trouble) => trouble,
+                Err(error) => error,
             };
             let has_time = Instant::now() + 2 * RETRY_PAUSE < deadline;
-            self.state = match &trouble {
-                Trouble::Away(_) if has_time && matches!(self.state, State::Working) => {
+            self.state = match &error {
+                PostgresError::Unreachable(_) if has_time && matches!(self.state, State::Working) => {
                     std::thread::sleep(RETRY_PAUSE);
                     continue;
                 }
-                Trouble::Away(cause) => State::Away {
+                PostgresError::Unreachable(cause) => State::Unreachable {
                     cause: cause.clone(),
-                    rests_until: if has_time { started } else { Instant::now() + REST },
+                    cooldown_ends: if has_time { started } else { Instant::now() + COOLDOWN },
                 },
                 _ => State::Untried,
             };
-            return Err(self.explain(trouble));
+            return Err(self.explain(error));
         }
     }
 
@@ -98,29 +98,29 @@ impl Postgres {
     }
 
     /// Runs work that may take long and cannot be repeated.
-    fn in_bulk(&mut self, work: impl FnOnce(&mut Session) -> session::Result<()>) -> Result<(), Fault> {
+    fn run_long(&mut self, work: impl FnOnce(&mut Session) -> session::Result<()>) -> Result<(), Fault> {
         self.changes(None, 0)?;
-        let outcome = self.attempt(Instant::now() + BULK_STEP, |session| {
-            let limit = BULK_STEP.as_millis();
+        let outcome = self.attempt(Instant::now() + LONG_STEP_TIMEOUT, |session| {
+            let limit = LONG_STEP_TIMEOUT.as_millis();
             session
                 .run(&format!("SET statement_timeout = {limit}; SET idle_in_transaction_session_timeout = {limit}"))?;
             work(session)
         });
         // The next connection has the usual limits.
         self.session = None;
-        outcome.map_err(|trouble| self.explain(trouble))
+        outcome.map_err(|error| self.explain(error))
     }
 
-    fn next_receipt(&mut self) -> Receipt {
+    fn next_commit_id(&mut self) -> CommitId {
         self.last_commit.number += 1;
         self.last_commit
     }
 
-    fn explain(&self, trouble: Trouble) -> Fault {
-        match trouble {
-            Trouble::Away(cause) => Fault::Storage(format!("cannot reach {}: {cause}", self.address)),
-            Trouble::Refused(cause) => Fault::Storage(format!("cannot use {}: {cause}", self.address)),
-            Trouble::Other(fault) => fault,
+    fn explain(&self, error: PostgresError) -> Fault {
+        match error {
+            PostgresError::Unreachable(cause) => Fault::Storage(format!("cannot reach {}: {cause}", self.address)),
+            PostgresError::Refused(cause) => Fault::Storage(format!("cannot use {}: {cause}", self.address)),
+            PostgresError::Other(fault) => fault,
         }
     }
 }
@@ -134,18 +134,19 @@ impl RecordStore for Postgres {
         self.retrying(|session| tables::scan(session, &start, &end, limit))
     }
 
-    /// A commit leaves its receipt in the same transaction. When its answer is lost, the next attempt waits for its
-    /// turn, by when the first has ended one way or the other, and looks for the receipt.
+    /// A commit leaves its id in the same transaction. When its answer is lost, the next attempt waits for its
+    /// turn, by when the first has ended one way or the other, and looks for that id.
     fn commit(&mut self, expect: Vec<Expectation>, writes: Vec<Write>, _erase: bool) -> Result<(), Fault> {
-        let (receipt, is_in_doubt) = (self.next_receipt(), std::cell::Cell::new(false));
+        let commit_id = self.next_commit_id();
+        let is_in_doubt = std::cell::Cell::new(false);
         let work = |session: &mut Session| {
-            tables::take_turn(session)?;
-            let has_landed = is_in_doubt.get() && tables::has_landed(session, receipt)?;
-            is_in_doubt.set(has_landed);
-            if has_landed || !tables::holds(session, &expect)? {
-                return session.run("ROLLBACK").map(|()| has_landed);
+            tables::begin_write(session)?;
+            let is_committed = is_in_doubt.get() && tables::is_committed(session, commit_id)?;
+            is_in_doubt.set(is_committed);
+            if is_committed || !tables::expectations_hold(session, &expect)? {
+                return session.run("ROLLBACK").map(|()| is_committed);
             }
-            tables::write(session, &writes, receipt)?;
+            tables::write(session, &writes, commit_id)?;
             is_in_doubt.set(true);
             session.run("COMMIT").map(|()| true)
         };
@@ -172,59 +173,60 @@ impl RecordStore for Postgres {
 
 impl Store for Postgres {
     fn verify(&mut self) -> Result<String, Fault> {
-        let (version, is_encrypted, records) = self.retrying(|session| tables::survey(session))?;
+        let (version, is_encrypted, records) = self.retrying(|session| tables::server_status(session))?;
         let tls = if is_encrypted { "over TLS" } else { "without TLS" };
         Ok(format!("{} answers {tls}; version {version}, {records} records", self.address))
     }
 
-    fn is_away(&self) -> bool {
-        matches!(self.state, State::Away { .. })
+    fn is_unreachable(&self) -> bool {
+        matches!(self.state, State::Unreachable { .. })
     }
 
     fn wipe_traces(&mut self, of: Traces) -> Result<Vec<String>, Fault> {
-        let mark = if of == Traces::Erased { marks::ERASED } else { marks::ENCRYPTION };
-        self.in_bulk(|session| wipe::wipe_traces(session, mark))?;
+        let record = if of == Traces::Erased { metadata::ERASED } else { metadata::ENCRYPTION };
+        self.run_long(|session| wipe::wipe_traces(session, record))?;
         Ok(vec!["PostgreSQL's write-ahead log, its replicas and its own backups".to_owned()])
     }
 
     fn dump(&mut self, sink: &mut dyn Sink) -> Result<(), Fault> {
-        self.in_bulk(|session| {
+        self.run_long(|session| {
             // The lock comes before the snapshot, so that no erase rewrites the table in between.
             session.run("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; LOCK mymem_records IN ACCESS SHARE MODE")?;
-            copy_out(session, sink)?;
+            dump_into(session, sink)?;
             session.run("COMMIT")
         })
     }
 
     fn replace(&mut self, old: &mut dyn Sink, new: Records) -> Result<(), Fault> {
-        let receipt = self.next_receipt();
-        self.in_bulk(|session| {
-            tables::take_turn(session)?;
-            copy_out(session, old)?;
+        let commit_id = self.next_commit_id();
+        self.run_long(|session| {
+            tables::begin_write(session)?;
+            dump_into(session, old)?;
             tables::clear(session)?;
-            let (mut batch, mut bytes) = (Vec::new(), 0);
+            let mut batch = Vec::new();
+            let mut bytes = 0;
             for record in new {
                 let (key, value) = record?;
                 bytes += key.len() + size(&value);
                 batch.push(Write { key, value: Some(value) });
                 if bytes >= BATCH_BYTES {
-                    session.deadline = Instant::now() + BULK_STEP;
-                    tables::write(session, &std::mem::take(&mut batch), receipt)?;
+                    session.deadline = Instant::now() + LONG_STEP_TIMEOUT;
+                    tables::write(session, &std::mem::take(&mut batch), commit_id)?;
                     bytes = 0;
                 }
             }
-            tables::write(session, &batch, receipt)?;
+            tables::write(session, &batch, commit_id)?;
             session.run("COMMIT")
         })
     }
 }
 
-fn copy_out(session: &mut Session, sink: &mut dyn Sink) -> session::Result<()> {
+fn dump_into(session: &mut Session, sink: &mut dyn Sink) -> session::Result<()> {
     let mut after = None;
     loop {
         let mut page = tables::page(session, after.as_deref())?;
         page.iter().try_for_each(|entry| sink.put(&entry.key, &entry.value))?;
-        session.deadline = Instant::now() + BULK_STEP;
+        session.deadline = Instant::now() + LONG_STEP_TIMEOUT;
         match page.pop() {
             Some(last) => after = Some(last.key),
             None => return Ok(sink.finish()?),

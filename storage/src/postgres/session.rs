@@ -10,27 +10,27 @@ use tokio_postgres::types::{ToSql, Type};
 use tokio_postgres::{Client, Row};
 
 /// How long a closing connection may take to say goodbye, which keeps a complaint out of the server's log.
-const FAREWELL: Duration = Duration::from_millis(50);
+const CLOSE_TIMEOUT: Duration = Duration::from_millis(50);
 
-pub type Result<T> = std::result::Result<T, Trouble>;
+pub type Result<T> = std::result::Result<T, PostgresError>;
 pub type Parameters<'a> = &'a [(&'a (dyn ToSql + Sync), Type)];
 
 /// After any of these the connection is dropped, which rolls back what it had begun.
-pub enum Trouble {
+pub enum PostgresError {
     /// It may pass: the server is down, starting, slow or full.
-    Away(String),
+    Unreachable(String),
     Refused(String),
     /// From whatever gives or takes the records.
     Other(Fault),
 }
 
-impl From<Fault> for Trouble {
+impl From<Fault> for PostgresError {
     fn from(fault: Fault) -> Self {
         Self::Other(fault)
     }
 }
 
-impl From<tokio_postgres::Error> for Trouble {
+impl From<tokio_postgres::Error> for PostgresError {
     fn from(error: tokio_postgres::Error) -> Self {
         let may_pass = match (error.code(), error.source().and_then(|source| source.downcast_ref::<std::io::Error>())) {
             // Connection, rollback and operator classes; too many clients, a lock, a standby, an idle transaction.
@@ -41,7 +41,7 @@ impl From<tokio_postgres::Error> for Trouble {
             (None, Some(cause)) => cause.kind() != std::io::ErrorKind::InvalidData,
             (None, None) => error.is_closed() || error.source().is_none(),
         };
-        if may_pass { Self::Away(describe(&error)) } else { Self::Refused(describe(&error)) }
+        if may_pass { Self::Unreachable(describe(&error)) } else { Self::Refused(describe(&error)) }
     }
 }
 
@@ -63,10 +63,12 @@ pub struct Session {
 
 impl Session {
     pub fn connect(address: &Address, deadline: Instant) -> Result<Self> {
-        let tls = address.trust.connector().map_err(|cause| Trouble::Refused(cause.to_string()))?;
+        let tls = address.trust.connector().map_err(|cause| PostgresError::Refused(cause.to_string()))?;
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-        let mut driver =
-            Driver { runtime: Some(runtime.map_err(|error| Trouble::Away(error.to_string()))?), task: None };
+        let mut driver = Driver {
+            runtime: Some(runtime.map_err(|error| PostgresError::Unreachable(error.to_string()))?),
+            task: None,
+        };
         let (client, connection) = driver.wait(deadline, address.config.connect(tls))?;
         // Its own error is also given to whichever call was waiting.
         driver.task = driver.runtime.as_ref().map(|runtime| runtime.spawn(async { drop(connection.await) }));
@@ -91,7 +93,7 @@ impl Session {
     }
 
     pub fn one(&self, statement: &str, parameters: Parameters) -> Result<Row> {
-        let missing = || Trouble::Refused("the table mymem_store has lost its row".into());
+        let missing = || PostgresError::Refused("the table mymem_store has lost its row".into());
         self.query(statement, parameters)?.pop().ok_or_else(missing)
     }
 }
@@ -110,17 +112,18 @@ impl Driver {
     ) -> Result<T> {
         let bounded = async { tokio::time::timeout_at(deadline.into(), work).await.ok() };
         let outcome = self.runtime.as_ref().and_then(|runtime| runtime.block_on(bounded));
-        Ok(outcome.ok_or_else(|| Trouble::Away("it did not answer within storage.timeoutMs".into()))??)
+        Ok(outcome.ok_or_else(|| PostgresError::Unreachable("it did not answer within storage.timeoutMs".into()))??)
     }
 }
 
 impl Drop for Driver {
     fn drop(&mut self) {
-        let (Some(runtime), task) = (self.runtime.take(), self.task.take()) else { return };
+        let Some(runtime) = self.runtime.take() else { return };
+        let task = self.task.take();
         // On a thread of its own, since the one that drops a store may be running a server's tasks.
         let closing = std::thread::spawn(move || {
             if let Some(task) = task {
-                runtime.block_on(async { drop(tokio::time::timeout(FAREWELL, task).await) });
+                runtime.block_on(async { drop(tokio::time::timeout(CLOSE_TIMEOUT, task).await) });
             }
             // A name lookup may still hang.
             runtime.shutdown_background();

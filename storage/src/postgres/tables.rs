@@ -2,7 +2,7 @@
 //!
 //! Writers take turns on the one row of `mymem_store`, so sequence numbers become visible in order.
 
-use super::session::{Result, Session, Trouble};
+use super::session::{PostgresError, Result, Session};
 use crate::store::FEED_LENGTH;
 use mymem_host::bindings::store::{ChangePage, Entry, Expectation, Position, Value, Write};
 use tokio_postgres::Row;
@@ -24,9 +24,9 @@ const SCHEMA: &str = r#"
         WHERE NOT EXISTS (SELECT FROM mymem_store);
     COMMIT"#;
 
-/// Names one commit, so that it can be looked for when its answer was lost.
+/// An idempotency key. It names one commit, so that it can be looked for when its answer was lost.
 #[derive(Clone, Copy)]
-pub struct Receipt {
+pub struct CommitId {
     pub writer: i64,
     pub number: i64,
 }
@@ -38,7 +38,9 @@ pub fn prepare(session: &Session) -> Result<()> {
     let found = session.one(select, &[])?;
     let encoding: &str = found.try_get(1)?;
     if !matches!(encoding, "UTF8" | "SQL_ASCII") {
-        return Err(Trouble::Refused(format!("its encoding is {encoding}; create the database with ENCODING 'UTF8'")));
+        return Err(PostgresError::Refused(format!(
+            "its encoding is {encoding}; create the database with ENCODING 'UTF8'"
+        )));
     }
     let mut version: Option<i32> = None;
     if found.try_get(0)? {
@@ -47,7 +49,7 @@ pub fn prepare(session: &Session) -> Result<()> {
     match version {
         Some(..=SCHEMA_VERSION) if found.try_get(2)? => Ok(()),
         Some(..=SCHEMA_VERSION) | None => session.run(SCHEMA),
-        Some(version) => Err(Trouble::Refused(format!(
+        Some(version) => Err(PostgresError::Refused(format!(
             "it has schema version {version}, written by a newer MyMem; this one reads up to {SCHEMA_VERSION}. \
              Upgrade MyMem. Nothing was changed"
         ))),
@@ -90,7 +92,8 @@ pub fn changes(session: &Session, since: Option<Position>, limit: u32) -> Result
         FROM mymem_store";
     let after = since.map(|since| since.sequence.min(1 << 62) as i64);
     let row = session.one(select, &[(&after, Type::INT8), (&i64::from(limit), Type::INT8)])?;
-    let (generation, latest) = (row.try_get::<_, i64>(0)? as u64, row.try_get::<_, i64>(1)? as u64);
+    let generation = row.try_get::<_, i64>(0)? as u64;
+    let latest = row.try_get::<_, i64>(1)? as u64;
     let keys: Vec<String> = row.try_get(2)?;
     // Numbers have no gaps, so a page that is short has been trimmed.
     let is_whole = |since: &Position| {
@@ -108,16 +111,16 @@ pub fn changes(session: &Session, since: Option<Position>, limit: u32) -> Result
 }
 
 /// Begins a transaction, and waits until every earlier writer has ended.
-pub fn take_turn(session: &Session) -> Result<()> {
+pub fn begin_write(session: &Session) -> Result<()> {
     session.run("BEGIN; SELECT FROM mymem_store FOR UPDATE")
 }
 
-pub fn has_landed(session: &Session, receipt: Receipt) -> Result<bool> {
+pub fn is_committed(session: &Session, commit_id: CommitId) -> Result<bool> {
     let select = "SELECT EXISTS (SELECT FROM mymem_writers WHERE writer = $1 AND commits = $2)";
-    Ok(session.one(select, &[(&receipt.writer, Type::INT8), (&receipt.number, Type::INT8)])?.try_get(0)?)
+    Ok(session.one(select, &[(&commit_id.writer, Type::INT8), (&commit_id.number, Type::INT8)])?.try_get(0)?)
 }
 
-pub fn holds(session: &Session, expect: &[Expectation]) -> Result<bool> {
+pub fn expectations_hold(session: &Session, expect: &[Expectation]) -> Result<bool> {
     let (keys, versions): (Vec<&str>, Vec<i64>) = expect.iter().map(|it| (it.key.as_str(), it.version as i64)).unzip();
     let select = "SELECT NOT EXISTS (SELECT FROM unnest($1, $2) AS expected (key, version)
         WHERE version <> coalesce((SELECT version FROM mymem_records WHERE key = expected.key), 0))";
@@ -125,7 +128,7 @@ pub fn holds(session: &Session, expect: &[Expectation]) -> Result<bool> {
 }
 
 /// Applies writes in order, within a turn.
-pub fn write(session: &Session, writes: &[Write], receipt: Receipt) -> Result<()> {
+pub fn write(session: &Session, writes: &[Write], commit_id: CommitId) -> Result<()> {
     let keys: Vec<&str> = writes.iter().map(|write| write.key.as_str()).collect();
     let (texts, bytes): (Vec<Option<&str>>, Vec<Option<&[u8]>>) = writes
         .iter()
@@ -154,8 +157,8 @@ pub fn write(session: &Session, writes: &[Write], receipt: Receipt) -> Result<()
         (&texts as _, Type::TEXT_ARRAY),
         (&bytes as _, Type::BYTEA_ARRAY),
         (&FEED_LENGTH as _, Type::INT8),
-        (&receipt.writer as _, Type::INT8),
-        (&receipt.number as _, Type::INT8),
+        (&commit_id.writer as _, Type::INT8),
+        (&commit_id.number as _, Type::INT8),
     ];
     session.query(statement, &parameters).map(drop)
 }
@@ -166,7 +169,7 @@ pub fn clear(session: &Session) -> Result<()> {
 }
 
 /// The server's version, whether the connection is encrypted, and how many records there are.
-pub fn survey(session: &Session) -> Result<(String, bool, i64)> {
+pub fn server_status(session: &Session) -> Result<(String, bool, i64)> {
     let select = "SELECT split_part(current_setting('server_version'), ' ', 1),
         EXISTS (SELECT FROM pg_stat_ssl WHERE pid = pg_backend_pid() AND ssl), (SELECT count(*) FROM mymem_records)";
     let row = session.one(select, &[])?;

@@ -3,7 +3,7 @@
 //! `VACUUM FULL` reports success in two cases where they stay. It skips a table that the role does not own, and it
 //! copies every dead row that an open snapshot could still see.
 
-use super::session::{Result, Session, Trouble};
+use super::session::{PostgresError, Result, Session};
 use mymem_host::Fault;
 use std::time::{Duration, Instant};
 use tokio_postgres::types::Type;
@@ -16,10 +16,10 @@ const HELD: &str = "an open transaction or a replication slot in PostgreSQL stil
 const NOT_OWNER: &str = "this role does not own the table mymem_records, so PostgreSQL keeps the old rows in its \
     files. Have the owner run `VACUUM FULL mymem_records`, or give the table to this role";
 
-/// `mark` is the key of a record that the deleting transaction wrote.
-pub fn wipe_traces(session: &Session, mark: &str) -> Result<()> {
+/// `record` is the key of a record that the deleting transaction wrote.
+pub fn wipe_traces(session: &Session, record: &str) -> Result<()> {
     let select = "SELECT coalesce((SELECT xmin::text FROM mymem_records WHERE key = $1), xmin::text) FROM mymem_store";
-    let deleter: String = session.one(select, &[(&mark, Type::TEXT)])?.try_get(0)?;
+    let deleter: String = session.one(select, &[(&record, Type::TEXT)])?.try_get(0)?;
     let started = Instant::now();
     while has_older_transaction(session, &deleter)? {
         if started.elapsed() >= TIMEOUT {
@@ -40,8 +40,8 @@ pub fn wipe_traces(session: &Session, mark: &str) -> Result<()> {
     Err(unfinished(if file_node(session)? == former_file { NOT_OWNER } else { HELD }))
 }
 
-fn unfinished(cause: &str) -> Trouble {
-    Trouble::Other(Fault::Storage(cause.into()))
+fn unfinished(cause: &str) -> PostgresError {
+    PostgresError::Other(Fault::Storage(cause.into()))
 }
 
 /// Spares a rewrite that would be in vain. A writer in any database holds back the snapshot of the rewrite itself.

@@ -1,7 +1,7 @@
 //! What the file itself tells, past any connection: whether it was swapped, whose it is, and what it is stored on.
 
-use super::{APPLICATION_ID, SMALLEST_FILE, entry};
-use crate::marks;
+use super::{APPLICATION_ID, MIN_FILE_BYTES, entry};
+use crate::metadata;
 use crate::store::FileChange;
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use rusqlite::{Connection, OpenFlags};
@@ -30,7 +30,7 @@ impl Stamp {
     pub fn renew(&mut self, path: &Path) -> FileChange {
         match Self::of(path) {
             Ok(now) if now == *self => FileChange::None,
-            Ok(now) if now.identity == self.identity && now.length >= SMALLEST_FILE => {
+            Ok(now) if now.identity == self.identity && now.length >= MIN_FILE_BYTES => {
                 *self = now;
                 FileChange::Written
             }
@@ -52,10 +52,10 @@ pub fn is_foreign(path: &Path, id: &str) -> bool {
             return Ok(true);
         }
         let select = "SELECT key, value, version FROM records WHERE key = ?";
-        let mark = connection.query_row(select, [marks::IDENTITY], entry)?;
-        Ok(marks::store_id(&mark.value).is_some_and(|found| found != id))
+        let record = connection.query_row(select, [metadata::IDENTITY], entry)?;
+        Ok(metadata::store_id(&record.value).is_some_and(|found| found != id))
     };
-    Stamp::of(path).is_ok_and(|file| file.length >= SMALLEST_FILE) && read().unwrap_or(false)
+    Stamp::of(path).is_ok_and(|file| file.length >= MIN_FILE_BYTES) && read().unwrap_or(false)
 }
 
 /// The pragmas for a file's journal. WAL needs memory that all processes share, which two machines cannot have, so on

@@ -1,12 +1,14 @@
 //! The record store on SQLite.
 
+mod error;
 mod file;
-mod rescue;
+mod recovery;
 
 pub use file::is_foreign;
-pub use rescue::{Rescue, Salvage};
+pub use recovery::{FileReplacement, Salvage};
 
 use crate::store::{FEED_LENGTH, FileChange, Records, Sink, Store, Traces};
+use error::SqliteError;
 use file::Stamp;
 use mymem_host::Fault;
 use mymem_host::RecordStore;
@@ -28,14 +30,13 @@ const SCHEMA: &str = "
     CREATE TABLE store (generation INTEGER NOT NULL);
     INSERT INTO store VALUES (abs(random() / 2));";
 
+const SETTINGS: &str = "
+    PRAGMA fullfsync = ON; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = 16777216;";
 /// SQLite would take a file shorter than its smallest page for a new database.
-const SMALLEST_FILE: u64 = 512;
-const LOCK_WAIT: Duration = Duration::from_secs(10);
+const MIN_FILE_BYTES: u64 = 512;
+const LOCK_TIMEOUT: Duration = Duration::from_secs(10);
 /// A larger file is rewritten by way of a temporary file, and not in memory.
 const MAX_IN_MEMORY_REWRITE: u64 = 256 << 20;
-
-const FULL_ADVICE: &str = "; the disk may be full or failing";
-const DAMAGE_ADVICE: &str = "`mymem doctor --repair` saves what can be read, and `mymem restore` goes back to a backup";
 
 pub struct Sqlite {
     path: PathBuf,
@@ -47,7 +48,7 @@ struct Opened {
     connection: Connection,
     /// Of the file that the connection has open.
     stamp: Stamp,
-    /// A shared lock on the file's folder, which keeps a [`Rescue`] out.
+    /// A shared lock on the file's folder, which keeps a [`FileReplacement`] out.
     _folder_lock: Option<File>,
 }
 
@@ -56,103 +57,99 @@ impl Sqlite {
         Self { path, connection: None, is_damaged: false }
     }
 
+    /// Runs work on the connection, which is opened on first use.
     fn with<T>(&mut self, work: impl FnOnce(&mut Connection) -> rusqlite::Result<T>) -> Result<T, Fault> {
-        let outcome = match self.connect().map(|_| ()) {
+        let outcome = match self.connection.take().map_or_else(|| open(&self.path, "NORMAL"), Ok) {
+            Ok(opened) => self.connection.insert(opened).run(work),
             // A full disk has no room for the log's index. A connection that shuts others out needs none, and can read.
-            Err(Fault::Storage(cause)) if cause.ends_with(FULL_ADVICE) && self.path.exists() => {
-                open(&self.path, "EXCLUSIVE").map(|mut alone| work(&mut alone.connection))
+            Err(error) if error.is_io_failure() && self.path.exists() => {
+                open(&self.path, "EXCLUSIVE").and_then(|mut exclusive| exclusive.run(work))
             }
-            outcome => outcome.and_then(|()| self.connect().map(work)),
+            Err(error) => Err(error),
         };
-        let outcome = outcome.and_then(|outcome| outcome.map_err(|error| explain(&self.path, &error)));
-        self.is_damaged = matches!(&outcome, Err(Fault::Storage(cause)) if cause.ends_with(DAMAGE_ADVICE));
+        self.is_damaged = matches!(outcome, Err(SqliteError::Damaged(_)));
         if self.is_damaged {
             self.connection = None;
         }
-        outcome
-    }
-
-    fn connect(&mut self) -> Result<&mut Connection, Fault> {
-        let connection = self.connection.take().map_or_else(|| open(&self.path, "NORMAL"), Ok)?;
-        Ok(&mut self.connection.insert(connection).connection)
+        outcome.map_err(|error| error.into_fault(&self.path))
     }
 }
 
-fn open(path: &Path, locking_mode: &str) -> Result<Opened, Fault> {
-    let folder = path.parent().unwrap_or(path).display();
-    let unusable = |error: std::io::Error| Fault::Storage(format!("cannot use the home folder {folder}: {error}"));
-    let stamp = Stamp::of(path).or_else(|_| create(path).and_then(|()| Stamp::of(path))).map_err(unusable)?;
-    if stamp.length < SMALLEST_FILE {
-        return Err(damaged(path, "the file was cut short"));
+impl Opened {
+    fn run<T>(&mut self, work: impl FnOnce(&mut Connection) -> rusqlite::Result<T>) -> Result<T, SqliteError> {
+        work(&mut self.connection).map_err(|error| {
+            // SQLite has no code for a missing table. It gives the generic one, so the schema is asked.
+            let is_generic = matches!(error.sqlite_error_code(), None | Some(ErrorCode::Unknown));
+            if is_generic && self.lacks_a_table() {
+                SqliteError::Damaged("a table is missing".into())
+            } else {
+                error.into()
+            }
+        })
     }
-    // Not every system can lock a folder.
-    let lock = path.parent().and_then(|folder| File::open(folder).ok());
-    if lock
-        .as_ref()
-        .is_some_and(|lock| matches!(mymem_files::wait_for_lock(LOCK_WAIT, || lock.try_lock_shared()), Ok(false)))
-    {
-        return Err(Fault::Storage(format!("{} is being repaired or restored", path.display())));
+
+    fn lacks_a_table(&self) -> bool {
+        let query =
+            "SELECT count(*) < 3 FROM sqlite_schema WHERE type = 'table' AND name IN ('records', 'changes', 'store')";
+        self.connection.query_row(query, [], |row| row.get(0)).unwrap_or(false)
     }
-    let failed = |error| explain(path, &error);
+}
+
+fn open(path: &Path, locking_mode: &str) -> Result<Opened, SqliteError> {
+    let stamp =
+        Stamp::of(path).or_else(|_| create(path).and_then(|()| Stamp::of(path))).map_err(SqliteError::Folder)?;
+    if stamp.length < MIN_FILE_BYTES {
+        return Err(SqliteError::Damaged("the file was cut short".into()));
+    }
+    let folder_lock = lock_folder(path)?;
     let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-    let connection = Connection::open_with_flags(path, flags).map_err(failed)?;
-    connection.busy_timeout(LOCK_WAIT).map_err(failed)?;
-    connection.pragma_update(None, "locking_mode", locking_mode).map_err(failed)?;
-    let pragma = |name| connection.pragma_query_value(None, name, |row| row.get::<_, i64>(0)).map_err(failed);
-    let (application, version) = (pragma("application_id")?, pragma("user_version")?);
-    if application != APPLICATION_ID {
-        return Err(Fault::Storage(format!("{} is not a MyMem store; choose another home folder", path.display())));
+    let connection = Connection::open_with_flags(path, flags)?;
+    connection.busy_timeout(LOCK_TIMEOUT)?;
+    connection.pragma_update(None, "locking_mode", locking_mode)?;
+    check_header(&connection)?;
+    connection.execute_batch(file::journal_settings(path))?;
+    connection.execute_batch(SETTINGS)?;
+    Ok(Opened { connection, stamp, _folder_lock: folder_lock })
+}
+
+/// Takes a shared lock on the file's folder. Not every system can lock one.
+fn lock_folder(path: &Path) -> Result<Option<File>, SqliteError> {
+    let Some(folder) = path.parent().and_then(|folder| File::open(folder).ok()) else { return Ok(None) };
+    match mymem_files::wait_for_lock(LOCK_TIMEOUT, || folder.try_lock_shared()) {
+        Ok(false) => Err(SqliteError::BeingReplaced),
+        Ok(true) | Err(_) => Ok(Some(folder)),
     }
-    if version > SCHEMA_VERSION {
-        return Err(Fault::Storage(format!(
-            "{} has schema version {version}, written by a newer MyMem; this one reads up to {SCHEMA_VERSION}. \
-             Upgrade MyMem. Nothing was changed",
-            path.display()
-        )));
+}
+
+/// Refuses the database of another program, or of a newer MyMem.
+fn check_header(connection: &Connection) -> Result<(), SqliteError> {
+    let pragma = |name| connection.pragma_query_value(None, name, |row| row.get::<_, i64>(0));
+    if pragma("application_id")? != APPLICATION_ID {
+        return Err(SqliteError::Foreign);
     }
-    let settings = "PRAGMA fullfsync = ON; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;
-        PRAGMA journal_size_limit = 16777216;";
-    connection.execute_batch(file::journal_settings(path)).map_err(failed)?;
-    connection.execute_batch(settings).map_err(failed)?;
-    Ok(Opened { connection, stamp, _folder_lock: lock })
+    match pragma("user_version")? {
+        version if version > SCHEMA_VERSION => Err(SqliteError::Newer(version)),
+        _ => Ok(()),
+    }
 }
 
 /// The file appears whole or not at all, so an empty or partial one always means damage.
 fn create(path: &Path) -> std::io::Result<()> {
     let draft = mymem_files::draft_of(path)?.into_temp_path();
-    lay_out(&draft).map_err(std::io::Error::other)?;
+    create_schema(&draft).map_err(std::io::Error::other)?;
     match draft.persist_noclobber(path) {
         Err(lost) if lost.error.kind() != std::io::ErrorKind::AlreadyExists => Err(lost.error),
         _ => Ok(()),
     }
 }
 
-fn lay_out(path: &Path) -> rusqlite::Result<Connection> {
+fn create_schema(path: &Path) -> rusqlite::Result<Connection> {
     let connection = Connection::open(path)?;
     connection.execute_batch(&format!(
         "BEGIN; PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {SCHEMA_VERSION}; {SCHEMA} COMMIT;"
     ))?;
     connection.execute_batch(file::journal_settings(path))?;
     Ok(connection)
-}
-
-fn damaged(path: &Path, cause: &str) -> Fault {
-    Fault::Storage(format!("the store {} is damaged ({cause}), and was left as it is. {DAMAGE_ADVICE}", path.display()))
-}
-
-fn explain(path: &Path, error: &rusqlite::Error) -> Fault {
-    let advice = match error.sqlite_error_code() {
-        Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => return damaged(path, &error.to_string()),
-        _ if error.to_string().starts_with("no such table") => return damaged(path, "a table is missing"),
-        Some(ErrorCode::DatabaseBusy) => "; another process has held it for too long",
-        Some(ErrorCode::SystemIoFailure) => FULL_ADVICE,
-        Some(ErrorCode::DiskFull) => "; free some disk space",
-        Some(ErrorCode::CannotOpen | ErrorCode::ReadOnly | ErrorCode::PermissionDenied) => {
-            "; this user needs permission to read and write it and its folder"
-        }
-        _ => "",
-    };
-    Fault::Storage(format!("cannot use the store {}: {error}{advice}", path.display()))
 }
 
 fn entry(row: &rusqlite::Row) -> rusqlite::Result<Entry> {
@@ -234,7 +231,8 @@ impl Store for Sqlite {
             self.with(|connection| connection.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0)))?;
         self.is_damaged = verdict != "ok";
         if self.is_damaged {
-            return Err(damaged(&self.path, verdict.lines().last().unwrap_or_default()));
+            let complaint = verdict.lines().last().unwrap_or_default();
+            return Err(SqliteError::Damaged(complaint.into()).into_fault(&self.path));
         }
         Ok(format!("{} passes SQLite's integrity check", self.path.display()))
     }
@@ -279,13 +277,13 @@ impl Store for Sqlite {
     }
 
     fn dump(&mut self, sink: &mut dyn Sink) -> Result<(), Fault> {
-        self.with(|connection| copy_out(connection, sink))?
+        self.with(|connection| dump_into(connection, sink))?
     }
 
     fn replace(&mut self, old: &mut dyn Sink, new: Records) -> Result<(), Fault> {
         self.with(|connection| {
             let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            if let Err(fault) = copy_out(&transaction, old)? {
+            if let Err(fault) = dump_into(&transaction, old)? {
                 return Ok(Err(fault));
             }
             transaction.execute_batch("DELETE FROM records; UPDATE store SET generation = abs(random() / 2)")?;
@@ -320,7 +318,7 @@ fn write(connection: &Connection, writes: &[Write]) -> rusqlite::Result<()> {
 }
 
 /// One statement reads one moment. The inner result is the sink's.
-fn copy_out(connection: &Connection, sink: &mut dyn Sink) -> rusqlite::Result<Result<(), Fault>> {
+fn dump_into(connection: &Connection, sink: &mut dyn Sink) -> rusqlite::Result<Result<(), Fault>> {
     for entry in connection.prepare("SELECT key, value, version FROM records ORDER BY key")?.query_map([], entry)? {
         let Entry { key, value, .. } = entry?;
         if let Err(fault) = sink.put(&key, &value) {

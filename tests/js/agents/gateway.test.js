@@ -1,4 +1,4 @@
-// One memory behind three doors at once: a real OpenClaw gateway, MCP and the command line.
+// One memory behind three front ends at once: a real OpenClaw gateway, MCP and the command line.
 import assert from "node:assert/strict";
 import { it } from "node:test";
 import { OpenClaw, injected } from "../support/openclaw.js";

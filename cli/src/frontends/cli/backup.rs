@@ -31,28 +31,15 @@ pub struct Restore {
     dry_run: bool,
 }
 
-pub fn scheduler(context: &Context) -> Result<Scheduler> {
-    context.service.scheduler()
-}
-
 impl Backup {
     pub fn run(&self, context: &Context) -> Result<()> {
-        let scheduler = scheduler(context)?;
+        let scheduler = context.service.scheduler()?;
         if scheduler.archive.is_some() && !self.list && !self.due {
             crate::warn("a backup does not hold the archive's objects; keep a copy of the archive too");
         }
         match self.file.as_deref() {
             None if self.list => list(context, &scheduler),
-            None => {
-                let made = scheduler.back_up(if self.due { Trigger::WhenDue } else { Trigger::Now });
-                if made.is_ok() || self.due {
-                    scheduler.catch_up();
-                }
-                let made = made?;
-                let idle = if self.due { "No backup is due." } else { "The store is empty." };
-                let text = made.as_ref().map_or(idle.into(), |file| format!("Wrote {}.", file.display()));
-                context.print(&json!({"file": made}), &text);
-            }
+            None => self.back_up_to_home(context, &scheduler)?,
             Some(file) if file != Path::new("-") => {
                 let records = backup::save(&scheduler.location, file)?;
                 let text = format!("Wrote {records} records to {}.", file.display());
@@ -63,6 +50,19 @@ impl Backup {
             }
             Some(_) => backup::stream(&scheduler.location, "standard output", std::io::stdout().lock())?,
         }
+        Ok(())
+    }
+
+    /// Makes one of the automatic backups.
+    fn back_up_to_home(&self, context: &Context, scheduler: &Scheduler) -> Result<()> {
+        let made = scheduler.back_up(if self.due { Trigger::WhenDue } else { Trigger::Now });
+        if made.is_ok() || self.due {
+            scheduler.run_pending_or_warn();
+        }
+        let made = made?;
+        let idle = if self.due { "No backup is due." } else { "The store is empty." };
+        let text = made.as_ref().map_or(idle.into(), |file| format!("Wrote {}.", file.display()));
+        context.print(&json!({"file": made}), &text);
         Ok(())
     }
 }
@@ -76,7 +76,8 @@ fn list(context: &Context, scheduler: &Scheduler) {
 
 impl Restore {
     pub fn run(&self, context: &Context) -> Result<()> {
-        let (scheduler, is_piped) = (scheduler(context)?, self.file == Path::new("-"));
+        let scheduler = context.service.scheduler()?;
+        let is_piped = self.file == Path::new("-");
         let name = if is_piped { "standard input".into() } else { self.file.display().to_string() };
         let file = if is_piped { spool(context.service.sources.home.path()) } else { File::open(&self.file) };
         let file = file.map_err(|error| Kind::Failed.because(format!("cannot read {name}: {error}")))?;
@@ -105,10 +106,10 @@ impl Restore {
 }
 
 pub fn start_afresh(context: &Context) -> Result<()> {
-    let scheduler = scheduler(context)?;
+    let scheduler = context.service.scheduler()?;
     let Restored { replaced, key, .. } = restore::start_afresh(&scheduler)?;
     let store = scheduler.location.to_string();
-    let key_in = key.as_ref().and_then(|key| scheduler.location.keyring.whereabouts(&key.id()));
+    let key_in = key.as_ref().and_then(|key| scheduler.location.keyring.describe_source(&key.id()));
     let encryption = key_in.map(|place| format!(" It is encrypted, with the key in {place}.")).unwrap_or_default();
     let text = format!(
         "This home now goes on with {store}.{encryption}{} The earlier backups stay until you delete them.",

@@ -1,7 +1,6 @@
 //! `mymem encrypt` and `mymem decrypt`.
 
 use super::Context;
-use super::backup::scheduler;
 use crate::backup::rekey::{self, Outcome};
 use crate::failure::Result;
 use serde_json::json;
@@ -15,10 +14,11 @@ pub struct Encrypt {
 
 impl Encrypt {
     pub fn run(&self, context: &Context) -> Result<()> {
-        let scheduler = scheduler(context)?;
+        let scheduler = context.service.scheduler()?;
         let Outcome { key, is_new, unreached } = rekey::turn_on(&scheduler, self.new_key)?;
-        let (location, id) = (&scheduler.location, key.map(|key| key.id()).unwrap_or_default());
-        let place = location.keyring.whereabouts(&id).unwrap_or_default();
+        let location = &scheduler.location;
+        let id = key.map(|key| key.id()).unwrap_or_default();
+        let place = location.keyring.describe_source(&id).unwrap_or_default();
         let text = format!(
             "{location} is {} encrypted.\nThe key is in {place}. Copy it to a safe place: without it, no memory and no \
              backup can be read.\nThis did not reach:\n- {}",
@@ -31,7 +31,7 @@ impl Encrypt {
 }
 
 pub fn decrypt(context: &Context) -> Result<()> {
-    let scheduler = scheduler(context)?;
+    let scheduler = context.service.scheduler()?;
     let Outcome { is_new, unreached, .. } = rekey::turn_off(&scheduler)?;
     let text = match is_new {
         true => {

@@ -45,17 +45,15 @@ impl Export {
         Ok(())
     }
 
-    /// The inner result is the writer's.
+    /// Gives the count of records. The inner result is the writer's.
     fn write(&self, context: &Context, writer: &mut impl Write) -> Result<std::io::Result<usize>> {
-        let (mut writer, mut after, mut count) = (BufWriter::new(writer), Value::Null, 0);
-        let is_named_so =
-            self.output.as_ref().and_then(|path| path.extension()).is_some_and(|it| it.eq_ignore_ascii_case("md"));
-        let mut markdown =
-            self.format.as_ref().map_or(is_named_so, |format| format == "markdown").then(Markdown::default);
+        let mut output =
+            Output { writer: BufWriter::new(writer), markdown: self.is_markdown().then(Markdown::default), count: 0 };
         // Standard output may be the same terminal.
         let progress = self.output.as_ref().map(|_| Progress::new());
-        let mut has_warned = false;
         let scope = self.scope.as_ref().or(context.project.as_ref().map(|project| &project.name));
+        let mut has_warned = false;
+        let mut after = Value::Null;
         loop {
             let mut page = context.call("export", json!({"after": after, "scope": scope}))?;
             match page["notes"][0].as_str() {
@@ -65,21 +63,52 @@ impl Export {
                 Some(note) if !std::mem::replace(&mut has_warned, true) => crate::warn(note),
                 _ => {}
             }
-            for line in page["lines"].as_array().into_iter().flatten().filter_map(Value::as_str) {
-                match markdown
-                    .as_mut()
-                    .map_or_else(|| writeln!(writer, "{line}").map(|()| true), |markdown| Ok(markdown.add(line)))
-                {
-                    Ok(is_written) => count += usize::from(is_written),
-                    Err(error) => return Ok(Err(error)),
-                }
+            let mut lines = page["lines"].as_array().into_iter().flatten().filter_map(Value::as_str);
+            if let Err(error) = lines.try_for_each(|line| output.add(line)) {
+                return Ok(Err(error));
             }
-            progress.iter().for_each(|progress| progress.show(&format!("wrote {count} records")));
+            if let Some(progress) = &progress {
+                progress.show(&format!("wrote {} records", output.count));
+            }
             after = page["next"].take();
             if after.is_null() {
-                let written = markdown.map_or(Ok(()), |markdown| markdown.write(&mut writer));
-                return Ok(written.and_then(|()| writer.flush()).map(|()| count));
+                return Ok(output.finish());
             }
         }
+    }
+
+    fn is_markdown(&self) -> bool {
+        match &self.format {
+            Some(format) => format == "markdown",
+            None => {
+                self.output.as_ref().and_then(|path| path.extension()).is_some_and(|it| it.eq_ignore_ascii_case("md"))
+            }
+        }
+    }
+}
+
+/// Writes JSON Lines as they come, or gathers them to write as Markdown at the end.
+struct Output<W: Write> {
+    writer: BufWriter<W>,
+    markdown: Option<Markdown>,
+    count: usize,
+}
+
+impl<W: Write> Output<W> {
+    fn add(&mut self, line: &str) -> std::io::Result<()> {
+        let is_kept = match &mut self.markdown {
+            Some(markdown) => markdown.add(line),
+            None => writeln!(self.writer, "{line}").map(|()| true)?,
+        };
+        self.count += usize::from(is_kept);
+        Ok(())
+    }
+
+    fn finish(mut self) -> std::io::Result<usize> {
+        if let Some(markdown) = self.markdown {
+            markdown.write(&mut self.writer)?;
+        }
+        self.writer.flush()?;
+        Ok(self.count)
     }
 }

@@ -30,37 +30,48 @@ pub fn must_not_fail() -> bool {
 
 impl Hook {
     pub fn run(&self, context: &Context) -> Result<()> {
-        if let Some(program) = self.from {
-            let input = read("")?;
-            if openclaw::is_started_by_openclaw() {
-                return Ok(());
-            }
-            let output = coding_agents::run(context, program, &self.event, &input)?;
-            output.into_iter().for_each(|output| print(&output.to_string()));
+        match self.from {
+            Some(program) => self.run_for_agent(context, program),
+            None => self.run_native(context),
+        }
+    }
+
+    fn run_for_agent(&self, context: &Context, program: Agent) -> Result<()> {
+        let input = read("")?;
+        if openclaw::is_started_by_openclaw() {
             return Ok(());
         }
+        if let Some(output) = coding_agents::run(context, program, &self.event, &input)? {
+            print(&output.to_string());
+        }
+        Ok(())
+    }
+
+    fn run_native(&self, context: &Context) -> Result<()> {
         let method = format!("hook.{}", self.event.trim_start_matches("hook."));
         if !MANIFEST.is_hook(&method) {
             let events: Vec<_> = MANIFEST.hooks.iter().map(|hook| &hook.name["hook.".len()..]).collect();
-            return Err(Kind::Invalid.because(format!(
-                "there is no event {:?}; there are {}",
-                self.event,
-                events.join(", ")
-            )));
+            let events = events.join(", ");
+            return Err(Kind::Invalid.because(format!("there is no event {:?}; there are {events}", self.event)));
         }
         let mut params = read(r#": {"caller": {…}, "args": {…}}"#)?;
-        let names_nobody = params["caller"]["owner"].is_null() && params["caller"]["sender"].is_null();
-        if params["caller"].is_null() {
-            params["caller"] = context.caller.clone();
-        } else if params["caller"].is_object() && params["caller"]["agent"].is_null() {
-            params["caller"]["agent"] = context.caller["agent"].clone();
-        }
-        // A caller that names nobody would be taken for the local user.
-        if openclaw::is_started_by_openclaw() && names_nobody && params["caller"].is_object() {
-            params["caller"]["owner"] = false.into();
-        }
+        fill_in_caller(&mut params["caller"], &context.caller);
         print(&context.service.call(Request::from_params(&method, params)?)?.to_string());
         Ok(())
+    }
+}
+
+/// Takes from the command line what the input leaves out.
+fn fill_in_caller(caller: &mut Value, default: &Value) {
+    let names_nobody = caller["owner"].is_null() && caller["sender"].is_null();
+    if caller.is_null() {
+        *caller = default.clone();
+    } else if caller.is_object() && caller["agent"].is_null() {
+        caller["agent"] = default["agent"].clone();
+    }
+    // A caller that names nobody would be taken for the local user.
+    if openclaw::is_started_by_openclaw() && names_nobody && caller.is_object() {
+        caller["owner"] = false.into();
     }
 }
 

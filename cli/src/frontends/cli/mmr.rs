@@ -49,7 +49,7 @@ impl Mmr {
     pub fn run(self, context: &Context) -> Result<ExitCode> {
         match self {
             Self::Write { file, name, insight, state, open_loop, code } => {
-                let code = code.iter().map(|path| input::verbatim(path)).collect::<Result<Vec<_>>>()?;
+                let code = code.iter().map(|path| input::byte_for_byte(path)).collect::<Result<Vec<_>>>()?;
                 let args =
                     json!({"name": name, "insights": insight, "state": state, "openLoops": open_loop, "code": code});
                 write(context, context.call("mmr.write", args)?, file)

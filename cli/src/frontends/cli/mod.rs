@@ -32,7 +32,7 @@ use crate::service::Service;
 use clap::{ArgMatches, Args, Command, FromArgMatches, Subcommand};
 use context::print;
 use serde_json::{Value, json};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -184,40 +184,47 @@ fn command() -> Command {
 
 fn run(matches: &ArgMatches) -> Result<ExitCode> {
     let options = Options::from_arg_matches(matches).map_err(|error| Kind::Invalid.because(error))?;
-    let sources = Sources::from_environment(Home::locate(options.home.map(PathBuf::from))?, options.config);
-    let service = Arc::new(Service::new(sources).with_component(options.component));
-    let mut caller = options.audience;
-    caller["agent"] = options.agent.into();
-    let folder = options.project.map(PathBuf::from);
+    let folder = options.project.clone().map(PathBuf::from);
     // A server finds its project anew for each call, and names a fault there.
     let is_server = matches.subcommand_name() == Some("mcp");
-    let named = folder.as_ref().filter(|_| !is_server);
-    let project = named.map(|folder| Project::named(&service.sources.home, folder)).transpose()?;
-    if let Some(project) = &project {
-        caller["agent"] = project.name.clone().into();
-    }
-    let context = Context { service, caller, project, json: options.json };
-    let tool_request = tools::request(matches)?;
-    if let Some(project) = context.project.as_ref().filter(|_| tool_request.is_some()) {
-        crate::projects::team::keep_up(&context.service, project);
-    }
-    let status = match tool_request {
-        Some((_, args)) if repair::is_wanted(matches) => repair::run(&context, args),
-        Some((method, args)) => context.run(method, args).map_err(|failure| match failure.kind {
-            // The message names the tool's arguments, and the help has their flags.
-            Kind::Invalid => {
-                let command = matches.subcommand_name().unwrap_or_default();
-                failure.kind.because(format!("{failure}\nSee `mymem {command} --help`."))
-            }
-            _ => failure,
-        }),
+    let context = new_context(options, folder.as_deref().filter(|_| !is_server))?;
+    let status = match tools::request(matches)? {
+        Some((method, args)) => run_tool(&context, matches, method, args),
         None => act(&context, Action::from_arg_matches(matches).map_err(|error| Kind::Invalid.because(error))?, folder),
     };
-    if context.service.owes_backup() {
+    if context.service.needs_backup() {
         super::detached::back_up(&context.service);
     }
     context.service.close();
     status
+}
+
+/// With a folder, the caller is its project.
+fn new_context(options: Options, project_folder: Option<&Path>) -> Result<Context> {
+    let sources = Sources::from_environment(Home::locate(options.home.map(PathBuf::from))?, options.config);
+    let service = Arc::new(Service::new(sources).with_component(options.component));
+    let project = project_folder.map(|folder| Project::named(&service.sources.home, folder)).transpose()?;
+    let mut caller = options.audience;
+    caller["agent"] = project.as_ref().map_or(options.agent, |project| project.name.clone()).into();
+    Ok(Context { service, caller, project, json: options.json })
+}
+
+/// Runs a command that is a tool of the manifest.
+fn run_tool(context: &Context, matches: &ArgMatches, method: &str, args: Value) -> Result<ExitCode> {
+    if let Some(project) = &context.project {
+        crate::projects::team::sync_if_followed(&context.service, project);
+    }
+    if repair::is_wanted(matches) {
+        return repair::run(context, args);
+    }
+    context.run(method, args).map_err(|failure| match failure.kind {
+        // The message names the tool's arguments, and the help has their flags.
+        Kind::Invalid => {
+            let command = matches.subcommand_name().unwrap_or_default();
+            failure.kind.because(format!("{failure}\nSee `mymem {command} --help`."))
+        }
+        _ => failure,
+    })
 }
 
 fn act(context: &Context, action: Action, folder: Option<PathBuf>) -> Result<ExitCode> {
@@ -247,13 +254,7 @@ fn act(context: &Context, action: Action, folder: Option<PathBuf>) -> Result<Exi
         Action::Mcp => super::mcp::stdio::run(context, folder)?,
         Action::Serve(options) => super::mcp::serve::run(context, options)?,
         Action::Token(tokens) => tokens.run(context)?,
-        Action::Maintain { due } => {
-            let result = if due { context.service.work_due()? } else { progress::maintain(context)? };
-            context.service.run_due_backups();
-            let mut lines = render::notes(&result, Reader::Person);
-            lines.push(if result["waiting"].is_null() { "No work is waiting." } else { "Some work must wait." }.into());
-            context.print(&result, &lines.join("\n"));
-        }
+        Action::Maintain { due } => maintain(context, due)?,
         Action::Dashboard(options) => super::dashboard::run(context, options)?,
         Action::Hook(hook) => hook.run(context)?,
         Action::Rpc { gateway } => super::rpc::serve(&context.service, gateway)?,
@@ -264,4 +265,13 @@ fn act(context: &Context, action: Action, folder: Option<PathBuf>) -> Result<Exi
         }
     }
     Ok(ExitCode::SUCCESS)
+}
+
+fn maintain(context: &Context, only_due: bool) -> Result<()> {
+    let result = if only_due { context.service.work_due()? } else { progress::maintain(context)? };
+    context.service.run_due_backups();
+    let mut lines = render::notes(&result, Reader::Person);
+    lines.push(if result["waiting"].is_null() { "No work is waiting." } else { "Some work must wait." }.into());
+    context.print(&result, &lines.join("\n"));
+    Ok(())
 }

@@ -31,54 +31,80 @@ pub struct Setup {
     remove: bool,
 }
 
+/// What the steps of a setup have done and found.
+#[derive(Default)]
+struct Report {
+    lines: Vec<String>,
+    checks: Vec<Check>,
+    openclaw: Option<Registration>,
+    /// The changes to each coding agent's files, by its name.
+    agents: serde_json::Map<String, serde_json::Value>,
+    /// The coding agents that the user did not agree to.
+    skipped: Vec<&'static str>,
+}
+
 impl Setup {
     pub fn run(&self, context: &Context) -> Result<ExitCode> {
         let home = context.service.sources.home.path();
         let launch = (!self.remove).then(|| prepare(context)).transpose()?;
-        let (mut lines, mut checks, mut registration) = (Vec::new(), Vec::new(), None);
+        let mut report = Report::default();
         if self.target.is_empty() || self.names("openclaw") {
-            let change = if self.remove { openclaw::unregister } else { openclaw::register };
-            registration = change(home).map_err(|error| Kind::Failed.because(format!("{error:#}")))?;
-            lines.extend(self.describe(registration.as_ref(), home));
-            checks.extend(if self.remove { Vec::new() } else { openclaw::checks() });
+            self.wire_openclaw(home, &mut report)?;
         }
-        let mut agents = serde_json::Map::new();
-        let mut skipped = Vec::new();
         let is_wanted = |agent: &Agent| self.names(agent.name()) || (self.target.is_empty() && agent.is_installed());
         for agent in Agent::ALL.into_iter().filter(is_wanted) {
-            let terms = consent::terms(context, agent);
-            let is_agreed = self.remove || self.yes || self.names(agent.name()) || agent.is_wired();
-            if !is_agreed && !consent::ask(agent, &terms) {
-                lines.push(format!("{0} was not wired. To wire it: mymem setup --target {0}", agent.name()));
-                skipped.push(agent.name());
-                continue;
-            }
-            match agent.wire(launch.as_ref()) {
-                Ok(changes) => {
-                    lines.extend(self.describe_agent(agent, &changes));
-                    lines.extend((is_agreed && !self.remove && !changes.is_empty()).then(|| format!("  {terms}")));
-                    agents.insert(agent.name().into(), json!(changes));
-                }
-                Err(error) => checks.push(Check::trouble(
-                    agent.name(),
-                    Status::Fail,
-                    format!("{error:#}"),
-                    "Mend that file, and run this again",
-                )),
-            }
+            self.wire_agent(context, agent, launch.as_ref(), &mut report);
         }
         if !self.remove {
             // `doctor` names what keeps the store from being read.
             let _ = context.service.publish_key();
-            checks.push(match trial() {
-                Ok(()) => Check::ok("trial", format!("stored and recalled \"{TRIAL_FACT}\" in a scratch home")),
-                Err(failure) => Check::trouble("trial", Status::Fail, failure.message, "Run `mymem doctor`"),
-            });
+            report.checks.push(check_trial());
         }
+        Ok(self.print(context, report, launch))
+    }
+
+    fn wire_openclaw(&self, home: &Path, report: &mut Report) -> Result<()> {
+        let change = if self.remove { openclaw::unregister } else { openclaw::register };
+        report.openclaw = change(home).map_err(|error| Kind::Failed.because(format!("{error:#}")))?;
+        report.lines.extend(self.describe(report.openclaw.as_ref(), home));
+        if !self.remove {
+            report.checks.extend(openclaw::checks());
+        }
+        Ok(())
+    }
+
+    /// Asks first, unless the command line or an earlier setup shows that the user agrees.
+    fn wire_agent(&self, context: &Context, agent: Agent, launch: Option<&Launch>, report: &mut Report) {
+        let terms = consent::terms(context, agent);
+        let is_agreed = self.remove || self.yes || self.names(agent.name()) || agent.is_wired();
+        if !is_agreed && !consent::ask(agent, &terms) {
+            report.lines.push(format!("{0} was not wired. To wire it: mymem setup --target {0}", agent.name()));
+            report.skipped.push(agent.name());
+            return;
+        }
+        match agent.wire(launch) {
+            Ok(changes) => {
+                report.lines.extend(self.describe_agent(agent, &changes));
+                if is_agreed && !self.remove && !changes.is_empty() {
+                    report.lines.push(format!("  {terms}"));
+                }
+                report.agents.insert(agent.name().into(), json!(changes));
+            }
+            Err(error) => {
+                let fix = "Mend that file, and run this again";
+                report.checks.push(Check::trouble(agent.name(), Status::Fail, format!("{error:#}"), fix));
+            }
+        }
+    }
+
+    /// Prints what was done and what to do next, and gives the exit status.
+    fn print(&self, context: &Context, report: Report, launch: Option<Launch>) -> ExitCode {
+        let Report { mut lines, checks, openclaw, agents, skipped } = report;
+        let home = context.service.sources.home.path();
         let status = checks.iter().map(|check| check.status).max().unwrap_or(Status::Ok);
         let found = if self.remove { Vec::new() } else { sources::found() };
         let result = json!({
-            "status": status, "home": home, "openclaw": registration, "agents": agents, "checks": checks,
+            "status": status, "home": home, "openclaw": openclaw, "agents": agents, "checks": checks,
             "skipped": skipped, "importable": found,
         });
         lines.push(render::text("mymem_doctor", &result, Reader::Person));
@@ -89,7 +115,7 @@ impl Setup {
         });
         lines.extend(launch.and_then(|launch| how_to_run(&launch.binary)));
         context.print(&result, &lines.join("\n"));
-        Ok(if status == Status::Fail { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+        if status == Status::Fail { ExitCode::FAILURE } else { ExitCode::SUCCESS }
     }
 
     fn names(&self, target: &str) -> bool {
@@ -170,6 +196,13 @@ fn how_to_run(binary: &str) -> Option<String> {
     let name = format!("mymem{}", std::env::consts::EXE_SUFFIX);
     let is_on_path = std::env::split_paths(&std::env::var_os("PATH")?).any(|folder| folder.join(&name).is_file());
     (!is_on_path).then(|| format!("`mymem` is not on your PATH. Run it as `openclaw mymem`, or link to {binary}"))
+}
+
+fn check_trial() -> Check {
+    match trial() {
+        Ok(()) => Check::ok("trial", format!("stored and recalled \"{TRIAL_FACT}\" in a scratch home")),
+        Err(failure) => Check::trouble("trial", Status::Fail, failure.message, "Run `mymem doctor`"),
+    }
 }
 
 /// Uses none of the user's config, so it calls no model and leaves nothing behind.

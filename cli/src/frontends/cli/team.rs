@@ -30,7 +30,8 @@ pub struct Follow {
 
 impl Share {
     pub fn run(&self, context: &Context) -> Result<()> {
-        let (service, project) = (&context.service, &project(context)?);
+        let service = &context.service;
+        let project = &project(context)?;
         let file = TeamFile::read(service, project)?;
         if file.exists() && !team::is_followed(service, project) {
             return Err(Kind::Failed.because(format!(
@@ -62,7 +63,8 @@ impl Share {
 
 impl Follow {
     pub fn run(&self, context: &Context) -> Result<()> {
-        let (service, project) = (&context.service, &project(context)?);
+        let service = &context.service;
+        let project = &project(context)?;
         let outcome = if self.stop {
             team::leave(service, project, self.dry_run)?
         } else {

@@ -12,7 +12,7 @@ use crate::failure::{Kind, Result};
 use crate::projects::{self, Project, team};
 use crate::service::{Request, Service};
 use event::Event;
-use prompts::Held;
+use prompts::PendingPrompt;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -120,7 +120,7 @@ impl<'a> Hook<'a> {
     }
 
     fn injection(&self, prompt: &str, recent: &[Value]) -> Result<Value> {
-        self.project.iter().for_each(|project| team::keep_up(self.service(), project));
+        self.project.iter().for_each(|project| team::sync_if_followed(self.service(), project));
         call(self.service(), "hook.prompt-build", &self.caller, json!({"prompt": prompt, "messages": recent}))
     }
 
@@ -204,7 +204,7 @@ fn project_of(service: &Service, folder: &Path) -> Result<Project> {
     Project::find(&service.sources.home, start.as_deref().unwrap_or(folder))
 }
 
-fn deliver(service: &Service, held: Held, reply: Option<Value>) -> Result<()> {
+fn deliver(service: &Service, held: PendingPrompt, reply: Option<Value>) -> Result<()> {
     // The reply may repeat what was taken out of the prompt.
     let reply = reply.filter(|_| !off_record::has_private(&held.text));
     // With no reply, nothing can be said of whether the memories served.

@@ -14,7 +14,7 @@ const VERSION: u64 = 1;
 const ABANDONED: Duration = Duration::from_secs(6 * 3600);
 
 #[derive(Deserialize)]
-pub struct Held {
+pub struct PendingPrompt {
     pub caller: Value,
     pub text: String,
     /// The ids of the memories that went with it.
@@ -24,7 +24,7 @@ pub struct Held {
     path: PathBuf,
 }
 
-impl Held {
+impl PendingPrompt {
     /// A damaged file is removed once it is old. One that needs a key or a newer MyMem goes on waiting.
     fn read(service: &Service, path: PathBuf) -> Option<Self> {
         let damaged = match spool::read(&service.settings().ok()?.location, &path) {
@@ -60,19 +60,22 @@ pub fn hold(service: &Service, caller: &Value, text: &str, recalled: &[&str]) ->
 }
 
 /// A conversation's latest prompt.
-pub fn of(service: &Service, caller: &Value) -> Option<Held> {
+pub fn of(service: &Service, caller: &Value) -> Option<PendingPrompt> {
     due(service, Some(caller)).into_iter().rfind(|held| held.caller["session"] == caller["session"])
 }
 
 /// The prompts that conversations have abandoned, and those of the caller's own, oldest first.
-pub fn due(service: &Service, caller: Option<&Value>) -> Vec<Held> {
+pub fn due(service: &Service, caller: Option<&Value>) -> Vec<PendingPrompt> {
     let prefix = caller.map(prefix);
     let is_callers = |path: &Path| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         prefix.as_ref().is_some_and(|prefix| name.starts_with(prefix))
     };
     let files = spool::files(&service.sources.home.prompts()).into_iter();
-    files.filter(|path| is_callers(path) || is_abandoned(path)).filter_map(|path| Held::read(service, path)).collect()
+    files
+        .filter(|path| is_callers(path) || is_abandoned(path))
+        .filter_map(|path| PendingPrompt::read(service, path))
+        .collect()
 }
 
 fn is_abandoned(path: &Path) -> bool {

@@ -64,14 +64,15 @@ pub fn read(program: Agent, path: &str) -> Vec<Message> {
 
 fn tail(path: &str) -> Option<String> {
     let length = std::fs::metadata(path).ok().filter(|file| file.is_file())?.len();
-    let (mut file, mut bytes) = (File::open(path).ok()?, Vec::new());
+    let mut file = File::open(path).ok()?;
+    let mut bytes = Vec::new();
     file.seek(SeekFrom::Start(length.saturating_sub(TAIL_BYTES))).ok()?;
     file.take(TAIL_BYTES).read_to_end(&mut bytes).ok()?;
-    Some(String::from_utf8_lossy(&bytes).into_owned())
+    Some(mymem_files::decode_lossy(&bytes).into_owned())
 }
 
 fn parse(line: &str) -> Option<Value> {
-    serde_json::from_str(&crate::encoding::repair_surrogates(line.trim_start_matches('\u{feff}'))).ok()
+    serde_json::from_str(&crate::encoding::repair_surrogates(line)).ok()
 }
 
 fn of_claude_code(line: &Value) -> Option<(&'static str, String)> {
@@ -96,7 +97,8 @@ fn of_codex(line: &Value) -> Option<(&'static str, String)> {
 
 /// Around the `user_query` of a prompt is what the editor attached.
 fn of_cursor(line: &Value) -> Option<(&'static str, String)> {
-    let (role, text) = (role(&line["role"])?, text(&line["message"]["content"]));
+    let role = role(&line["role"])?;
+    let text = text(&line["message"]["content"]);
     if role == "assistant" {
         return Some((role, text));
     }

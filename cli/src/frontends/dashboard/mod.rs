@@ -8,7 +8,7 @@ mod token;
 
 use super::cli::Context;
 use super::http;
-use crate::failure::{Kind, Result};
+use crate::failure::{Failure, Kind, Result};
 use crate::service::Service;
 use address::Address;
 use axum::Router;
@@ -59,8 +59,10 @@ pub fn run(context: &Context, options: Options) -> Result<()> {
         let shown = if std::io::stdout().is_terminal() { &token } else { "<the token in that file>" };
         format!("Token file: {}\nUnlock at:  {}?token={shown}", file.display(), address.url(port))
     };
-    let listener = http::listen(&address.host, address.port).map_err(|failure| {
-        if failure.message.contains("in use") && !context.json {
+    let listener = http::listen(&address.host, address.port).map_err(|error| {
+        let is_in_use = error.is_in_use();
+        let failure = Failure::from(error);
+        if is_in_use && !context.json {
             context.print(&Value::Null, &directions(address.port));
             let advice = "If the gateway is running, that is its dashboard. Otherwise choose another --port";
             return Kind::Failed.because(format!("{failure}. {advice}"));
@@ -80,12 +82,13 @@ pub fn run(context: &Context, options: Options) -> Result<()> {
 
 /// Serves beside a gateway's sidecar, for as long as the process lives. A failure costs one line in the log.
 pub fn start(service: &Arc<Service>, config: &Value) {
-    let warn = |failure| crate::warn(format!("the dashboard is off: {failure}"));
+    let warn = |failure: Failure| crate::warn(format!("the dashboard is off: {failure}"));
     let address = match Address::from_config(config) {
         Ok(address) if address.is_enabled => address,
         other => return other.map_or_else(warn, drop),
     };
-    let (service, first_try) = (Arc::clone(service), http::listen(&address.host, address.port).map_err(warn).ok());
+    let service = Arc::clone(service);
+    let first_try = http::listen(&address.host, address.port).map_err(|error| warn(error.into())).ok();
     std::thread::spawn(move || {
         let retry = |_| {
             std::thread::sleep(RETRY_WAIT);
@@ -141,6 +144,6 @@ impl Site {
     }
 }
 
-fn stopped(error: std::io::Error) -> crate::failure::Failure {
+fn stopped(error: std::io::Error) -> Failure {
     Kind::Failed.because(format!("the server stopped: {error}"))
 }

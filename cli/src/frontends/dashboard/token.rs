@@ -25,7 +25,9 @@ pub fn read_or_create(path: &Path) -> Result<String> {
     // It must go into an address and a cookie as it is.
     let is_plain = token.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
     if !is_plain || !LENGTH.contains(&token.len()) {
-        let (path, least, most) = (path.display(), LENGTH.start(), LENGTH.end());
+        let path = path.display();
+        let least = LENGTH.start();
+        let most = LENGTH.end();
         let cause = format!("{path} must hold {least} to {most} letters and digits; delete it to get a new token");
         return Err(Kind::Storage.because(cause));
     }
@@ -45,7 +47,8 @@ fn create(path: &Path, token: &str) -> io::Result<()> {
 
 /// An editor or a copy may have opened the file to others.
 fn read_private(path: &Path) -> io::Result<Vec<u8>> {
-    let (file, mut bytes) = (fs::File::open(path)?, Vec::new());
+    let file = fs::File::open(path)?;
+    let mut bytes = Vec::new();
     (&file).take(MAX_BYTES).read_to_end(&mut bytes)?;
     #[cfg(unix)]
     {

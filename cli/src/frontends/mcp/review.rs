@@ -11,7 +11,7 @@ use std::time::Duration;
 const REVIEW_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Gives the result, and its text for a model.
-pub fn hand_in(client: &Client, hook: &str, mut args: Value) -> Result<(Value, String)> {
+pub fn submit(client: &Client, hook: &str, mut args: Value) -> Result<(Value, String)> {
     check(&args)?;
     // Each task is a conversation of its own, and handing one in twice adds nothing.
     let mut caller = client.caller.clone();
@@ -20,7 +20,8 @@ pub fn hand_in(client: &Client, hook: &str, mut args: Value) -> Result<(Value, S
     args["reason"] = "new".into();
     client.request(hook, &caller, args)?;
 
-    let (service, (sender, receiver)) = (Arc::clone(&client.service), mpsc::channel());
+    let service = Arc::clone(&client.service);
+    let (sender, receiver) = mpsc::channel();
     std::thread::spawn(move || sender.send(service.work_due()));
     match receiver.recv_timeout(REVIEW_TIMEOUT) {
         Ok(Ok(progress)) if progress["waiting"].is_null() => Ok((json!({"status": "reviewed"}), "Reviewed.".into())),

@@ -37,7 +37,8 @@ pub struct Options {
 }
 
 pub fn run(context: &Context, options: Options) -> Result<()> {
-    let (service, settings) = (&context.service, context.service.settings()?);
+    let service = &context.service;
+    let settings = context.service.settings()?;
     settings.tokens.iter().filter_map(|token| token.digest.as_ref().err()).for_each(crate::warn);
     if !settings.tokens.iter().any(|token| token.digest.is_ok()) {
         return Err(
@@ -50,7 +51,8 @@ pub fn run(context: &Context, options: Options) -> Result<()> {
     let (health, unusable) = Health::watch(service);
     service.start_background();
 
-    let (runtime, (stop, stopping)) = (http::runtime()?, oneshot::channel::<()>());
+    let runtime = http::runtime()?;
+    let (stop, stopping) = oneshot::channel::<()>();
     let outcome = runtime.block_on(async {
         let server = axum::serve(tokio::net::TcpListener::from_std(listener).map_err(broken)?, routes(service, health));
         let serving = tokio::spawn(server.with_graceful_shutdown(async { drop(stopping.await) }).into_future());

@@ -37,7 +37,7 @@ impl Client {
     pub fn in_project(mut self) -> Result<Self> {
         if let Some(folder) = &self.folder {
             let project = Project::named(&self.service.sources.home, folder)?;
-            team::keep_up(&self.service, &project);
+            team::sync_if_followed(&self.service, &project);
             self.caller["agent"] = project.name.into();
         }
         Ok(self)
@@ -57,7 +57,7 @@ impl Client {
         }
         // A client's own tool stands in for the hook with the same export.
         let (mut result, text) = match MANIFEST.hooks.iter().find(|hook| hook.export == tool.export) {
-            Some(hook) if hook.name == "hook.reset" => review::hand_in(self, &hook.name, args)?,
+            Some(hook) if hook.name == "hook.reset" => review::submit(self, &hook.name, args)?,
             Some(hook) => {
                 let result = self.request(&hook.name, &self.caller, args)?;
                 let context = result["context"].as_str().filter(|context| !context.is_empty());

@@ -1,6 +1,6 @@
 //! Puts a new file in place of one that is damaged, foreign or missing. The former one is set aside.
 
-use super::{LOCK_WAIT, Write, entry, lay_out, write};
+use super::{LOCK_TIMEOUT, Write, create_schema, entry, write};
 use crate::store::Records;
 use mymem_host::Fault;
 use mymem_host::bindings::store::Value;
@@ -10,16 +10,17 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 /// No other MyMem process has the file open for as long as this lives.
-pub struct Rescue<'a> {
+pub struct FileReplacement<'a> {
     path: &'a Path,
     _folder: Option<File>,
 }
 
-impl<'a> Rescue<'a> {
+impl<'a> FileReplacement<'a> {
+    /// Waits until no other MyMem process has the file open.
     pub fn begin(path: &'a Path) -> Result<Self, Fault> {
         let folder = path.parent().and_then(|folder| File::open(folder).ok());
         if let Some(folder) = &folder
-            && !mymem_files::wait_for_lock(LOCK_WAIT, || folder.try_lock()).unwrap_or(true)
+            && !mymem_files::wait_for_lock(LOCK_TIMEOUT, || folder.try_lock()).unwrap_or(true)
         {
             return Err(Fault::Storage(format!(
                 "{} must be replaced, and another MyMem process still has it open. Stop the gateway and any MCP server or \
@@ -35,7 +36,8 @@ impl<'a> Rescue<'a> {
         let failed =
             |error: &dyn std::fmt::Display| Fault::Storage(format!("cannot replace {}: {error}", self.path.display()));
         let draft = mymem_files::draft_of(aside).map_err(|error| failed(&error))?.into_temp_path();
-        let (mut connection, mut count) = (lay_out(&draft).map_err(|error| failed(&error))?, 0);
+        let mut connection = create_schema(&draft).map_err(|error| failed(&error))?;
+        let mut count = 0;
         let transaction = connection.transaction().map_err(|error| failed(&error))?;
         for record in records {
             let (key, value) = record?;
@@ -62,14 +64,14 @@ impl<'a> Rescue<'a> {
             let log = beside(self.path, ending);
             if is_kept { fs::rename(log, beside(aside, ending))? } else { fs::remove_file(log)? }
         }
-        mymem_files::sync_name(aside);
+        mymem_files::sync_parent_folder(aside);
         fs::rename(draft, self.path)?;
-        mymem_files::sync_name(self.path);
+        mymem_files::sync_parent_folder(self.path);
         Ok(())
     }
 }
 
-/// Walks the table without its index, and leaps over what cannot be read.
+/// Walks the table by rowid, without its index, and gallops over what cannot be read: the skip grows exponentially.
 pub struct Salvage {
     /// None once it has ended.
     connection: Option<Connection>,
@@ -95,7 +97,8 @@ impl Salvage {
         let mut select = connection.prepare_cached(query)?;
         for row in select.query_map([self.after], |row| Ok((entry(row)?, row.get::<_, i64>(3)?)))? {
             let (entry, row) = row?;
-            (self.after, self.failures) = (row.max(self.after.saturating_add(1)), 1);
+            self.after = row.max(self.after.saturating_add(1));
+            self.failures = 1;
             self.ready.push_back((entry.key, entry.value));
         }
         Ok(())
@@ -106,7 +109,7 @@ impl Iterator for Salvage {
     type Item = Result<(String, Value), Fault>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        /// The leap doubles after every so many failures in a row, which bounds the work.
+        /// The skip doubles after every so many failures in a row, which bounds the work.
         const FAILURES_PER_DOUBLING: i64 = 256;
         while self.ready.is_empty() {
             let connection = self.connection.take()?;

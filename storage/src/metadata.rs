@@ -17,25 +17,31 @@ const RELEASE: &str = "host/release";
 const ENCRYPTION_VERSION: u64 = 1;
 const IDENTITY_VERSION: u64 = 1;
 
-pub fn is_mark(key: &str) -> bool {
+/// Whether a key is that of one of the host's own records.
+pub fn is_metadata(key: &str) -> bool {
     key.starts_with(PREFIX)
 }
 
+/// The host's own records of one store, as they were when read.
 #[derive(Clone, Default)]
-pub struct Marks {
+pub struct Metadata {
+    /// The record [`ENCRYPTION`].
     pub encryption: Option<Entry>,
+    /// The token of the latest erase.
     pub erased: Option<String>,
+    /// The record [`IDENTITY`].
     pub identity: Option<Entry>,
     release: Option<Entry>,
 }
 
-impl Marks {
+impl Metadata {
+    /// Reads them all at one moment.
     pub fn read(store: &mut dyn RecordStore) -> Result<Self, Fault> {
         let mut found = store.get([ENCRYPTION, ERASED, IDENTITY, RELEASE].map(String::from).into())?.into_iter();
         let mut next = || found.next().flatten();
         Ok(Self {
             encryption: next(),
-            erased: next().map(|mark| erase_token(&mark.value)),
+            erased: next().map(|record| erase_token(&record.value)),
             identity: next(),
             release: next(),
         })
@@ -48,19 +54,21 @@ impl Marks {
 
     /// None for a store that is not encrypted.
     pub fn key_id(&self) -> Result<Option<String>, Fault> {
-        self.encryption.as_ref().map(|mark| key_id(&mark.value)).transpose()
+        self.encryption.as_ref().map(|record| key_id(&record.value)).transpose()
     }
 
     /// Whether no MyMem as new as this one has written.
-    pub fn are_older(&self) -> bool {
+    pub fn is_from_older_release(&self) -> bool {
         let own = release_numbers(env!("CARGO_PKG_VERSION"));
-        self.release.as_ref().is_none_or(|mark| release_numbers(&field(&mark.value, "version")) < own)
+        self.release.as_ref().is_none_or(|record| release_numbers(&field(&record.value, "version")) < own)
     }
 
-    /// What makes a commit lose if it was made ready under other marks.
+    /// What makes a commit lose if it was made ready under other metadata.
     pub fn expectations(&self) -> [Expectation; 2] {
-        [(ENCRYPTION, &self.encryption), (RELEASE, &self.release)]
-            .map(|(key, mark)| Expectation { key: key.into(), version: mark.as_ref().map_or(0, |mark| mark.version) })
+        [(ENCRYPTION, &self.encryption), (RELEASE, &self.release)].map(|(key, record)| Expectation {
+            key: key.into(),
+            version: record.as_ref().map_or(0, |record| record.version),
+        })
     }
 }
 
@@ -70,8 +78,9 @@ pub fn release_numbers(version: &str) -> [Option<u32>; 3] {
     std::array::from_fn(|_| parts.next()?.parse().ok())
 }
 
-pub fn key_id(mark: &Value) -> Result<String, Fault> {
-    match (parse(mark)["version"].as_u64(), field(mark, "key")) {
+/// The id of the key that an encryption record names.
+pub fn key_id(record: &Value) -> Result<String, Fault> {
+    match (parse(record)["version"].as_u64(), field(record, "key")) {
         (Some(ENCRYPTION_VERSION), id) if id.len() == 16 && id.bytes().all(|digit| digit.is_ascii_hexdigit()) => Ok(id),
         (Some(version), _) if version > ENCRYPTION_VERSION => {
             Err(Fault::Storage("the encryption is that of a newer MyMem. Upgrade MyMem. Nothing was changed".into()))
@@ -80,31 +89,37 @@ pub fn key_id(mark: &Value) -> Result<String, Fault> {
     }
 }
 
+/// The fault for an encryption record that is missing or damaged.
 pub fn lost() -> Fault {
     Fault::Storage(format!("record {ENCRYPTION}, which names the key, is damaged; `mymem encrypt` writes it again"))
 }
 
+/// The record that names a key.
 pub fn encryption(key_id: &str) -> (String, Value) {
-    mark(ENCRYPTION, json!({"version": ENCRYPTION_VERSION, "key": key_id}))
+    record(ENCRYPTION, json!({"version": ENCRYPTION_VERSION, "key": key_id}))
 }
 
+/// The record of an erase.
 pub fn erased(token: &str) -> (String, Value) {
-    mark(ERASED, json!({"token": token}))
+    record(ERASED, json!({"token": token}))
 }
 
-pub fn erase_token(mark: &Value) -> String {
-    field(mark, "token")
+/// The token in the record of an erase.
+pub fn erase_token(record: &Value) -> String {
+    field(record, "token")
 }
 
+/// The record that gives a store its id.
 pub fn identity(id: &str) -> (String, Value) {
-    mark(IDENTITY, json!({"version": IDENTITY_VERSION, "id": id}))
+    record(IDENTITY, json!({"version": IDENTITY_VERSION, "id": id}))
 }
 
-/// None if the mark is damaged.
-pub fn store_id(mark: &Value) -> Option<String> {
-    Some(field(mark, "id")).filter(|id| !id.is_empty())
+/// None if the record is damaged.
+pub fn store_id(record: &Value) -> Option<String> {
+    Some(field(record, "id")).filter(|id| !id.is_empty())
 }
 
+/// A random id.
 pub fn new_store_id() -> String {
     format!(
         "{:016x}",
@@ -112,18 +127,19 @@ pub fn new_store_id() -> String {
     )
 }
 
+/// The record that names this release.
 pub fn release() -> (String, Value) {
-    mark(RELEASE, json!({"version": env!("CARGO_PKG_VERSION")}))
+    record(RELEASE, json!({"version": env!("CARGO_PKG_VERSION")}))
 }
 
-fn mark(key: &str, content: serde_json::Value) -> (String, Value) {
+fn record(key: &str, content: serde_json::Value) -> (String, Value) {
     (key.into(), Value::Text(content.to_string()))
 }
 
-fn parse(mark: &Value) -> serde_json::Value {
-    if let Value::Text(json) = mark { serde_json::from_str(json).unwrap_or_default() } else { json!(null) }
+fn parse(record: &Value) -> serde_json::Value {
+    if let Value::Text(json) = record { serde_json::from_str(json).unwrap_or_default() } else { json!(null) }
 }
 
-fn field(mark: &Value, name: &str) -> String {
-    parse(mark)[name].as_str().unwrap_or_default().to_owned()
+fn field(record: &Value, name: &str) -> String {
+    parse(record)[name].as_str().unwrap_or_default().to_owned()
 }

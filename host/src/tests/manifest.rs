@@ -1,7 +1,7 @@
-//! The library with the real component: the manifest is enforced, and agrees with it.
+//! The manifest is enforced, and agrees with the component.
 
-use super::*;
 use crate::manifest::{MANIFEST, Manifest};
+use crate::*;
 use heck::ToLowerCamelCase;
 use serde_json::{Value, json};
 use wasmtime::component::Type;
@@ -35,7 +35,8 @@ fn every_tool_schema_matches_its_wit_type() {
         assert_eq!(request.unwrap_record().fields().len(), properties.len(), "{}", method.name);
         for field in request.unwrap_record().fields() {
             let key = field.name.to_lower_camel_case();
-            let (schema, place) = (&properties[&key], format!("{}.{key}", method.name));
+            let schema = &properties[&key];
+            let place = format!("{}.{key}", method.name);
             let is_required = method.input_schema["required"].as_array().is_some_and(|keys| keys.contains(&json!(key)));
             assert_eq!(is_required, !matches!(field.ty, Type::Option(_) | Type::List(_)), "{place}");
             let (kind, cases) = match if let Type::Option(option) = &field.ty { option.ty() } else { field.ty } {
@@ -65,7 +66,7 @@ fn an_endless_loop_is_stopped_in_a_call_and_while_starting() {
     let store = InMemoryStore::default();
     let sound = Memory::new(&component(|_| {}).unwrap(), store.clone()).unwrap();
     call(&sound, "mymem-store", json!({"text": "Paint is teal"})).unwrap();
-    let source = include_str!("../../tests/product/misbehaving.wat");
+    let source = include_str!("../../../tests/product/misbehaving.wat");
     for (place, source) in [
         ("mymem-stats", source.replace(";; MISDEED", "(loop $again (br $again))")),
         ("start", source.replace(";; FIELDS", "(func $spin (loop $again (br $again))) (start $spin)")),

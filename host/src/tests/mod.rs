@@ -1,0 +1,4 @@
+//! The library, with the real component.
+
+mod calls;
+mod manifest;
