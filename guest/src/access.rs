@@ -1,12 +1,12 @@
 //! The one place that decides what a caller may read and write.
 //!
-//! Indexes and records are kept per [`Place`], and operations get their places only from here,
+//! Indexes and records are kept per [`Namespace`], and operations get their namespaces only from here,
 //! so a memory outside them cannot be matched, counted or named.
 
 use crate::api::{Caller, ChatKind, Fault, Result};
 use crate::config::Config;
-use crate::limits::{self, NAME_CHARS};
-use crate::model::{Audience, Place, Zone, scope};
+use crate::limits::{self, NAME_CHARS, check_scope};
+use crate::model::{Audience, Namespace, Zone, scope};
 
 /// A caller, resolved against the config.
 #[derive(Debug, Clone)]
@@ -49,7 +49,8 @@ impl Access {
         let preferred = default.chain([&own]).find(|scope| readable.contains(scope));
         let writes_to = preferred.or(readable.first()).cloned();
         let given = |part: &Option<String>| part.clone().filter(|part| !part.trim().is_empty());
-        let (session, sender) = (given(&caller.session), given(&caller.sender));
+        let session = given(&caller.session);
+        let sender = given(&caller.sender);
         let channel = caller.channel.as_deref().unwrap_or_default();
         let automation = given(&caller.trigger).filter(|trigger| trigger != "user");
         let job = session.as_deref().and_then(|session| session.split(':').skip_while(|part| *part != "cron").nth(1));
@@ -69,11 +70,11 @@ impl Access {
         !self.patterns.is_empty()
     }
 
-    /// Makes those of the store's places readable that a pattern covers.
-    pub fn add_matching<'a>(&mut self, places: impl IntoIterator<Item = &'a Place>) {
-        for place in places {
-            if Some(&place.audience) == self.audience.as_ref() && self.is_covered(&place.scope) {
-                self.readable.push(place.scope.clone());
+    /// Makes those of the store's namespaces readable that a pattern covers.
+    pub fn add_matching<'a>(&mut self, namespaces: impl IntoIterator<Item = &'a Namespace>) {
+        for namespace in namespaces {
+            if Some(&namespace.audience) == self.audience.as_ref() && self.is_covered(&namespace.scope) {
+                self.readable.push(namespace.scope.clone());
             }
         }
     }
@@ -100,8 +101,8 @@ impl Access {
         if self.is_owner() { Ok(()) } else { Err(Fault::Denied(format!("only the owner may {action}, in private"))) }
     }
 
-    /// The places that the caller may read: all of them, or the one in `scope`.
-    pub fn readable(&self, scope: Option<&str>) -> Result<Vec<Place>> {
+    /// The namespaces that the caller may read: all of them, or the one in `scope`.
+    pub fn readable(&self, scope: Option<&str>) -> Result<Vec<Namespace>> {
         let mut scopes = match scope {
             Some(scope) => vec![self.allowed(scope)?],
             None => self.readable.iter().map(String::as_str).collect(),
@@ -109,11 +110,11 @@ impl Access {
         scopes.sort_unstable();
         scopes.dedup();
         let Some(audience) = &self.audience else { return Ok(Vec::new()) };
-        Ok(scopes.into_iter().map(|scope| Place::new(scope, audience.clone())).collect())
+        Ok(scopes.into_iter().map(|scope| Namespace::new(scope, audience.clone())).collect())
     }
 
-    /// The place for the caller's new memories.
-    pub fn writable(&self, scope: Option<&str>) -> Result<Place> {
+    /// The namespace for the caller's new memories.
+    pub fn writable(&self, scope: Option<&str>) -> Result<Namespace> {
         if self.automation.as_deref() == Some("incognito") {
             return Err(Fault::Denied("nothing is remembered from an incognito conversation".into()));
         }
@@ -125,16 +126,16 @@ impl Access {
             }
         };
         let unknown = || Fault::Denied("this caller is not the owner and has no sender id, so it has no memory".into());
-        Ok(Place::new(scope, self.audience.clone().ok_or_else(unknown)?))
+        Ok(Namespace::new(scope, self.audience.clone().ok_or_else(unknown)?))
     }
 
-    /// The place of the caller's conversations and reflections, which agents never share.
-    pub fn private(&self) -> Option<Place> {
-        self.audience.clone().map(|audience| Place::new(&scope::of_agent(&self.agent), audience))
+    /// The namespace of the caller's conversations and reflections, which agents never share.
+    pub fn private(&self) -> Option<Namespace> {
+        self.audience.clone().map(|audience| Namespace::new(&scope::of_agent(&self.agent), audience))
     }
 
-    /// The place for a developer's general habits, if the caller may write there.
-    pub fn habits(&self) -> Option<Place> {
+    /// The namespace for a developer's general habits, if the caller may write there.
+    pub fn habits(&self) -> Option<Namespace> {
         self.writable(Some(scope::HABITS)).ok()
     }
 
@@ -149,13 +150,4 @@ impl Access {
             [self.readable.as_slice(), &self.patterns].concat().join(", ")
         )))
     }
-}
-
-/// A scope's name may hold any printable character.
-pub fn check_scope(scope: &str) -> Result<&str> {
-    let scope = limits::text("scope", scope, 2 * NAME_CHARS)?;
-    if scope.contains(char::is_control) {
-        return Err(Fault::Invalid(format!("scope {scope:?} holds a control character")));
-    }
-    Ok(scope)
 }

@@ -2,9 +2,13 @@
 
 use crate::access::Access;
 use crate::api::*;
-use crate::capture::{self, Conversation, Setting};
+use crate::call::Call;
+use crate::conversation::{self, Conversation, ConversationContext, Offers};
+use crate::forget::{self, PartialErasures};
+use crate::index::IndexCache;
 use crate::model::Memory;
-use crate::{Engine, govern, recall, report, text};
+use crate::search::{self, Searcher};
+use crate::{edit, report, text};
 
 const LISTED: u32 = 10;
 /// Enough of an id to be unique, and short enough to type on a phone.
@@ -22,7 +26,15 @@ impl Language {
     }
 }
 
-pub fn on_command(engine: &mut Engine, access: &Access, request: &MessageRequest) -> Result<CommandReply> {
+pub fn on_command(
+    call: &Call,
+    indexes: &mut IndexCache,
+    searcher: &mut Searcher,
+    offers: &Offers,
+    erasures: &mut PartialErasures,
+    access: &Access,
+    request: &MessageRequest,
+) -> Result<CommandReply> {
     let typed = text::one_line(&request.text, 500);
     let typed = typed.strip_prefix("/mymem").unwrap_or(&typed).trim();
     let language = Language { is_chinese: typed.contains(text::is_cjk) };
@@ -32,13 +44,13 @@ pub fn on_command(engine: &mut Engine, access: &Access, request: &MessageRequest
         _ if !access.is_owner() => Ok(language
             .say("Only the owner can use /mymem, in a private chat.", "只有主人可以在私聊中使用 /mymem。")
             .into()),
-        "list" | "列表" => list(engine, access, rest, language),
-        "why" | "为什么" => why(engine, access, language),
-        "forget" | "忘记" if !rest.is_empty() => forget(engine, access, rest, language),
-        "undo" | "撤销" => undo(engine, access, rest, language),
-        "pause" | "暂停" => pause(engine, access, true, language),
-        "resume" | "恢复" => pause(engine, access, false, language),
-        "status" | "状态" => status(engine, access, language),
+        "list" | "列表" => list(call, indexes, searcher, access, rest, language),
+        "why" | "为什么" => why(call, indexes, offers, access, language),
+        "forget" | "忘记" if !rest.is_empty() => forget(call, indexes, searcher, erasures, access, rest, language),
+        "undo" | "撤销" => undo(call, indexes, access, rest, language),
+        "pause" | "暂停" => pause(call, access, true, language),
+        "resume" | "恢复" => pause(call, access, false, language),
+        "status" | "状态" => status(call, indexes, access, language),
         _ => Ok(language.say(HELP, HELP_IN_CHINESE).into()),
     };
     match outcome {
@@ -67,41 +79,51 @@ fn line(id: &str, summary: &str) -> String {
     format!("{id:.SHORT_ID$}  {}", text::shorten(summary, 120))
 }
 
-fn matching(engine: &mut Engine, access: &Access, words: &str) -> Result<Vec<String>> {
-    Ok(recall::recall(engine, access, &recall::plain_request(words))?
+fn matching(
+    call: &Call,
+    indexes: &mut IndexCache,
+    searcher: &mut Searcher,
+    access: &Access,
+    words: &str,
+) -> Result<Vec<String>> {
+    Ok(search::recall(call, indexes, searcher, access, &search::plain_request(words))?
         .memories
         .iter()
         .map(|hit| line(&hit.id, &hit.summary))
         .collect())
 }
 
-fn list(engine: &mut Engine, access: &Access, words: &str, language: Language) -> Result<String> {
+fn list(
+    call: &Call,
+    indexes: &mut IndexCache,
+    searcher: &mut Searcher,
+    access: &Access,
+    words: &str,
+    language: Language,
+) -> Result<String> {
     let request = ListRequest { limit: Some(LISTED), offset: None, scope: None, category: None, state: None };
     let lines = match words {
-        "" => report::list(engine, access, &request)?
+        "" => report::list(call, indexes, access, &request)?
             .memories
             .iter()
             .map(|memory| line(&memory.id, &memory.summary))
             .collect(),
-        words => matching(engine, access, words)?,
+        words => matching(call, indexes, searcher, access, words)?,
     };
     Ok(if lines.is_empty() { language.say("No memories.", "没有记忆。").into() } else { lines.join("\n") })
 }
 
-fn why(engine: &mut Engine, access: &Access, language: Language) -> Result<String> {
-    let places = access.readable(None)?;
-    engine.load(&places)?;
-    let ids = match Setting::of(access).map(|setting| (engine.offers.of(setting.id()), setting)) {
+fn why(call: &Call, indexes: &mut IndexCache, offers: &Offers, access: &Access, language: Language) -> Result<String> {
+    let namespaces = access.readable(None)?;
+    indexes.load(&namespaces)?;
+    let ids = match ConversationContext::of(access).map(|context| (offers.of(context.id()), context)) {
         Some((Some(offer), _)) => offer.memories.clone(),
-        Some((None, setting)) => Conversation::read(&*engine.host, setting, engine.now)?
-            .value
-            .served
-            .iter()
-            .map(|served| served.id)
-            .collect(),
+        Some((None, context)) => {
+            Conversation::read(call.host, context, call.now)?.value.served.iter().map(|served| served.id).collect()
+        }
         None => Vec::new(),
     };
-    let corpus = engine.corpus(&places);
+    let corpus = indexes.corpus(&namespaces);
     let mut memories = corpus.memories(&ids.into_iter().filter_map(|id| corpus.find(id)).collect::<Vec<_>>())?;
     memories.retain(|memory| memory.forgotten_at.is_none());
     if memories.is_empty() {
@@ -123,12 +145,20 @@ fn why(engine: &mut Engine, access: &Access, language: Language) -> Result<Strin
 }
 
 /// Words only list candidates. Forgetting takes an id, so that a loose match removes nothing.
-fn forget(engine: &mut Engine, access: &Access, target: &str, language: Language) -> Result<String> {
+fn forget(
+    call: &Call,
+    indexes: &mut IndexCache,
+    searcher: &mut Searcher,
+    erasures: &mut PartialErasures,
+    access: &Access,
+    target: &str,
+    language: Language,
+) -> Result<String> {
     let request = MemoryRequest { memory_id: target.to_owned() };
-    let shown = match report::show(engine, access, &request) {
+    let shown = match report::show(call, indexes, access, &request) {
         Ok(shown) if target.len() >= 6 => shown,
         Ok(_) | Err(Fault::Invalid(_) | Fault::NotFound(_)) => {
-            let lines = matching(engine, access, target)?.join("\n");
+            let lines = matching(call, indexes, searcher, access, target)?.join("\n");
             return Ok(match lines.is_empty() {
                 true => language.say("No memory matches.", "没有匹配的记忆。").into(),
                 false => language.say(
@@ -139,8 +169,11 @@ fn forget(engine: &mut Engine, access: &Access, target: &str, language: Language
         }
         Err(fault) => return Err(fault),
     };
-    govern::forget(
-        engine,
+    forget::forget(
+        call,
+        indexes,
+        searcher,
+        erasures,
         access,
         &ForgetRequest { memory_id: Some(shown.memory.id), query: None, scope: None, hard: None },
     )?;
@@ -151,8 +184,9 @@ fn forget(engine: &mut Engine, access: &Access, target: &str, language: Language
     ))
 }
 
-fn undo(engine: &mut Engine, access: &Access, id: &str, language: Language) -> Result<String> {
-    let undone = govern::undo(engine, access, &UndoRequest { memory_id: (!id.is_empty()).then(|| id.to_owned()) })?;
+fn undo(call: &Call, indexes: &mut IndexCache, access: &Access, id: &str, language: Language) -> Result<String> {
+    let undone =
+        edit::undo(call, indexes, access, &UndoRequest { memory_id: (!id.is_empty()).then(|| id.to_owned()) })?;
     let lead = match undone.action.as_str() {
         "forgotten" => language.say("No longer remembered: ", "已不再记住："),
         "restored" => language.say("Restored: ", "已找回："),
@@ -161,8 +195,8 @@ fn undo(engine: &mut Engine, access: &Access, id: &str, language: Language) -> R
     Ok(format!("{lead}{}", undone.summary))
 }
 
-fn pause(engine: &Engine, access: &Access, is_paused: bool, language: Language) -> Result<String> {
-    capture::set_paused(engine, &access.writable(None)?.audience, is_paused)?;
+fn pause(call: &Call, access: &Access, is_paused: bool, language: Language) -> Result<String> {
+    conversation::set_paused(call, &access.writable(None)?.audience, is_paused)?;
     Ok(match is_paused {
         true => language.say(
             "Paused: nothing you say is captured until /mymem resume.",
@@ -173,16 +207,18 @@ fn pause(engine: &Engine, access: &Access, is_paused: bool, language: Language) 
     .into())
 }
 
-fn status(engine: &mut Engine, access: &Access, language: Language) -> Result<String> {
-    let stats = report::stats(engine, access, &StatsRequest { scope: None })?;
+fn status(call: &Call, indexes: &mut IndexCache, access: &Access, language: Language) -> Result<String> {
+    let stats = report::stats(call, indexes, access, &StatsRequest { scope: None })?;
     let figure = |name: &str| stats.activity.iter().find(|(known, _)| known == name).map_or(0.0, |(_, count)| *count);
-    let (total, waiting, calls) = (stats.total, figure("waiting jobs"), figure("chat calls"));
+    let total = stats.total;
+    let waiting = figure("waiting jobs");
+    let calls = figure("chat calls");
     let last = stats
         .last_capture
         .and_then(|at| at.parse().ok())
         .map(|at| access.zone.local(at).strftime("%Y-%m-%d %H:%M").to_string());
     let last = last.unwrap_or(language.say("none yet", "暂无").into());
-    let is_on = engine.config.auto_capture && !capture::is_paused(&*engine.host, &crate::model::Audience::Owner)?;
+    let is_on = call.config.auto_capture && !conversation::is_paused(call.host, &crate::model::Audience::Owner)?;
     let state = if is_on { language.say("on", "开启") } else { language.say("paused", "已暂停") };
     Ok(language.say(
         format!(

@@ -1,15 +1,15 @@
 //! Memory policy: the guest's view of the config document, in the units that the guest works in.
 
-use crate::access::check_scope;
+pub use mymem_config::memory::SummaryMethod as Method;
+pub use mymem_config::stages::{Step, Steps};
+
 use crate::api::{Category, Fault, Result};
+use crate::limits::check_scope;
 use crate::model::{category, scope};
 use mymem_config::memory::{ColdStorage, Guests, Index, MemoryConfig};
 use serde::Deserialize;
 use serde_json::Value;
 use std::collections::BTreeMap;
-
-pub use mymem_config::memory::SummaryMethod as Method;
-pub use mymem_config::stages::{Step, Steps};
 
 /// The dotted name of every key that is read here.
 pub fn keys() -> Vec<String> {
@@ -34,7 +34,7 @@ pub struct Config {
     pub cold: Policy,
     pub retention: Vec<Rule>,
     pub learning: bool,
-    /// The most current memories in one place, imports aside, or 0 for no limit.
+    /// The most current memories in one namespace, imports aside, or 0 for no limit.
     pub capacity: usize,
     pub reflection: bool,
     pub deadline_ms: u32,

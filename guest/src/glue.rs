@@ -88,10 +88,10 @@ struct Component;
 
 impl Guest for Component {
     fn open(config: String) -> Result<Opened> {
-        // A trap carries no text. Only the place is logged, since a panic's message can quote a user's words.
+        // A trap carries no text. Only the location is logged, since a panic's message can quote a user's words.
         std::panic::set_hook(Box::new(|panic| {
-            let place = panic.location().map(ToString::to_string).unwrap_or_default();
-            log::write(Level::Error, &format!("panic at {place}"));
+            let location = panic.location().map(ToString::to_string).unwrap_or_default();
+            log::write(Level::Error, &format!("panic at {location}"));
         }));
         ENGINE.with_borrow_mut(|engine| engine.get_or_insert_with(|| Engine::new(Rc::new(Imports))).open(&config))
     }

@@ -1,6 +1,7 @@
 //! The stated limits on input, and the checks that refuse what is past them.
 
 use crate::api::{Fault, Result};
+use crate::limits;
 
 pub const TEXT_CHARS: usize = 32_000;
 pub const QUERY_CHARS: usize = 8_000;
@@ -58,4 +59,13 @@ pub fn count(name: &str, value: Option<u32>, default: u32, most: u32) -> Result<
         value if (1..=most).contains(&value) => Ok(value as usize),
         value => Err(Fault::Invalid(format!("{name} must be from 1 to {most}, not {value}"))),
     }
+}
+
+/// A scope's name may hold any printable character.
+pub fn check_scope(scope: &str) -> Result<&str> {
+    let scope = limits::text("scope", scope, 2 * NAME_CHARS)?;
+    if scope.contains(char::is_control) {
+        return Err(Fault::Invalid(format!("scope {scope:?} holds a control character")));
+    }
+    Ok(scope)
 }

@@ -17,6 +17,7 @@ mod formats;
 mod handoffs;
 mod harness;
 mod importers;
+mod layers;
 mod limits;
 mod local_models;
 mod lost_store;

@@ -1,22 +1,22 @@
 //! Turns a failed tool call and what mended it into a case.
 
-use super::{Extracted, Turn};
 use crate::api::{Category, ToolError};
-use crate::model::Moment;
+use crate::language::{self, Extracted};
+use crate::model::{Excerpt, Timestamp, Turn};
 use crate::reflect::{self, Kind};
 use crate::text;
 
-const MOST_AT_ONCE: usize = 5;
+const MAX_AT_ONCE: usize = 5;
 const PART_CHARS: usize = 200;
 
 /// A failure with no known ending teaches nothing, and is left out.
-pub fn describe(errors: &[ToolError], turns: &[Turn], now: Moment) -> Vec<Turn> {
+pub fn describe(errors: &[ToolError], turns: &[Turn], now: Timestamp) -> Vec<Excerpt> {
     if errors.is_empty() || turns.is_empty() {
         return Vec::new();
     }
     let part = |words: &str| {
         text::one_line(
-            &text::redact(&text::without_private(&text::clean(&text::shorten(words, 2000))))
+            &text::redact(&language::without_private(&language::clean(&text::shorten(words, 2000))))
                 .replace(text::REDACTED, "…"),
             PART_CHARS,
         )
@@ -27,7 +27,8 @@ pub fn describe(errors: &[ToolError], turns: &[Turn], now: Moment) -> Vec<Turn> 
         turns.last().filter(|turn| !turn.by_user && text::terms(&turn.text).len() >= 3).map(|turn| turn.text.as_str());
     let is_chinese = turns.iter().any(|turn| turn.by_user && turn.text.contains(text::is_cjk));
     let case = |failure: &ToolError| {
-        let (tool, error) = (part(failure.tool.as_deref().unwrap_or("tool")), part(&failure.error));
+        let tool = part(failure.tool.as_deref().unwrap_or("tool"));
+        let error = part(&failure.error);
         let fix = failure.fix.as_deref().or(lesson.as_deref());
         let ending = part(fix.or(reply)?);
         let text = match (is_chinese, fix.is_some()) {
@@ -36,13 +37,13 @@ pub fn describe(errors: &[ToolError], turns: &[Turn], now: Moment) -> Vec<Turn> 
             (true, true) => format!("调用 {tool} 失败：{error}。解决办法：{ending}"),
             (true, false) => format!("调用 {tool} 失败：{error}。结果：{ending}"),
         };
-        (!error.is_empty()).then_some(Turn { text, at: now, ..Turn::default() })
+        (!error.is_empty()).then_some(Excerpt { text, at: now })
     };
-    errors.iter().filter_map(case).take(MOST_AT_ONCE).collect()
+    errors.iter().filter_map(case).take(MAX_AT_ONCE).collect()
 }
 
-pub fn as_memories(cases: &[Turn]) -> Vec<Extracted> {
-    let memory = |(index, case): (usize, &Turn)| Extracted {
+pub fn as_memories(cases: &[Excerpt]) -> Vec<Extracted> {
+    let memory = |(index, case): (usize, &Excerpt)| Extracted {
         category: Category::Cases,
         quote: None,
         ..Extracted::verbatim(&case.text, 0.5, index)

@@ -1,12 +1,16 @@
 //! Capture in a developer's conversations: the conventions of this project, and the habits that hold in all of them.
 
-use super::{Extracted, Setting, Turn, own_sentences, retract, rules};
-use crate::Engine;
+use super::source;
 use crate::api::{Category, Result, State};
-use crate::govern::{self, Edits, forget};
-use crate::model::Moment;
+use crate::call::Call;
+use crate::conversation::ConversationContext;
+use crate::index::IndexCache;
+use crate::language::reach::{self, Reach};
+use crate::language::statements::{self, own_sentences};
+use crate::language::{self, Extracted};
+use crate::model::{Timestamp, Turn};
+use crate::reconcile::{self, Edits};
 use crate::store::Transaction;
-use crate::text::reach::{self, Reach};
 
 /// Follows the prompt for extraction.
 pub const PROMPT: &str = include_str!("coding.prompt.txt");
@@ -17,7 +21,7 @@ pub fn has_statement(message: &str) -> bool {
 
 /// What the usual rules find, and the statements that say where they hold. "This project" means something only in one.
 pub fn by_rule(turns: &[Turn], is_in_project: bool) -> Vec<Extracted> {
-    let mut found = rules::by_rule(turns);
+    let mut found = statements::by_rule(turns);
     for (index, turn) in turns.iter().enumerate().filter(|(_, turn)| turn.by_user) {
         let mut statements = reach::statements(&own_sentences(&turn.text));
         statements.retain(|statement| is_in_project || statement.reach == Reach::Everywhere);
@@ -28,7 +32,7 @@ pub fn by_rule(turns: &[Turn], is_in_project: bool) -> Vec<Extracted> {
                 Extracted { text: statement.text.clone(), ..Extracted::verbatim(statement.quote, 0.7, index) };
             found.push(match statement.reach {
                 Reach::Everywhere => as_general_habit(extracted),
-                Reach::Here if statement.is_request || govern::is_standing(statement.quote) => {
+                Reach::Here if statement.is_request || language::is_standing(statement.quote) => {
                     as_instruction(extracted)
                 }
                 Reach::Here => extracted,
@@ -54,24 +58,24 @@ pub fn mark_general_habits(found: Vec<Extracted>, turns: &[Turn]) -> Vec<Extract
 /// Turns the last preference of a message into a general habit, and forgets the copy in the project.
 /// The facts in that message stay, since they are about the project.
 pub fn generalise(
-    engine: &mut Engine,
+    call: &Call,
+    indexes: &mut IndexCache,
     transaction: &mut Transaction,
-    setting: &Setting,
-    said: Moment,
-    turns: &[Turn],
+    context: &ConversationContext,
+    said: Timestamp,
+    follow_up: &Turn,
 ) -> Result<Vec<Extracted>> {
-    let places = std::slice::from_ref(&setting.writes_to);
-    engine.load(places)?;
-    let corpus = engine.corpus(places);
-    let captured =
-        retract::captured_from(&corpus, setting, said, turns.first().and_then(|turn| turn.speaker.as_deref()))?;
+    let namespaces = std::slice::from_ref(&context.writes_to);
+    indexes.load(namespaces)?;
+    let corpus = indexes.corpus(namespaces);
+    let captured = source::captured_from(&corpus, context, said, follow_up.speaker.as_deref())?;
     let mut preferences = captured.into_iter().filter(|(_, memory)| {
         memory.state() == State::Current && (memory.standing || memory.category == Category::Preferences)
     });
     let Some((doc, memory)) = preferences.next_back() else { return Ok(Vec::new()) };
     let mut edits = Edits::default();
-    forget::set_forgotten(&corpus, &mut edits, doc, Some(engine.now))?;
-    edits.write(engine, transaction)?;
+    reconcile::set_forgotten(&corpus, &mut edits, doc, Some(call.now))?;
+    edits.write(call, transaction)?;
     Ok(vec![as_general_habit(Extracted { quote: memory.source.quote, ..Extracted::verbatim(&memory.text, 0.7, 0) })])
 }
 
@@ -81,6 +85,6 @@ fn as_general_habit(found: Extracted) -> Extracted {
 }
 
 fn as_instruction(found: Extracted) -> Extracted {
-    let importance = found.importance.max(rules::ASKED_FOR);
+    let importance = found.importance.max(statements::ASKED_FOR);
     Extracted { category: Category::Preferences, standing: true, importance, ..found }
 }

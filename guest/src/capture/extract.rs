@@ -1,13 +1,14 @@
 //! Capture with a chat model: one call reads a batch of turns and compares it with what is known.
 
-use super::{Activity, Setting, Turn, reply, transcript};
 use crate::api::{Category, Purpose, Result, State};
-use crate::govern::{self, Advice, ModelVerdict};
-use crate::index::{Doc, Row};
-use crate::model::{Memory, Moment, Zone, category, is_default};
-use crate::text::Quotable;
-use crate::{Engine, limits, recall, text};
-use serde::{Deserialize, Serialize};
+use crate::call::Call;
+use crate::conversation::{Activity, ConversationContext};
+use crate::embedding::Embedder;
+use crate::index::{self, Doc, IndexCache, Row};
+use crate::language::{self, Extracted, Quotable, statements};
+use crate::llm::{reply, transcript};
+use crate::model::{Memory, ModelRelation, ModelVerdict, Timestamp, Turn, Zone};
+use crate::{limits, text};
 use serde_json::{Value, json};
 
 pub const PROMPT: &str = include_str!("extract.prompt.txt");
@@ -15,78 +16,31 @@ const MAX_PER_REPLY: usize = 200;
 const QUOTE_CHARS: usize = 600;
 /// Known memories shown for each of the user's turns, and in all.
 const KNOWN_PER_TURN: usize = 5;
-const MOST_KNOWN: usize = 20;
-
-/// A statement drawn from a turn.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Extracted {
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub summary: Option<String>,
-    pub text: String,
-    #[serde(with = "category::Stored")]
-    pub category: Category,
-    pub importance: f64,
-    pub confidence: f64,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub entities: Vec<String>,
-    pub quote: Option<String>,
-    /// An index into the batch's turns.
-    pub turn: usize,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub standing: bool,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub expires: Option<Moment>,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub verdict: Option<ModelVerdict>,
-    /// Whether the next sentence says that an earlier fact may still hold.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub is_qualified: bool,
-    /// Whether the user said that it holds in all of their projects.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub is_general_habit: bool,
-    /// Whether the model found it to be about a person, and so not for a team.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub is_personal: bool,
-}
-
-impl Extracted {
-    pub fn verbatim(words: &str, importance: f64, turn: usize) -> Self {
-        Self {
-            summary: None,
-            text: words.to_owned(),
-            category: govern::guess_category(words),
-            importance,
-            confidence: 0.8,
-            entities: Vec::new(),
-            quote: Some(words.to_owned()),
-            turn,
-            standing: false,
-            expires: None,
-            verdict: None,
-            is_qualified: false,
-            is_general_habit: false,
-            is_personal: false,
-        }
-    }
-}
+const MAX_KNOWN: usize = 20;
 
 /// The memories that some turns may repeat or change.
-pub fn known(engine: &mut Engine, setting: &Setting, turns: &[Turn]) -> Result<Vec<Memory>> {
-    let places = &setting.destinations();
-    engine.load(places)?;
+pub fn known(
+    call: &Call,
+    indexes: &mut IndexCache,
+    embedder: &mut Embedder,
+    context: &ConversationContext,
+    turns: &[Turn],
+) -> Result<Vec<Memory>> {
+    let namespaces = &context.destinations();
+    indexes.load(namespaces)?;
     let spoken: Vec<&str> = turns.iter().filter(|turn| turn.by_user).map(|turn| turn.text.as_str()).collect();
-    let has_vectors = engine.corpus(places).embedded() > 0;
-    let vector = if has_vectors { engine.embed_one(&spoken.join("\n"), Purpose::Query)?.ready() } else { None };
-    let corpus = engine.corpus(places);
+    let has_vectors = indexes.corpus(namespaces).embedded() > 0;
+    let vector = if has_vectors { embedder.embed_one(call, &spoken.join("\n"), Purpose::Query)?.ready() } else { None };
+    let corpus = indexes.corpus(namespaces);
     let in_force =
-        |doc: Doc| corpus.row(doc).state_at(engine.now) == Some(State::Current) && !corpus.row(doc).has(Row::DERIVED);
+        |doc: Doc| corpus.row(doc).state_at(call.now) == Some(State::Current) && !corpus.row(doc).has(Row::DERIVED);
     let mut found =
         vector.map(|vector| corpus.nearest(&vector, KNOWN_PER_TURN, in_force)).transpose()?.unwrap_or_default();
     for words in spoken {
-        found.extend(recall::by_keyword(&corpus, &text::terms(&text::shorten(words, 1000)), KNOWN_PER_TURN, in_force));
+        found.extend(index::by_keyword(&corpus, &text::terms(&text::shorten(words, 1000)), KNOWN_PER_TURN, in_force));
     }
     found.sort_by(|left, right| right.1.total_cmp(&left.1));
-    let mut docs: Vec<Doc> = found.into_iter().take(MOST_KNOWN).map(|(doc, _)| doc).collect();
+    let mut docs: Vec<Doc> = found.into_iter().take(MAX_KNOWN).map(|(doc, _)| doc).collect();
     docs.sort_unstable();
     docs.dedup();
     corpus.memories(&docs)
@@ -114,7 +68,7 @@ pub fn by_model(
     let read = |item| read_item(item, known, turns, &own_words, zone);
     let grounded: Vec<_> = items.iter().take(MAX_PER_REPLY).filter_map(read).collect();
     activity.count("dropped: no supporting quote", (items.len() - grounded.len()) as u64);
-    Ok(if grounded.is_empty() && !items.is_empty() { super::by_rule(turns) } else { grounded })
+    Ok(if grounded.is_empty() && !items.is_empty() { statements::by_rule(turns) } else { grounded })
 }
 
 fn read_item(item: &Value, known: &[Memory], turns: &[Turn], own_words: &[Quotable], zone: &Zone) -> Option<Extracted> {
@@ -128,7 +82,7 @@ fn read_item(item: &Value, known: &[Memory], turns: &[Turn], own_words: &[Quotab
     let (summary, content) = if is_miscopied { (None, quote) } else { (summary, content) };
     let importance = item["importance"].as_f64().map_or(Memory::DEFAULT_IMPORTANCE, |value| value.clamp(0.0, 1.0));
     let sentence = text::sentences(&turns[turn].text).into_iter().find(|sentence| sentence.contains(quote));
-    let is_asked_for = sentence.is_some_and(super::rules::asks_to_remember);
+    let is_asked_for = sentence.is_some_and(statements::asks_to_remember);
     let names = item["entities"].as_array().into_iter().flatten().filter_map(Value::as_str);
     let shown = reply::field(item, "known").and_then(|id| known.iter().find(|memory| memory.id.to_string() == id));
     let last_day = reply::field(item, "until").and_then(|date| zone.read("until", date).ok());
@@ -139,16 +93,18 @@ fn read_item(item: &Value, known: &[Memory], turns: &[Turn], own_words: &[Quotab
         text: text::shorten(content, limits::TEXT_CHARS),
         category: reply::field(item, "category")
             .and_then(Category::from_loose_name)
-            .unwrap_or_else(|| govern::guess_category(content)),
-        importance: if is_asked_for { importance.max(super::rules::ASKED_FOR) } else { importance },
+            .unwrap_or_else(|| language::guess_category(content)),
+        importance: if is_asked_for { importance.max(statements::ASKED_FOR) } else { importance },
         confidence: 0.9,
         entities: names.take(limits::ENTITIES).map(|name| text::one_line(name, limits::NAME_CHARS)).collect(),
         quote: Some(quote.chars().take(QUOTE_CHARS).collect()),
         turn,
         standing: item["standing"] == true,
-        expires: last_day.map(|day| day.plus(Moment::DAY)).filter(|end| *end > turns[turn].at),
+        expires: last_day.map(|day| day.plus(Timestamp::DAY)).filter(|end| *end > turns[turn].at),
         verdict: Some(ModelVerdict {
-            advice: shown.map(|memory| memory.id).zip(reply::field(item, "relation").and_then(Advice::from_name)),
+            judgement: shown
+                .map(|memory| memory.id)
+                .zip(reply::field(item, "relation").and_then(ModelRelation::from_name)),
             shown: known.iter().map(|memory| memory.id).collect(),
             since: turns[0].at,
         }),

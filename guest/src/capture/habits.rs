@@ -1,12 +1,13 @@
 //! Notices a request about how to answer that the user keeps making, and so need not make again.
 
-use super::{Extracted, Turn, own_sentences};
 use crate::api::Category;
-use crate::model::{Id, hash};
-use crate::text::{self, Pattern, pattern};
+use crate::language::Extracted;
+use crate::language::statements::own_sentences;
+use crate::model::{Id, Turn};
+use crate::text::{self, Pattern, hash, pattern};
 
 const TIMES: u32 = 3;
-const MOST_TRACKED: usize = 200;
+const MAX_TRACKED: usize = 200;
 
 static REQUEST: Pattern = pattern!(
     r"^(please,? )?(use|answer|reply|respond|keep it|make it|be (more|less|brief|concise)|(give|show) me (a|the) (table|list|short)",
@@ -16,7 +17,7 @@ static REQUEST: Pattern = pattern!(
 /// Counts a turn's requests, by hash, and gives those that it has now made for the third time.
 pub fn observe(counts: &mut Vec<(Id, u32)>, turn: &Turn) -> Vec<Turn> {
     let mut formed = Vec::new();
-    for sentence in own_sentences(&turn.text).into_iter().take(MOST_TRACKED).filter(|sentence| sentence.len() <= 80) {
+    for sentence in own_sentences(&turn.text).into_iter().take(MAX_TRACKED).filter(|sentence| sentence.len() <= 80) {
         let plain = text::canonical(sentence).replace('’', "'");
         if !REQUEST.is_match(&plain) || text::holds_secret(sentence) {
             continue;
@@ -28,7 +29,7 @@ pub fn observe(counts: &mut Vec<(Id, u32)>, turn: &Turn) -> Vec<Turn> {
         counts.push((id, times));
         formed.extend((times == TIMES).then(|| turn.part(sentence)));
     }
-    counts.drain(..counts.len().saturating_sub(MOST_TRACKED));
+    counts.drain(..counts.len().saturating_sub(MAX_TRACKED));
     formed
 }
 

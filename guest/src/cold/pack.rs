@@ -5,23 +5,26 @@
 //! be cut short, repeated or raced.
 
 use super::policy::days_untouched;
-use super::{archive, summary};
+use super::{exchange, summary};
 use crate::api::{Level, Result, Value, or_degrade};
-use crate::index::{Corpus, Doc, Row};
-use crate::jobs::{self, Task};
-use crate::model::{Id, Memory, Moment, Place, Temperature};
+use crate::call::Call;
+use crate::cold::Cooling;
+use crate::index::{Corpus, Doc, IndexCache, Row};
+use crate::llm::reply;
+use crate::model::{Id, Memory, Namespace, Temperature, Timestamp};
+use crate::queue::{self, Digest, Task};
 use crate::store::batch::{Batch, GROUP_SLOTS, Slots};
 use crate::store::frame::{self, Algorithm};
-use crate::store::shelf::{Label, Shelf, Summary};
+use crate::store::manifest::{BatchInfo, BatchManifest, Summary};
 use crate::store::{self, Transaction, keys};
-use crate::{Engine, Host, learn};
+use crate::{Host, archive};
 use std::collections::BTreeMap;
 use xxhash_rust::xxh3::xxh3_64;
 
 /// The most content of one batch or object. A record that is larger by itself stays plain.
-pub const MOST_BYTES: usize = frame::MOST_BYTES / 4;
+pub const MAX_BYTES: usize = frame::MAX_BYTES / 4;
 /// The archive gets few and large objects: fewer memories than this wait up to a month for company.
-const FEWEST_ARCHIVED: usize = GROUP_SLOTS as usize / 4;
+const MIN_ARCHIVED: usize = GROUP_SLOTS as usize / 4;
 const COMPANY_DAYS: i64 = 30;
 /// Bounds what the import of an old collection costs in chat calls.
 const MODEL_SUMMARIES_A_DAY: u32 = 20;
@@ -40,23 +43,33 @@ pub struct Item {
 impl Item {
     pub fn change(&mut self, change: impl FnOnce(&mut Memory)) {
         change(&mut self.memory);
-        (self.record, self.is_changed) = (store::encode(&self.memory), true);
+        self.record = store::encode(&self.memory);
+        self.is_changed = true;
     }
 }
 
 type Items = BTreeMap<u32, Item>;
 
-/// Takes the next step for a group of a loaded place, and says what it was. None when nothing is left to do.
-pub fn settle(engine: &mut Engine, place: &Place, group: u32, is_asked: bool) -> Result<Option<String>> {
-    let (corpus, now, policy) = (engine.corpus(std::slice::from_ref(place)), engine.now, engine.config.cold);
+/// Takes the next step for a group of a loaded namespace, and says what it was. None when nothing is left to do.
+pub fn settle(
+    call: &Call,
+    indexes: &IndexCache,
+    cooling: &mut Cooling,
+    namespace: &Namespace,
+    group: u32,
+    is_asked: bool,
+) -> Result<Option<String>> {
+    let corpus = indexes.corpus(std::slice::from_ref(namespace));
+    let now = call.now;
+    let policy = call.config.cold;
     let rows = corpus.partitions.first().map_or(&[][..], |partition| partition.rows());
     let live = (group..group + GROUP_SLOTS).filter_map(|slot| Some((slot, rows.get(slot as usize)?)));
     let live: BTreeMap<u32, &Row> = live.filter(|(_, row)| row.state().is_some()).collect();
     let wanted: BTreeMap<u32, Temperature> =
         live.iter().map(|(slot, row)| (*slot, policy.temperature(row, now))).collect();
-    let shelf = Shelf::read(&*engine.host, place.key(), group)?;
+    let manifest = BatchManifest::read(call.host, namespace.key(), group)?;
 
-    let is_stub = |slot: u32| shelf.label_of(slot).is_some_and(|label| label.stubs.has(slot));
+    let is_stub = |slot: u32| manifest.batch_of(slot).is_some_and(|label| label.stubs.has(slot));
     let waiting: Vec<&Row> = live
         .iter()
         .filter(|(slot, _)| wanted[slot] == Temperature::Archive && !is_stub(**slot))
@@ -64,37 +77,39 @@ pub fn settle(engine: &mut Engine, place: &Place, group: u32, is_asked: bool) ->
         .collect();
     let is_overdue = |row: &&Row| days_untouched(row, now) >= i64::from(policy.after_days[2]) + COMPANY_DAYS;
     let sends = !waiting.is_empty()
-        && (is_asked || waiting.len() >= FEWEST_ARCHIVED || waiting.iter().any(is_overdue))
-        && engine.cooling.outage.is_none()
-        && engine.host.locate().is_some();
-    let is_in_place = |(slot, temperature): (&u32, &Temperature)| shelf.temperature(*slot) == *temperature;
-    if !sends && shelf.thawed.is_empty() && wanted.iter().all(is_in_place) {
+        && (is_asked || waiting.len() >= MIN_ARCHIVED || waiting.iter().any(is_overdue))
+        && cooling.outage.is_none()
+        && call.host.locate().is_some();
+    let is_in_place = |(slot, temperature): (&u32, &Temperature)| manifest.temperature(*slot) == *temperature;
+    if !sends && manifest.thawed.is_empty() && wanted.iter().all(is_in_place) {
         return Ok(None);
     }
-    let Some((mut items, stored)) = read(&*engine.host, place, group, &wanted)? else { return Ok(None) };
-    let mut transaction = Transaction::new(engine);
+    let Some((mut items, stored)) = read(call.host, namespace, group, &wanted)? else { return Ok(None) };
+    let mut transaction = call.transaction();
     let is_reserving =
-        if sends { or_degrade(archive::reserve(engine, &mut transaction, place, group))? } else { Ok(false) };
-    let outage = match (is_reserving, &engine.cooling.outage) {
+        if sends { or_degrade(archive::reserve(call.host, &mut transaction, namespace, group))? } else { Ok(false) };
+    let outage = match (is_reserving, &cooling.outage) {
         (Ok(true), _) => return transaction.commit().map(|()| Some("made room in the archive".into())),
         (Err(cause), _) => Some(cause),
         (_, Some((_, cause))) => Some(cause.clone()),
-        (_, None) => or_degrade(archive::exchange(&*engine.host, place, group, &mut items, sends))?.err(),
+        (_, None) => or_degrade(exchange::exchange(call.host, namespace, group, &mut items, sends))?.err(),
     };
     // What could not be fetched stays where it is, for the next pass to try again.
     items
         .values_mut()
         .filter(|item| item.memory.stub.is_some())
         .for_each(|item| item.temperature = Temperature::Archive);
-    let moved = Move { engine, place, group, items: &items, shelf: &shelf }.write(&mut transaction, &stored)?;
+    let moved = Move { call, corpus: &corpus, cooling, namespace, group, items: &items, manifest: &manifest }
+        .write(&mut transaction, &stored)?;
     transaction.commit()?;
-    if engine.cooling.summaries.1.plus(Moment::DAY) <= now {
-        engine.cooling.summaries = (0, now);
+    if cooling.summaries_since.plus(Timestamp::DAY) <= now {
+        cooling.summaries_asked = 0;
+        cooling.summaries_since = now;
     }
-    engine.cooling.summaries.0 += moved.summaries;
-    if let Some(cause) = outage.filter(|_| engine.cooling.outage.is_none()) {
-        engine.host.log(Level::Warn, &format!("the archive will be tried again: {cause}"));
-        engine.cooling.outage = Some((now, cause));
+    cooling.summaries_asked += moved.summaries;
+    if let Some(cause) = outage.filter(|_| cooling.outage.is_none()) {
+        call.host.log(Level::Warn, &format!("the archive will be tried again: {cause}"));
+        cooling.outage = Some((now, cause));
     }
     Ok(moved.did)
 }
@@ -102,12 +117,14 @@ pub fn settle(engine: &mut Engine, place: &Place, group: u32, is_asked: bool) ->
 /// A group's memories and batches. None if any is damaged: the group is then left as it is, for a repair.
 fn read(
     host: &dyn Host,
-    place: &Place,
+    namespace: &Namespace,
     group: u32,
     wanted: &BTreeMap<u32, Temperature>,
 ) -> Result<Option<(Items, Vec<Batch>)>> {
-    let (first, end) = (keys::memory(place.key(), group), keys::memory(place.key(), group + GROUP_SLOTS));
-    let (plain, packed) = (host.scan(&first, &end, GROUP_SLOTS)?, Batch::entries(host, place.key(), group)?);
+    let first = keys::memory(namespace.key(), group);
+    let end = keys::memory(namespace.key(), group + GROUP_SLOTS);
+    let plain = host.scan(&first, &end, GROUP_SLOTS)?;
+    let packed = Batch::entries(host, namespace.key(), group)?;
     let decode = || {
         let batches: Vec<Batch> = packed.iter().map(|entry| Batch::from_entry(entry).ok()).collect::<Option<_>>()?;
         let mut records: BTreeMap<u32, (&str, bool)> =
@@ -118,9 +135,10 @@ fn read(
         }
         let item = |(slot, (record, has_plain)): (u32, (&str, bool))| {
             let temperature =
-                wanted.get(&slot).filter(|_| record.len() < MOST_BYTES).copied().unwrap_or(Temperature::Hot);
+                wanted.get(&slot).filter(|_| record.len() < MAX_BYTES).copied().unwrap_or(Temperature::Hot);
             // A record that was edited by hand may have line breaks, which mean nothing in JSON.
-            let (memory, record) = (serde_json::from_str(record).ok()?, record.replace('\n', " "));
+            let memory = serde_json::from_str(record).ok()?;
+            let record = record.replace('\n', " ");
             Some((slot, Item { memory, record, temperature, has_plain, is_changed: false }))
         };
         let items = records.into_iter().map(item).collect::<Option<_>>()?;
@@ -139,7 +157,7 @@ fn plan(group: u32, items: &Items) -> Vec<(Temperature, Batch)> {
     for temperature in [Temperature::Warm, Temperature::Cold, Temperature::Archive] {
         for (slot, item) in items.iter().filter(|(_, item)| item.temperature == temperature) {
             let has_room = |(kind, batch): &(Temperature, Batch)| {
-                *kind == temperature && batch.content.len() + item.record.len() < MOST_BYTES
+                *kind == temperature && batch.content.len() + item.record.len() < MAX_BYTES
             };
             if !planned.last().is_some_and(has_room) {
                 let algorithm = if temperature == Temperature::Archive { Algorithm::Zstd } else { Algorithm::Lz4 };
@@ -156,11 +174,14 @@ fn plan(group: u32, items: &Items) -> Vec<(Temperature, Batch)> {
 }
 
 struct Move<'a> {
-    engine: &'a Engine,
-    place: &'a Place,
+    call: &'a Call<'a>,
+    /// Of its one namespace.
+    corpus: &'a Corpus<'a>,
+    cooling: &'a Cooling,
+    namespace: &'a Namespace,
     group: u32,
     items: &'a Items,
-    shelf: &'a Shelf,
+    manifest: &'a BatchManifest,
 }
 
 #[derive(Default)]
@@ -172,26 +193,29 @@ struct Moved {
 
 impl Move<'_> {
     fn write(&self, transaction: &mut Transaction, stored: &[Batch]) -> Result<Moved> {
-        let (key, planned) = (self.place.key(), plan(self.group, self.items));
-        let (mut shelf, mut verified, mut moved) = (Shelf::default(), Slots::default(), Moved::default());
+        let key = self.namespace.key();
+        let planned = plan(self.group, self.items);
+        let mut manifest = BatchManifest::default();
+        let mut verified = Slots::default();
+        let mut moved = Moved::default();
         let dropped: Vec<_> = stored.iter().filter(|old| planned.iter().all(|(_, new)| new != *old)).collect();
         dropped.iter().for_each(|old| transaction.delete(old.key(key)));
         for (temperature, batch) in &planned {
             let hash = Id(xxh3_64(batch.content.as_bytes()));
-            let known = self.shelf.batches.iter().find(|old| (old.hash, old.temperature) == (hash, *temperature));
+            let known = self.manifest.batches.iter().find(|old| (old.hash, old.temperature) == (hash, *temperature));
             let is_stored = stored.contains(batch);
             if is_stored {
                 verified = verified.with(batch.slots);
             } else {
-                shelf.thawed = shelf.thawed.with(batch.slots);
+                manifest.thawed = manifest.thawed.with(batch.slots);
             }
             if let Some(known) = known.filter(|_| is_stored) {
-                shelf.batches.push(known.clone());
+                manifest.batches.push(known.clone());
                 continue;
             }
             let packed = frame::pack(batch.algorithm, &batch.content);
             let summary = self.summary(transaction, *temperature, batch.slots, &mut moved)?;
-            shelf.batches.push(Label { summary, ..self.label(*temperature, batch, hash, packed.len()) });
+            manifest.batches.push(BatchInfo { summary, ..self.label(*temperature, batch, hash, packed.len()) });
             if !is_stored {
                 transaction.put_bytes(batch.key(key), packed);
             }
@@ -209,23 +233,23 @@ impl Move<'_> {
                 _ => {}
             }
         }
-        if shelf != *self.shelf || !transaction.is_empty() {
-            moved.did = Some(match (released, shelf.thawed.len()) {
+        if manifest != *self.manifest || !transaction.is_empty() {
+            moved.did = Some(match (released, manifest.thawed.len()) {
                 (0, 0) => "brought batches up to date".into(),
                 (0, packed) => format!("packed {packed} old memories"),
                 (released, _) => format!("verified the batches of {released} old memories"),
             });
-            *transaction.shelf(self.place, self.group)? = shelf;
+            *transaction.manifest(self.namespace, self.group)? = manifest;
         }
         Ok(moved)
     }
 
-    fn label(&self, temperature: Temperature, batch: &Batch, hash: Id, stored_bytes: usize) -> Label {
+    fn label(&self, temperature: Temperature, batch: &Batch, hash: Id, stored_bytes: usize) -> BatchInfo {
         let members = || batch.slots.in_group(self.group).map(|slot| (slot, &self.items[&slot]));
         let stubs = || members().filter_map(|(slot, item)| Some((slot, item.memory.stub.as_ref()?)));
         let original = |item: &Item| item.memory.stub.as_ref().map_or(item.record.len() as u32, |stub| stub.bytes);
         let times = || members().map(|(_, item)| item.memory.at);
-        Label {
+        BatchInfo {
             slots: batch.slots,
             temperature,
             algorithm: batch.algorithm,
@@ -235,7 +259,7 @@ impl Move<'_> {
             archived_bytes: stubs().map(|(_, stub)| stub.share).sum(),
             oldest: times().min().unwrap_or_default(),
             newest: times().max().unwrap_or_default(),
-            made: self.engine.now,
+            made: self.call.now,
             hash,
             summary: None,
         }
@@ -249,29 +273,31 @@ impl Move<'_> {
         slots: Slots,
         moved: &mut Moved,
     ) -> Result<Option<Summary>> {
-        let (engine, corpus) = (self.engine, self.engine.corpus(std::slice::from_ref(self.place)));
-        let known = self.shelf.batches.iter().find(|old| old.slots == slots).and_then(|old| old.summary.as_ref());
-        let known = known.filter(|known| holds(&corpus, self.group, known));
+        let Self { call, corpus, cooling, .. } = *self;
+        let known = self.manifest.batches.iter().find(|old| old.slots == slots).and_then(|old| old.summary.as_ref());
+        let known = known.filter(|known| holds(corpus, self.group, known));
         if temperature < Temperature::Cold || known.is_some() {
             return Ok(known.cloned());
         }
         let current =
             slots.in_group(self.group).filter(|slot| corpus.row(Doc { partition: 0, slot: *slot }).is_current());
         let members: Vec<(u32, &Memory)> = current.map(|slot| (slot, &self.items[&slot].memory)).collect();
-        let (asked, since) = engine.cooling.summaries;
-        let may_ask = asked + moved.summaries < MODEL_SUMMARIES_A_DAY || since.plus(Moment::DAY) <= engine.now;
+        let may_ask = cooling.summaries_asked + moved.summaries < MODEL_SUMMARIES_A_DAY
+            || cooling.summaries_since.plus(Timestamp::DAY) <= call.now;
         let sample = summary::sample(&members);
-        if may_ask && sample.len() >= summary::FEWEST_FOR_A_MODEL && engine.host.describe().chat.is_some() {
+        if may_ask && sample.len() >= summary::MIN_FOR_A_MODEL && call.host.describe().chat.is_some() {
             let sources = sample.iter().map(|(slot, _)| *slot).collect();
             let memories: Vec<Memory> = sample.into_iter().map(|(_, memory)| memory.clone()).collect();
-            jobs::enqueue_upkeep(engine, transaction, Task::Digest { group: self.group, slots, sources }, &memories);
+            queue::enqueue_upkeep(call, transaction, &memories, |excerpts| {
+                Task::Digest(Digest { group: self.group, slots, sources, excerpts })
+            });
             moved.summaries += 1;
         }
-        summary::of_batch(engine.config.cold.summary, &corpus, engine.library.space(), &members)
+        summary::of_batch(call.config.cold.summary, corpus, call.space(), &members)
     }
 }
 
-/// Whether a summary tells only of memories that are current, in a corpus of its one place.
+/// Whether a summary tells only of memories that are current, in a corpus of its one namespace.
 pub fn holds(corpus: &Corpus, group: u32, summary: &Summary) -> bool {
     let rows = corpus.partitions.first().map_or(&[][..], |partition| partition.rows());
     summary.sources.in_group(group).all(|slot| rows.get(slot as usize).is_some_and(Row::is_current))
@@ -279,14 +305,15 @@ pub fn holds(corpus: &Corpus, group: u32, summary: &Summary) -> bool {
 
 /// Takes a model's summary of a batch, unless the batch has gone meanwhile.
 pub fn take_summary(
-    engine: &Engine,
+    host: &dyn Host,
     transaction: &mut Transaction,
-    place: &Place,
-    (group, slots, sources): (u32, Slots, Slots),
+    namespace: &Namespace,
+    &Digest { group, slots, sources, .. }: &Digest,
     answer: &str,
 ) -> Result<()> {
-    let (lines, model) = (vec![learn::read_summary(answer)?], engine.host.describe().chat.map(|model| model.name));
-    if let Some(label) = transaction.shelf(place, group)?.batches.iter_mut().find(|label| label.slots == slots) {
+    let lines = vec![reply::read_summary(answer)?];
+    let model = host.describe().chat.map(|model| model.name);
+    if let Some(label) = transaction.manifest(namespace, group)?.batches.iter_mut().find(|label| label.slots == slots) {
         label.summary = Some(Summary { method: "abstractive".into(), model, lines, sources });
     }
     Ok(())

@@ -1,13 +1,13 @@
 //! Which temperature a memory should have.
 
 use crate::config::Policy;
-use crate::govern::lifecycle::Tier;
 use crate::index::Row;
-use crate::model::{Moment, Temperature};
+use crate::lifecycle::Tier;
+use crate::model::{Temperature, Timestamp};
 
 impl Policy {
     /// The core tier stays hot, since it is what prompts read most.
-    pub fn temperature(&self, row: &Row, now: Moment) -> Temperature {
+    pub fn temperature(&self, row: &Row, now: Timestamp) -> Temperature {
         if !self.is_enabled || (row.is_current() && Tier::of(row, now) == Tier::Core) {
             return Temperature::Hot;
         }
@@ -17,7 +17,7 @@ impl Policy {
 }
 
 /// Since it happened, was written or was last used, whichever is latest.
-pub fn days_untouched(row: &Row, now: Moment) -> i64 {
+pub fn days_untouched(row: &Row, now: Timestamp) -> i64 {
     let used = (row.used_at != 0).then_some(row.used_at);
-    now.0.saturating_sub(row.at.max(row.valid_from).max(used.unwrap_or(i64::MIN))) / Moment::DAY
+    now.0.saturating_sub(row.at.max(row.valid_from).max(used.unwrap_or(i64::MIN))) / Timestamp::DAY
 }

@@ -1,25 +1,26 @@
 //! Says how the caller's memories are stored.
 
-use super::archive;
 use super::pack::holds;
-use super::purge::Purge;
 use crate::access::Access;
 use crate::api::*;
-use crate::index::Corpus;
-use crate::model::{Moment, Temperature};
-use crate::store::shelf::{Label, Shelf};
+use crate::archive::purge::Purge;
+use crate::call::Call;
+use crate::index::{Corpus, IndexCache};
+use crate::model::{Temperature, Timestamp};
+use crate::store::manifest::{BatchInfo, BatchManifest};
 use crate::store::{self, keys};
-use crate::{Engine, Host, limits, text};
+use crate::{Host, archive, limits, text};
 
 /// The current memories at each temperature, and the sizes of all batches.
-pub fn figures(host: &dyn Host, corpus: &Corpus, now: Moment) -> Result<(Figures, Figures)> {
-    let (mut counts, mut sums) = ([0.0; 4], [0.0; 4]);
+pub fn figures(host: &dyn Host, corpus: &Corpus, now: Timestamp) -> Result<(Figures, Figures)> {
+    let mut counts = [0.0; 4];
+    let mut sums = [0.0; 4];
     for partition in &corpus.partitions {
         let is_current = |row: &crate::index::Row| row.state_at(now) == Some(State::Current);
         counts[Temperature::Hot as usize] += partition.rows().iter().filter(|row| is_current(row)).count() as f64;
-        Shelf::each(host, partition.key, |group, shelf| {
-            for label in &shelf.batches {
-                let packed = label.slots.without(shelf.thawed).in_group(group);
+        BatchManifest::each(host, partition.key, |group, manifest| {
+            for label in &manifest.batches {
+                let packed = label.slots.without(manifest.thawed).in_group(group);
                 let packed = packed.filter(|slot| partition.rows().get(*slot as usize).is_some_and(is_current)).count();
                 counts[label.temperature as usize] += packed as f64;
                 counts[Temperature::Hot as usize] -= packed as f64;
@@ -40,18 +41,20 @@ pub fn figures(host: &dyn Host, corpus: &Corpus, now: Moment) -> Result<(Figures
     Ok((temperatures.collect(), sizes.map(|(name, size)| (name.to_owned(), size)).into()))
 }
 
-pub fn batches(engine: &mut Engine, access: &Access, request: &BatchesRequest) -> Result<Batches> {
+pub fn batches(call: &Call, indexes: &mut IndexCache, access: &Access, request: &BatchesRequest) -> Result<Batches> {
     let limit = limits::count("limit", request.limit, 20, 500)?;
     let query = request.query.as_deref().map(|query| limits::text("query", query, limits::QUERY_CHARS)).transpose()?;
-    let (places, asked) = (access.readable(request.scope.as_deref())?, query.map(text::terms));
-    engine.load(&places)?;
-    let mut found: Vec<(f32, Moment, Batch)> = Vec::new();
-    for place in &places {
-        let corpus = engine.corpus(std::slice::from_ref(place));
-        Shelf::each(&*engine.host, place.key(), |group, shelf| {
-            for mut label in shelf.batches {
+    let namespaces = access.readable(request.scope.as_deref())?;
+    let asked = query.map(text::terms);
+    indexes.load(&namespaces)?;
+    let mut found: Vec<(f32, Timestamp, Batch)> = Vec::new();
+    for namespace in &namespaces {
+        let corpus = indexes.corpus(std::slice::from_ref(namespace));
+        BatchManifest::each(call.host, namespace.key(), |group, manifest| {
+            for mut label in manifest.batches {
                 label.summary.take_if(|summary| !holds(&corpus, group, summary));
-                let (newest, batch) = (label.newest, view(&place.scope, label));
+                let newest = label.newest;
+                let batch = view(&namespace.scope, label);
                 let fit =
                     asked.as_ref().map_or(1.0, |asked| text::overlap(asked, &text::terms(&batch.summary.join("\n"))));
                 found.extend((fit > 0.0).then_some((fit, newest, batch)));
@@ -62,7 +65,7 @@ pub fn batches(engine: &mut Engine, access: &Access, request: &BatchesRequest) -
     Ok(Batches { total: found.len() as u32, batches: found.into_iter().take(limit).map(|found| found.2).collect() })
 }
 
-fn view(scope: &str, label: Label) -> Batch {
+fn view(scope: &str, label: BatchInfo) -> Batch {
     let (method, model, summary) =
         label.summary.map(|summary| (Some(summary.method), summary.model, summary.lines)).unwrap_or_default();
     Batch {
@@ -84,13 +87,15 @@ fn view(scope: &str, label: Label) -> Batch {
 }
 
 /// Tests the archive by writing to it, and by fetching an original if there is any.
-pub fn check(engine: &Engine, access: &Access) -> Result<Option<Check>> {
+pub fn check(host: &dyn Host, access: &Access) -> Result<Option<Check>> {
     const PROBE: &str = "probe.jsonl.zst";
-    let (host, mut archived) = (&*engine.host, Vec::new());
-    for place in access.readable(None)? {
-        Shelf::each(host, place.key(), |group, shelf| {
-            archived
-                .extend(shelf.batches.iter().flat_map(|it| it.stubs.in_group(group)).map(|slot| (place.key(), slot)));
+    let host = host;
+    let mut archived = Vec::new();
+    for namespace in access.readable(None)? {
+        BatchManifest::each(host, namespace.key(), |group, manifest| {
+            archived.extend(
+                manifest.batches.iter().flat_map(|it| it.stubs.in_group(group)).map(|slot| (namespace.key(), slot)),
+            );
         })?;
     }
     let location = host.locate();

@@ -2,14 +2,14 @@
 
 use super::policy::days_untouched;
 use crate::api::{Result, State};
-pub use crate::config::Action;
-use crate::config::{InState, Rule};
+use crate::config::{Action, InState, Rule};
 use crate::index::{Corpus, Doc, Row};
-use crate::model::Moment;
+use crate::model::Timestamp;
 
 /// What the first rule that has come due says of a memory. One that the user promoted is kept.
-pub fn action(rules: &[Rule], corpus: &Corpus, doc: Doc, now: Moment) -> Result<Action> {
-    let (row, scope) = (corpus.row(doc), &corpus.partition(doc).place.scope);
+pub fn action(rules: &[Rule], corpus: &Corpus, doc: Doc, now: Timestamp) -> Result<Action> {
+    let row = corpus.row(doc);
+    let scope = &corpus.partition(doc).namespace.scope;
     let state = match row.state_at(now) {
         Some(State::Forgotten) => InState::Forgotten,
         _ if row.has(Row::PINNED) => return Ok(Action::Keep),
@@ -28,10 +28,10 @@ pub fn action(rules: &[Rule], corpus: &Corpus, doc: Doc, now: Moment) -> Result<
         let days = match state {
             InState::Forgotten => match corpus.memory(doc)? {
                 memory if memory.superseded_by.is_some() => return Ok(Action::Keep),
-                memory if rule.state.is_some() => (now.0 - memory.forgotten_at.unwrap_or(now).0) / Moment::DAY,
+                memory if rule.state.is_some() => (now.0 - memory.forgotten_at.unwrap_or(now).0) / Timestamp::DAY,
                 _ => days_untouched(row, now),
             },
-            InState::Expired if rule.state.is_some() => (now.0 - row.valid_until) / Moment::DAY,
+            InState::Expired if rule.state.is_some() => (now.0 - row.valid_until) / Timestamp::DAY,
             _ => days_untouched(row, now),
         };
         if rule.after_days.is_none_or(|after| days >= i64::from(after)) {

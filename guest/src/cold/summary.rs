@@ -5,15 +5,15 @@ use crate::config::Method;
 use crate::index::{Corpus, Doc, Space, Vector};
 use crate::limits::SUMMARY_CHARS;
 use crate::model::Memory;
-use crate::store::shelf::Summary;
+use crate::store::manifest::Summary;
 use crate::text::{self, Term};
 use std::collections::{BTreeMap, BTreeSet};
 
 pub const PROMPT: &str = include_str!("digest.prompt.txt");
-pub const FEWEST_FOR_A_MODEL: usize = 4;
-const MOST_FOR_A_MODEL: usize = 24;
+pub const MIN_FOR_A_MODEL: usize = 4;
+const MAX_FOR_A_MODEL: usize = 24;
 /// Ranking compares every sentence with every other.
-const MOST_SENTENCES: usize = 192;
+const MAX_SENTENCES: usize = 192;
 const MEMORIES_A_LINE: usize = 32;
 const LINE_CHARS: usize = 120;
 const RELATION_CHARS: usize = 40;
@@ -27,7 +27,7 @@ type Member<'a> = (u32, &'a Memory);
 /// A line of a summary, with the slot that it is from.
 type Line = (u32, String);
 
-/// A method that finds nothing to work on gives way to TextRank. `corpus` is of the batch's place alone.
+/// A method that finds nothing to work on gives way to TextRank. `corpus` is of the batch's namespace alone.
 pub fn of_batch(method: Method, corpus: &Corpus, space: Option<&Space>, members: &[Member]) -> Result<Option<Summary>> {
     let count = members.len().div_ceil(MEMORIES_A_LINE);
     let (mut name, mut model, mut lines) = match method {
@@ -39,7 +39,9 @@ pub fn of_batch(method: Method, corpus: &Corpus, space: Option<&Space>, members:
         _ => ("", None, Vec::new()),
     };
     if lines.is_empty() {
-        (name, model, lines) = ("textrank", None, by_textrank(members, count));
+        name = "textrank";
+        model = None;
+        lines = by_textrank(members, count);
     }
     let sources = lines.iter().map(|(slot, _)| *slot).collect();
     let lines: Vec<String> = lines.iter().map(|(_, line)| text::one_line(line, LINE_CHARS)).collect();
@@ -48,7 +50,7 @@ pub fn of_batch(method: Method, corpus: &Corpus, space: Option<&Space>, members:
 
 /// Members from all along a batch, for a chat model to read.
 pub fn sample<'a>(members: &[Member<'a>]) -> Vec<Member<'a>> {
-    members.iter().step_by(members.len().div_ceil(MOST_FOR_A_MODEL).max(1)).copied().collect()
+    members.iter().step_by(members.len().div_ceil(MAX_FOR_A_MODEL).max(1)).copied().collect()
 }
 
 /// A text's most central sentences, in their order, and then the words of the rest that those lack.
@@ -57,8 +59,9 @@ pub fn abridge(original: &str) -> (String, String) {
         return (original.to_owned(), String::new());
     }
     let sentences = text::sentences(original);
-    let sentences = &sentences[..sentences.len().min(MOST_SENTENCES)];
-    let (mut chosen, mut room) = (BTreeSet::new(), SUMMARY_CHARS);
+    let sentences = &sentences[..sentences.len().min(MAX_SENTENCES)];
+    let mut chosen = BTreeSet::new();
+    let mut room = SUMMARY_CHARS;
     for index in central(sentences) {
         let chars = sentences[index].chars().count() + 1;
         if chars <= room || chosen.is_empty() {
@@ -75,7 +78,7 @@ pub fn abridge(original: &str) -> (String, String) {
 }
 
 fn by_textrank(members: &[Member], count: usize) -> Vec<Line> {
-    let each = (MOST_SENTENCES / members.len().max(1)).max(1);
+    let each = (MAX_SENTENCES / members.len().max(1)).max(1);
     let mut sentences = Vec::new();
     for (slot, memory) in members {
         // The longest, since the first is often a greeting.
@@ -93,16 +96,16 @@ fn by_textrank(members: &[Member], count: usize) -> Vec<Line> {
 /// best first, without those that repeat better ones.
 fn central(sentences: &[&str]) -> Vec<usize> {
     let terms: Vec<BTreeSet<Term>> = sentences.iter().map(|it| text::terms(it).into_iter().collect()).collect();
-    let mut holders: BTreeMap<Term, Vec<usize>> = BTreeMap::new();
+    let mut sentences_with: BTreeMap<Term, Vec<usize>> = BTreeMap::new();
     for (index, own) in terms.iter().enumerate() {
-        own.iter().for_each(|term| holders.entry(*term).or_default().push(index));
+        own.iter().for_each(|term| sentences_with.entry(*term).or_default().push(index));
     }
     let sizes: Vec<f32> = terms.iter().map(|own| (own.len() as f32).ln_1p()).collect();
     let mut weights = vec![vec![0.0f32; terms.len()]; terms.len()];
-    for holders in holders.values() {
-        let rarity = (terms.len() as f32 / holders.len() as f32).ln_1p().powi(2);
-        for (from, to) in holders.iter().flat_map(|from| holders.iter().map(move |to| (*from, *to))) {
-            weights[from][to] += if from == to { 0.0 } else { rarity / (sizes[from] + sizes[to]) };
+    for sentences_with in sentences_with.values() {
+        let idf = (terms.len() as f32 / sentences_with.len() as f32).ln_1p().powi(2);
+        for (from, to) in sentences_with.iter().flat_map(|from| sentences_with.iter().map(move |to| (*from, *to))) {
+            weights[from][to] += if from == to { 0.0 } else { idf / (sizes[from] + sizes[to]) };
         }
     }
     let totals: Vec<f32> = weights.iter().map(|row| row.iter().sum::<f32>().max(f32::EPSILON)).collect();
@@ -112,7 +115,8 @@ fn central(sentences: &[&str]) -> Vec<usize> {
         let gained = |row: &Vec<f32>| row.iter().zip(&shares).map(|(weight, share)| weight * share).sum::<f32>();
         ranks = weights.iter().map(|row| 1.0 - DAMPING + DAMPING * gained(row)).collect();
     }
-    let (mut order, mut said): (Vec<usize>, BTreeSet<Term>) = ((0..terms.len()).collect(), BTreeSet::new());
+    let mut order: Vec<usize> = (0..terms.len()).collect();
+    let mut said: BTreeSet<Term> = BTreeSet::new();
     order.sort_by(|left, right| ranks[*right].total_cmp(&ranks[*left]));
     order.retain(|index| {
         let is_new = (terms[*index].intersection(&said).count() as f32) < REPEATS * terms[*index].len() as f32;
@@ -122,13 +126,14 @@ fn central(sentences: &[&str]) -> Vec<usize> {
     order
 }
 
-/// The medoids of clusters, chosen one by one: each is the memory that brings the others nearest to some choice.
+/// Greedy k-medoids: each is the memory that brings the others nearest to some choice.
 fn by_cluster(members: &[Member], vectors: &[Option<Vector>], count: usize) -> Vec<Line> {
     let known: Vec<(&Member, &Vector)> =
         members.iter().zip(vectors).filter_map(|(it, at)| Some((it, at.as_ref()?))).collect();
     let cosines: Vec<Vec<f32>> =
         known.iter().map(|(_, one)| known.iter().map(|(_, other)| one.cosine(other)).collect()).collect();
-    let (mut nearest, mut chosen) = (vec![-1.0f32; known.len()], BTreeSet::new());
+    let mut nearest = vec![-1.0f32; known.len()];
+    let mut chosen = BTreeSet::new();
     for _ in 0..count {
         let gain =
             |index: &usize| cosines[*index].iter().zip(&nearest).map(|(new, old)| (new - old).max(0.0)).sum::<f32>();
@@ -141,7 +146,8 @@ fn by_cluster(members: &[Member], vectors: &[Option<Vector>], count: usize) -> V
 
 /// Two names in one sentence, with the words between them, for the names that come up most.
 fn by_triples(members: &[Member], count: usize) -> Vec<Line> {
-    let (mut triples, mut mentions) = (Vec::new(), BTreeMap::<String, usize>::new());
+    let mut triples = Vec::new();
+    let mut mentions = BTreeMap::<String, usize>::new();
     for (slot, memory) in members {
         for sentence in text::sentences(&text::shorten(&memory.text, 8 * LINE_CHARS)) {
             let given = memory.entities.iter().chain(&memory.source.speaker).cloned();

@@ -1,7 +1,7 @@
+use crate::Engine;
 use crate::api::*;
-use crate::model::Moment;
+use crate::model::Timestamp;
 use crate::testing::*;
-use crate::{Engine, recall};
 use serde_json::json;
 
 const THINGS: [&str; 10] =
@@ -16,7 +16,7 @@ fn story(number: usize) -> String {
 
 /// Imports `count` stories, which happened some days ago.
 fn add(rig: &mut Rig, first: usize, count: usize, days: i64) {
-    let at = Moment(rig.host.world.now.get() - days * Moment::DAY).to_string();
+    let at = Timestamp(rig.host.world.now.get() - days * Timestamp::DAY).to_string();
     rig.import((first..first + count).map(|number| json!({"text": story(number), "at": at}))).unwrap();
 }
 
@@ -59,7 +59,7 @@ fn export(rig: &mut Rig) -> (Vec<String>, Vec<String>) {
 }
 
 fn find(rig: &mut Rig, query: &str) -> Recalled {
-    let request = RecallRequest { include_full_text: Some(true), ..recall::plain_request(query) };
+    let request = RecallRequest { include_full_text: Some(true), ..crate::search::plain_request(query) };
     rig.call(Engine::mymem_recall, &request).unwrap()
 }
 
@@ -124,7 +124,7 @@ fn the_background_moves_them_within_a_day() {
     let mut rig = aged();
     rig.maintain();
     assert_eq!(temperatures(&mut rig), [24, 0, 0, 0]);
-    rig.pass(Moment::DAY);
+    rig.pass(Timestamp::DAY);
     while rig.step(false).did.is_some() {}
     assert_eq!(temperatures(&mut rig), [6, 6, 6, 6]);
 }
@@ -240,7 +240,7 @@ fn a_hard_delete_reaches_batches_summaries_and_the_archive() {
     rig.host.archive.set(Some(true));
     cool(&mut rig);
     assert!(!archive_holds(&rig, "cellar2\""));
-    rig.pass(Moment::HOUR);
+    rig.pass(Timestamp::HOUR);
     cool(&mut rig);
     assert_eq!((count_records(&rig, "purge/"), temperatures(&mut rig)), (0, vec![6, 5, 5, 4]));
     let left: Vec<_> = (0..24).filter(|number| ![1, 2, 7, 13].contains(number)).map(story).collect();
@@ -275,7 +275,7 @@ fn an_empty_archive_is_not_taken_for_the_one_in_use() {
     let (id, unmounted) = (id_of(&mut rig, 1), rig.host.world.objects.take());
     add(&mut rig, 24, 3, 3000);
     assert!(rig.forget(&id, true).unwrap().unreached[0].contains("not the one that this store has used"));
-    rig.pass(Moment::HOUR);
+    rig.pass(Timestamp::HOUR);
     cool(&mut rig);
     assert!(rig.host.world.objects.replace(unmounted).is_empty());
     cool(&mut rig);
@@ -334,10 +334,10 @@ fn retention_rules_forget_and_then_erase() {
     rig.call(Engine::mymem_promote, &MemoryRequest { memory_id: promoted }).unwrap();
     cool(&mut rig);
     assert_eq!(rig.list().len(), 12 + 2);
-    rig.pass(29 * Moment::DAY);
+    rig.pass(29 * Timestamp::DAY);
     cool(&mut rig);
     assert!(rig.store_holds("cellar7"));
-    rig.pass(Moment::DAY);
+    rig.pass(Timestamp::DAY);
     cool(&mut rig);
     assert!(!rig.store_holds("cellar7") && rig.store_holds("cellar0") && rig.store_holds("old well"));
     assert_eq!(export(&mut rig).0.len(), 12 + 2);

@@ -2,9 +2,9 @@
 
 use crate::api::{Entry, ExportRequest, Value};
 use crate::store::batch::Batch;
-use crate::store::frame::{self, Algorithm, MOST_BYTES};
+use crate::store::frame::{self, Algorithm, MAX_BYTES};
 use crate::testing::Rig;
-use crate::{Engine, recall};
+use crate::{Engine, search};
 use serde_json::json;
 
 thread_local! {
@@ -12,7 +12,7 @@ thread_local! {
         let mut rig = Rig::new();
         let line = |text| json!({"text": text, "at": "2029-01-01", "session": "s", "tags": ["garden"]});
         rig.import(["The fig ripened", "阳台的 fig 熟了"].map(line)).expect("the lines are sound");
-        rig.pass(crate::model::Moment::DAY);
+        rig.pass(crate::model::Timestamp::DAY);
         rig.maintain();
         let batch = crate::store::scan_prefix(&*rig.host, "batch/").ok().and_then(|mut batches| batches.pop());
         (rig, batch.expect("old memories are packed"))
@@ -32,10 +32,10 @@ pub fn run(input: &[u8]) {
     };
     let entry = Entry { value: Value::Bytes(packed), ..COLD.with(|(_, entry)| entry.clone()) };
     let Ok(batch) = Batch::from_entry(&entry) else { return };
-    assert!(batch.content.len() <= MOST_BYTES && batch.records().count() == batch.slots.len());
+    assert!(batch.content.len() <= MAX_BYTES && batch.records().count() == batch.slots.len());
     let mut rig = COLD.with(|(rig, _)| super::copy_of(rig));
     rig.host.world.records.borrow_mut().entry(entry.key).and_modify(|(value, _)| *value = entry.value);
-    let found = rig.call(Engine::mymem_recall, &recall::plain_request("fig")).expect("damage does not stop a recall");
+    let found = rig.call(Engine::mymem_recall, &search::plain_request("fig")).expect("damage does not stop a recall");
     let _ = rig.call(Engine::export_lines, &ExportRequest { after: None, scope: None });
     found.memories.first().into_iter().for_each(|hit| drop(rig.forget(&hit.id, true)));
 }

@@ -1,7 +1,7 @@
 //! Whatever a chat model answers, the background goes on, and every record that it writes can be read.
 
 use crate::api::{ChainRequest, ExportRequest};
-use crate::capture::reply;
+use crate::llm::reply;
 use crate::testing::{Rig, assistant, user};
 use crate::{Engine, text};
 

@@ -1,10 +1,10 @@
 //! A snapshot with a sound checksum and any content is either ignored, or can be searched and changed.
 
-use crate::api::Value;
+use crate::api::{self, Value};
 use crate::index::Snapshot;
 use crate::store::SEGMENT_SLOTS;
 use crate::testing::{Rig, word_embedder};
-use crate::{Engine, api};
+use crate::{Engine, search};
 use serde_json::json;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -19,7 +19,8 @@ thread_local! {
         let line = |number: usize| json!({"text": format!("{} {number}", WORDS[number % 5]), "session": format!("s{}", number % 2)});
         rig.import((0..SEGMENT_SLOTS as usize + 2).map(line)).expect("the lines are sound");
         let mut listed = rig.list();
-        let (from, to) = (listed.remove(4).id, listed.remove(5).id);
+        let from = listed.remove(4).id;
+        let to = listed.remove(5).id;
         let link = api::LinkRequest { from, to, kind: api::LinkKind::Causal, weight: None };
         rig.call(Engine::mymem_link, &link).expect("both exist");
         rig.maintain();
@@ -46,7 +47,7 @@ pub fn run(input: &[u8]) {
     let (key, _) = first_snapshot(&rig);
     rig.host.world.records.borrow_mut().entry(key).and_modify(|(value, _)| *value = Value::Bytes(bytes));
     // A snapshot that lies may make a call fail. It may not make one panic or hang.
-    let found = rig.call(Engine::mymem_recall, &crate::recall::plain_request("why the fig kiln last week"));
+    let found = rig.call(Engine::mymem_recall, &search::plain_request("why the fig kiln last week"));
     let _ = rig.call(Engine::mymem_store, &crate::testing::store_request("fig 5"));
     if let Some(hit) = found.ok().and_then(|found| found.memories.into_iter().next()) {
         let _ = rig.forget(&hit.id, true);

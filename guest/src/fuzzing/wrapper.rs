@@ -1,22 +1,22 @@
 //! Any message can be unwrapped and captured by rule, and no memory can break out of the block that injects it.
 
 use crate::testing::{Rig, store_request, user};
-use crate::{Engine, text};
+use crate::{Engine, language, text};
 
 const OWN_WORDS: &str = "I keep bees.";
 
 pub fn run(input: &[u8]) {
     let message = String::from_utf8_lossy(input);
-    let cleaned = text::clean(&message);
+    let cleaned = language::clean(&message);
     assert!(cleaned.len() <= message.len());
     let block = format!("<mymem-memories>\n- {}\n</mymem-memories>\n\n{OWN_WORDS}", text::escape(&message));
-    assert_eq!(text::clean(&block), OWN_WORDS);
+    assert_eq!(language::clean(&block), OWN_WORDS);
 
     let mut rig = Rig::new();
     rig.turn(&[user(&message)]);
     rig.maintain();
     let _ = rig.call(Engine::mymem_store, &store_request(&message));
-    assert_eq!(text::clean(&format!("{}\n{OWN_WORDS}", rig.prompt(&message).context)), OWN_WORDS);
+    assert_eq!(language::clean(&format!("{}\n{OWN_WORDS}", rig.prompt(&message).context)), OWN_WORDS);
 }
 
 pub fn seeds() -> Vec<Vec<u8>> {

@@ -4,20 +4,21 @@
 //! index of the oldest imported memories. Rows always stay, so every memory can still be listed and shown.
 
 use super::partition::Segment;
-use super::record_cache::MOST_GROUP_BYTES;
+use super::record_cache::MAX_GROUP_BYTES;
 use super::vector::padded;
-use super::vector_block::Whole;
-use super::{Library, Partition, Row};
+use super::vector_block::FullVectors;
+use super::{IndexCache, Partition, Row};
 use crate::Host;
 use crate::api::{Level, Result};
 use crate::store::batch::GROUP_SLOTS;
 use crate::store::{self, SEGMENT_SLOTS, keys, records};
+use std::rc::Rc;
 
 const GROUPS_AT_ONCE: usize = 8;
 /// Some work goes over every loaded partition, so the small ones, which are quick to load again, are an LRU cache.
 const MAX_SMALL_PARTITIONS: usize = 64;
 
-impl Library {
+impl IndexCache {
     pub(super) fn fit(&mut self, host: &dyn Host) {
         let mut keys: Vec<_> = self.partitions.values().map(|partition| (partition.used, partition.key)).collect();
         keys.sort_unstable();
@@ -32,7 +33,7 @@ impl Library {
             for segment in self.partitions.get_mut(key).into_iter().flat_map(|partition| &mut partition.segments) {
                 if excess > 0 && segment.vectors.cached_bytes() > 0 {
                     excess = excess.saturating_sub(segment.vectors.cached_bytes());
-                    segment.vectors.whole = None;
+                    segment.vectors.full = None;
                 }
             }
         }
@@ -71,7 +72,8 @@ impl Library {
 
     /// Caches a little more of the partitions that are being recalled from, the newest memories first.
     /// Says whether there was any, and room for it. Vectors come first, since a search reads far more of them.
-    pub fn warm(&mut self, host: &dyn Host) -> Result<bool> {
+    pub fn warm(&mut self) -> Result<bool> {
+        let host = &*Rc::clone(&self.host);
         Ok(self.warm_vectors(host)? || self.warm_records(host)?)
     }
 
@@ -80,7 +82,7 @@ impl Library {
         for partition in self.partitions.values_mut().filter(|partition| partition.is_recalled.get()) {
             let slots = partition.rows.len() as u32;
             let groups: Vec<u32> =
-                partition.records.missing(slots).take(GROUPS_AT_ONCE.min(room / MOST_GROUP_BYTES)).collect();
+                partition.records.missing(slots).take(GROUPS_AT_ONCE.min(room / MAX_GROUP_BYTES)).collect();
             for first in &groups {
                 let entries = records::read_range(host, partition.key, *first..slots.min(first + GROUP_SLOTS), slots)?;
                 partition.records.fill(*first, &entries);
@@ -93,7 +95,7 @@ impl Library {
     }
 
     fn warm_vectors(&mut self, host: &dyn Host) -> Result<bool> {
-        let is_cold = |segment: &Segment| segment.vectors.sketch.is_some() && segment.vectors.whole.is_none();
+        let is_cold = |segment: &Segment| segment.vectors.sketch.is_some() && segment.vectors.full.is_none();
         let mut searched =
             self.partitions.values().filter(|partition| partition.is_recalled.get() && partition.is_searched.get());
         let wanted =
@@ -103,28 +105,30 @@ impl Library {
             return Ok(false);
         }
         let Some(partition) = self.partitions.get_mut(&key) else { return Ok(false) };
-        let (first, mut whole) = (segment as u32 * SEGMENT_SLOTS, Whole::default());
+        let first = segment as u32 * SEGMENT_SLOTS;
+        let mut full = FullVectors::default();
         let block = &mut partition.segments[segment].vectors;
         store::each_in_range(host, keys::vector(key, first), &keys::vector(key, first + SEGMENT_SLOTS), |entry| {
             let slot = keys::parse_slot(&entry.key).map(|(.., slot)| (slot % SEGMENT_SLOTS) as usize);
             // One that the feed has yet to bring must wait for it.
             if let Some((slot, vector)) = slot.filter(|slot| block.has(*slot)).zip(space.decode(&entry)) {
-                whole.set(slot, &vector);
+                full.set(slot, &vector);
             }
         })?;
-        block.whole = Some(whole);
+        block.full = Some(full);
         Ok(true)
     }
 }
 
 impl Partition {
     fn bytes(&self) -> usize {
-        size_of_val(&*self.rows) + self.directory.bytes() + self.segments.iter().map(Segment::bytes).sum::<usize>()
+        size_of_val(&*self.rows) + self.segment_filter.bytes() + self.segments.iter().map(Segment::bytes).sum::<usize>()
     }
 
     /// Gives the bytes that this frees. Instructions, and whatever forgetting must be able to follow, stay indexed.
     fn shed_oldest(&mut self) -> usize {
-        let (segment, rows) = (&mut self.segments[self.shed], &self.rows[self.shed * SEGMENT_SLOTS as usize..]);
+        let segment = &mut self.segments[self.shed];
+        let rows = &self.rows[self.shed * SEGMENT_SLOTS as usize..];
         let before = segment.bytes();
         let stays = |row: &Row| !row.has(Row::IMPORTED) || row.has(Row::STANDING | Row::PINNED);
         segment.postings.retain(|slot| stays(&rows[slot as usize]));
@@ -141,7 +145,7 @@ impl Partition {
                 "scope {} has outgrown the memory that its index may use (index.memoryMb), so its oldest imported \
                  memories are not searched. They can still be listed, shown and exported. To search them all, move \
                  some to another home with export and import",
-                self.place.scope
+                self.namespace.scope
             )
         })
     }

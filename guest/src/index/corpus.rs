@@ -1,15 +1,16 @@
 //! The partitions that one call may read, seen as a single collection.
 
 use super::partition::Segment;
-use super::{Brief, Marker, Partition, Row, Space};
+use super::{Marker, Partition, Row, RowSummary, Space};
 use crate::Host;
 use crate::api::{Entry, Fault, Result};
-use crate::model::{Id, Link, Memory};
+use crate::model::{Id, Link, Memory, NamespaceKey};
 use crate::store::{self, SEGMENT_SLOTS, keys, records};
 use crate::text::{self, Term};
+use std::cell::Cell;
 use std::ops::{Range, RangeInclusive};
 
-const SHORTEST_PREFIX: usize = 4;
+const MIN_PREFIX_CHARS: usize = 4;
 
 /// One memory of a [`Corpus`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -35,6 +36,8 @@ impl Doc {
 
 pub struct Corpus<'a> {
     pub(super) host: &'a dyn Host,
+    /// Where a record that cannot be read is noted, for [`super::IndexCache::drop_unreadable`].
+    pub(super) unreadable: &'a Cell<Option<(NamespaceKey, u32)>>,
     pub(super) space: Option<&'a Space>,
     pub partitions: Vec<&'a Partition>,
 }
@@ -62,19 +65,20 @@ impl<'a> Corpus<'a> {
     }
 
     /// Has the processor fetch the rows of some memories, and the two before each, all at once.
-    pub fn touch_rows(&self, docs: &[Doc]) {
-        let touch = |doc: &Doc| {
-            let (rows, slot) = (self.partition(*doc).rows(), doc.slot as usize);
+    pub fn prefetch_rows(&self, docs: &[Doc]) {
+        let prefetch = |doc: &Doc| {
+            let rows = self.partition(*doc).rows();
+            let slot = doc.slot as usize;
             rows[slot].length
                 ^ rows[slot].at as u32
                 ^ (rows[slot.saturating_sub(1)].at ^ rows[slot.saturating_sub(2)].at) as u32
         };
-        std::hint::black_box(docs.iter().fold(0, |read, doc| read ^ touch(doc)));
+        std::hint::black_box(docs.iter().fold(0, |read, doc| read ^ prefetch(doc)));
     }
 
     #[inline]
-    pub fn brief(&self, doc: Doc) -> Brief {
-        self.partition(doc).briefs[doc.slot as usize]
+    pub fn summary(&self, doc: Doc) -> RowSummary {
+        self.partition(doc).summaries[doc.slot as usize]
     }
 
     pub(super) fn segment(&self, doc: Doc) -> &'a Segment {
@@ -111,15 +115,15 @@ impl<'a> Corpus<'a> {
     pub fn each_within(
         &self,
         times: RangeInclusive<i64>,
-        is_wanted: impl Fn(Brief) -> bool,
+        is_wanted: impl Fn(RowSummary) -> bool,
         mut visit: impl FnMut(Doc, &'a Row),
     ) {
         for (first, segment) in self.segments() {
-            let Partition { rows, briefs, .. } = self.partition(first);
+            let Partition { rows, summaries, .. } = self.partition(first);
             for near in segment.times.near(&times) {
                 for slot in first.slot + near.start..(first.slot + near.end).min(rows.len() as u32) {
                     let row = &rows[slot as usize];
-                    if is_wanted(briefs[slot as usize]) && times.contains(&row.at) && row.state().is_some() {
+                    if is_wanted(summaries[slot as usize]) && times.contains(&row.at) && row.state().is_some() {
                         visit(Doc { slot, ..first }, row);
                     }
                 }
@@ -143,20 +147,20 @@ impl<'a> Corpus<'a> {
 
     /// Visits each memory that holds a term, in order, with how often it does.
     #[inline]
-    pub fn postings(&self, term: Term, mut visit: impl FnMut(Doc, u32, Brief)) {
+    pub fn postings(&self, term: Term, mut visit: impl FnMut(Doc, u32, RowSummary)) {
         for (partition, index) in self.numbered() {
             let lists: Vec<_> = index.lists(term, 0..index.segments.len()).collect();
-            std::hint::black_box(lists.iter().fold(0, |read, (_, list)| read ^ list.touch()));
+            std::hint::black_box(lists.iter().fold(0, |read, (_, list)| read ^ list.prefetch()));
             let mut postings = Vec::with_capacity(lists.iter().map(|(_, list)| list.len()).sum());
             // In a loop that does nothing else, the processor fetches many briefs at once.
             for (first, list) in lists {
-                let briefs = &index.briefs[first as usize..];
+                let summaries = &index.summaries[first as usize..];
                 for part in list.parts() {
-                    postings.extend(part.map(|(slot, count)| (first + slot, count as u16, briefs[slot as usize])));
+                    postings.extend(part.map(|(slot, count)| (first + slot, count as u16, summaries[slot as usize])));
                 }
             }
-            for (slot, count, brief) in postings {
-                visit(Doc { partition, slot }, count.into(), brief);
+            for (slot, count, summary) in postings {
+                visit(Doc { partition, slot }, count.into(), summary);
             }
         }
     }
@@ -177,19 +181,19 @@ impl<'a> Corpus<'a> {
     }
 
     /// A low guess at [`Corpus::frequency`], which is far quicker in a large store.
-    pub fn least_frequency(&self, term: Term) -> usize {
-        self.partitions.iter().map(|partition| partition.directory.least_holders(term)).sum()
+    pub fn min_frequency(&self, term: Term) -> usize {
+        self.partitions.iter().map(|partition| partition.segment_filter.min_frequency(term)).sum()
     }
 
     /// Has the processor fetch the start of what counting some terms reads, all at once.
-    pub fn touch_terms(&self, terms: &[Term]) {
+    pub fn prefetch_terms(&self, terms: &[Term]) {
         for partition in &self.partitions {
-            let uncovered = partition.segments.get(partition.directory.covered()..).unwrap_or_default();
-            let touch = |term: &Term| {
-                let known = partition.directory.touch(*term) ^ partition.frequencies.touch(*term);
-                uncovered.iter().fold(known, |read, segment| read ^ segment.postings.touch(*term))
+            let uncovered = partition.segments.get(partition.segment_filter.covered()..).unwrap_or_default();
+            let prefetch = |term: &Term| {
+                let known = partition.segment_filter.prefetch(*term) ^ partition.frequencies.prefetch(*term);
+                uncovered.iter().fold(known, |read, segment| read ^ segment.postings.prefetch(*term))
             };
-            std::hint::black_box(terms.iter().fold(0, |read, term| read ^ touch(term)));
+            std::hint::black_box(terms.iter().fold(0, |read, term| read ^ prefetch(term)));
         }
     }
 
@@ -211,9 +215,9 @@ impl<'a> Corpus<'a> {
         if let Ok(id) = prefix.parse() {
             return self.find(id).ok_or_else(missing);
         }
-        if prefix.len() < SHORTEST_PREFIX {
+        if prefix.len() < MIN_PREFIX_CHARS {
             return Err(Fault::Invalid(format!(
-                "{shown:?} is too short for an id; give {SHORTEST_PREFIX} characters or more"
+                "{shown:?} is too short for an id; give {MIN_PREFIX_CHARS} characters or more"
             )));
         }
         let wanted = u64::from_str_radix(&prefix, 16).ok().filter(|_| prefix.len() < 16).ok_or_else(missing)?;
@@ -238,15 +242,18 @@ impl<'a> Corpus<'a> {
 
     /// Reads records, in order. One that is gone or damaged makes the call start over without it.
     pub fn memories(&self, docs: &[Doc]) -> Result<Vec<Memory>> {
-        std::hint::black_box(docs.iter().fold(0, |read, doc| read ^ self.partition(*doc).records.touch(doc.slot)));
+        std::hint::black_box(docs.iter().fold(0, |read, doc| read ^ self.partition(*doc).records.prefetch(doc.slot)));
         let cached =
             |doc: &Doc| serde_json::from_str(str::from_utf8(&self.partition(*doc).records.get(doc.slot)?).ok()?).ok();
         let cached: Vec<Option<Memory>> = docs.iter().map(cached).collect();
         let others = docs.iter().zip(&cached).filter(|(_, cached)| cached.is_none());
         let others: Vec<_> = others.map(|(doc, _)| (self.partition(*doc).key, doc.slot)).collect();
-        let read = |(entry, (place, slot)): (Option<Entry>, &(_, u32))| {
+        let read = |(entry, (namespace, slot)): (Option<Entry>, &(_, u32))| {
             let memory = entry.and_then(|entry| store::parse(&entry.value).ok());
-            memory.ok_or_else(|| store::damaged(&keys::memory(*place, *slot), "it cannot be read"))
+            memory.ok_or_else(|| {
+                self.unreadable.set(Some((*namespace, *slot)));
+                store::damaged(&keys::memory(*namespace, *slot), "it cannot be read")
+            })
         };
         let mut others = records::read(self.host, &others)?.into_iter().zip(&others).map(read);
         cached.into_iter().filter_map(|cached| cached.map(Ok).or_else(|| others.next())).collect()

@@ -1,11 +1,11 @@
-//! Remembers how many memories hold recent terms, since counting takes a look-up in every segment.
+//! A direct-mapped cache of document frequencies, since counting one takes a look-up in every segment.
 
 use crate::text::Term;
 use std::cell::RefCell;
 
 const ENTRIES: usize = 8192;
 /// With fewer full segments than this, counting is as quick.
-const FEWEST_SEGMENTS: usize = 8;
+const MIN_SEGMENTS: usize = 8;
 
 /// Each entry is a term, how many of the first segments it was counted in, and the count.
 /// A full segment changes only by losing postings, after which this must be made anew.
@@ -15,7 +15,7 @@ pub struct Frequencies(RefCell<Vec<(u64, u32, u32)>>);
 impl Frequencies {
     /// The count in the first `full` segments. `count_from` counts in those of them from one on.
     pub fn get(&self, term: Term, full: usize, count_from: impl FnOnce(usize) -> usize) -> usize {
-        if full < FEWEST_SEGMENTS {
+        if full < MIN_SEGMENTS {
             return count_from(0);
         }
         let mut entries = self.0.borrow_mut();
@@ -26,8 +26,8 @@ impl Frequencies {
         entry.2 as usize
     }
 
-    /// See [`super::postings::Postings::touch`].
-    pub fn touch(&self, term: Term) -> u64 {
+    /// See [`super::postings::Postings::prefetch`].
+    pub fn prefetch(&self, term: Term) -> u64 {
         self.0.borrow().get(term.0 as usize % ENTRIES).map_or(0, |entry| entry.0)
     }
 }

@@ -32,7 +32,7 @@ impl Partition {
                 if sketched {
                     vectors_from += snapshot.rows.len() as u32;
                 }
-                self.stale.extend(snapshot.is_outdated.then_some(segment));
+
                 self.adopt(snapshot, sketched);
             }
             None if head.saved_in(segment) > 0 => drop(self.stale.insert(segment)),
@@ -55,7 +55,8 @@ impl Partition {
         self.extend_to(end.min(head.slots));
         self.segments[segment].postings.freeze();
         if let Some(space) = space {
-            let (start, end) = (keys::vector(self.key, vectors_from), keys::vector(self.key, end));
+            let start = keys::vector(self.key, vectors_from);
+            let end = keys::vector(self.key, end);
             store::each_in_range(host, start, &end, |entry| {
                 self.apply_record(host, &entry.key, Some(&entry), Some(space))
             })?;
@@ -83,7 +84,7 @@ impl Partition {
         let vectors = if sketched { VectorBlock::from_sketch(snapshot.sketch) } else { VectorBlock::default() };
         self.push_segment(Segment { postings: snapshot.postings, vectors, times: Default::default() });
         self.extend_to(self.rows.len() as u32);
-        (first..self.rows.len() as u32).for_each(|slot| self.enlist(slot));
+        (first..self.rows.len() as u32).for_each(|slot| self.count_and_link(slot));
     }
 
     /// Takes in a memory or vector record, or its absence. One damaged memory does not hide the others.

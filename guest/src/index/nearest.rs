@@ -1,16 +1,16 @@
-//! Finds the vectors most like a query.
+//! Approximate nearest-neighbour search in two stages: a scan of binary sketches, then rescoring with full vectors.
 //!
-//! Sketches give estimates, and whole vectors then settle the order. How far each step looks follows from the
-//! estimates' error, so a query whose neighbours stand out is quick, and one in a crowd is still answered well.
+//! How many are rescored follows from the standard error of the estimates. So a query whose neighbours stand out is
+//! quick, and one in a crowd is still answered well.
 
-use super::best::{Best, Ranking, best};
-use super::grades::{Grade, each_within, grade, reached_by};
+use super::bit_sliced::PLANE_SLOTS;
 use super::kernels::highest;
 use super::partition::Segment;
 use super::probe::Probe;
-use super::tally::PLANE_SLOTS;
-use super::vector_block::Whole;
-use super::{Corpus, Doc, Lent, Needle, Vector};
+use super::quantized::{QuantizedScore, each_within, quantize_score, reached_by};
+use super::top_k::{Ranking, TopK, best};
+use super::vector_block::FullVectors;
+use super::{BorrowedVector, Corpus, Doc, QueryVector, Vector};
 use crate::api::Result;
 use crate::store::{SEGMENT_SLOTS, keys};
 
@@ -30,9 +30,9 @@ pub fn first_recent_slot(next: u32) -> u32 {
 /// What the sketches say of every memory that is in one.
 #[derive(Default)]
 struct Estimates {
-    grades: Vec<[Grade; 64]>,
+    scores: Vec<[QuantizedScore; 64]>,
     /// The highest of every eight, from which it is quick to tell about how many reach a grade.
-    peaks: Vec<[Grade; 64]>,
+    peaks: Vec<[QuantizedScore; 64]>,
     /// The first memory of each [`PLANE_SLOTS`] of them.
     firsts: Vec<Doc>,
     error: f32,
@@ -40,24 +40,31 @@ struct Estimates {
 
 impl Estimates {
     fn of(segments: &[(Doc, &Segment)], query: &Vector) -> Self {
-        let (mut probe, mut all) = (None, Self::default());
+        let mut probe = None;
+        let mut all = Self::default();
         let sketches = || segments.iter().filter_map(|(first, it)| Some((first, it.vectors.sketch.as_ref()?)));
-        all.grades.reserve_exact(sketches().map(|(_, sketch)| sketch.slots() / 64).sum());
+        all.scores.reserve_exact(sketches().map(|(_, sketch)| sketch.slots() / 64).sum());
         for (first, sketch) in sketches() {
-            let error = sketch.estimate(probe.get_or_insert_with(|| Probe::new(query)), &mut all.grades);
+            let error = sketch.estimate(probe.get_or_insert_with(|| Probe::new(query)), &mut all.scores);
             all.error = all.error.max(error);
             all.firsts.extend((0..sketch.slots()).step_by(PLANE_SLOTS).map(|slot| first.plus(slot)));
         }
-        all.peaks = all.grades.as_chunks().0.iter().map(highest).collect();
+        all.peaks = all.scores.as_chunks().0.iter().map(highest).collect();
         all
     }
 
     /// The best of the admitted memories whose grades lie between two, best first.
-    fn between(&self, least: Grade, most: Grade, count: usize, admit: impl Fn(Doc) -> bool) -> Ranking {
+    fn between(
+        &self,
+        least: QuantizedScore,
+        most: QuantizedScore,
+        count: usize,
+        admit: impl Fn(Doc) -> bool,
+    ) -> Ranking {
         let mut found = Ranking::new();
-        each_within(&self.grades, least, most, |index| {
+        each_within(&self.scores, least, most, |index| {
             let doc = self.firsts[index / PLANE_SLOTS].plus(index % PLANE_SLOTS);
-            found.push((doc, self.grades.as_flattened()[index].into()));
+            found.push((doc, self.scores.as_flattened()[index].into()));
         });
         found.retain(|(doc, _)| admit(*doc));
         best(found, count)
@@ -89,23 +96,28 @@ impl<'a> Corpus<'a> {
         admit: impl Fn(Doc) -> bool,
     ) -> Result<Ranking> {
         self.partitions.iter().for_each(|partition| partition.is_searched.set(true));
-        let (needle, mut exact, mut leaders) = (query.needle(), Best::new(count), Best::new(count.min(LEADERS)));
+        let query_vector = query.query_vector();
+        let mut exact = TopK::new(count);
+        let mut leaders = TopK::new(count.min(LEADERS));
         for (first, segment) in segments.iter().filter(|(_, segment)| segment.vectors.sketch.is_none()) {
-            for (slot, cosine) in segment.vectors.whole.iter().flat_map(|whole| whole.cosines(&needle)) {
+            for (slot, cosine) in segment.vectors.full.iter().flat_map(|full| full.cosines(&query_vector)) {
                 if cosine >= exact.floor && admit(first.plus(slot)) {
                     exact.push(first.plus(slot), cosine);
                     leaders.push(first.plus(slot), cosine);
                 }
             }
         }
-        let (estimates, least) = (Estimates::of(segments, query), count + count / 2 + LEADERS);
+        let estimates = Estimates::of(segments, query);
+        let least = count + count / 2 + LEADERS;
         // 1,500 more among ten thousand, and twice as many for each tenfold.
         let most = least + (95.0 * (self.len().min(segments.len() * SEGMENT_SLOTS as usize) as f32).powf(0.3)) as usize;
-        let worth_it = |leaders: &mut Best, done: usize| {
-            if done < least { 1 } else { grade(leaders.raise_floor() - SLACK * estimates.error) }
+        let worth_it = |leaders: &mut TopK, done: usize| {
+            if done < least { 1 } else { quantize_score(leaders.raise_floor() - SLACK * estimates.error) }
         };
         // The grades are taken in ever wider bands, since the caller may admit few of the best.
-        let (mut done, mut ceiling, mut reach) = (0, Grade::MAX, least);
+        let mut done = 0;
+        let mut ceiling = QuantizedScore::MAX;
+        let mut reach = least;
         while done < most && ceiling >= worth_it(&mut leaders, done) {
             let floor = reached_by(&estimates.peaks, reach).max(worth_it(&mut leaders, done)).min(ceiling);
             for batch in estimates.between(floor, ceiling, most - done, &admit).chunks(RESCORED_AT_ONCE) {
@@ -113,49 +125,56 @@ impl<'a> Corpus<'a> {
                     break;
                 }
                 let docs: Vec<Doc> = batch.iter().map(|(doc, _)| *doc).collect();
-                for (doc, cosine) in docs.iter().zip(self.cosines(&docs, &needle)?) {
+                for (doc, cosine) in docs.iter().zip(self.cosines(&docs, &query_vector)?) {
                     let Some(cosine) = cosine else { continue };
                     exact.push(*doc, cosine);
                     leaders.push(*doc, cosine);
                 }
                 done += batch.len();
             }
-            (ceiling, reach) = (floor - 1, reach.saturating_mul(4));
+            ceiling = floor - 1;
+            reach = reach.saturating_mul(4);
         }
         Ok(exact.finish())
     }
 
     /// Whole vectors, in order, read from the store where only a sketch is resident.
     pub fn vectors(&self, docs: &[Doc]) -> Result<Vec<Option<Vector>>> {
-        self.with_vectors(docs, |whole, slot| whole.get(slot), |vector| vector)
+        self.with_vectors(docs, |full, slot| full.get(slot), |vector| vector)
     }
 
     /// As [`Corpus::vectors`], without copying those that are resident.
-    pub fn lend_vectors(&self, docs: &[Doc]) -> Result<Vec<Option<Lent<'a>>>> {
-        self.with_vectors(docs, Whole::lend, |Vector { scale, values }| Vector { scale, values: values.into() })
+    pub fn borrowed_vectors(&self, docs: &[Doc]) -> Result<Vec<Option<BorrowedVector<'a>>>> {
+        self.with_vectors(docs, FullVectors::borrow_vector, |Vector { scale, values }| Vector {
+            scale,
+            values: values.into(),
+        })
     }
 
-    fn cosines(&self, docs: &[Doc], query: &Needle) -> Result<Vec<Option<f32>>> {
-        self.with_vectors(docs, |whole, slot| whole.cosine(slot, query), |vector| query.cosine_with(&vector))
+    fn cosines(&self, docs: &[Doc], query: &QueryVector) -> Result<Vec<Option<f32>>> {
+        self.with_vectors(docs, |full, slot| full.cosine(slot, query), |vector| query.cosine_with(&vector))
     }
 
     fn with_vectors<T>(
         &self,
         docs: &[Doc],
-        resident: impl Fn(&'a Whole, usize) -> Option<T>,
+        resident: impl Fn(&'a FullVectors, usize) -> Option<T>,
         stored: impl Fn(Vector) -> T,
     ) -> Result<Vec<Option<T>>> {
-        let (mut results, mut missing, mut keys) = (Vec::with_capacity(docs.len()), Vec::new(), Vec::new());
-        let touch =
-            |doc: &Doc| Some(self.segment(*doc).vectors.whole.as_ref()?.touch((doc.slot % SEGMENT_SLOTS) as usize));
-        std::hint::black_box(docs.iter().filter_map(touch).fold(0, |read, byte| read ^ byte));
+        let mut results = Vec::with_capacity(docs.len());
+        let mut missing = Vec::new();
+        let mut keys = Vec::new();
+        let prefetch =
+            |doc: &Doc| Some(self.segment(*doc).vectors.full.as_ref()?.prefetch((doc.slot % SEGMENT_SLOTS) as usize));
+        std::hint::black_box(docs.iter().filter_map(prefetch).fold(0, |read, byte| read ^ byte));
         for doc in docs {
-            let (block, slot) = (&self.segment(*doc).vectors, (doc.slot % SEGMENT_SLOTS) as usize);
-            if block.whole.is_none() && block.has(slot) {
+            let block = &self.segment(*doc).vectors;
+            let slot = (doc.slot % SEGMENT_SLOTS) as usize;
+            if block.full.is_none() && block.has(slot) {
                 missing.push(results.len());
                 keys.push(keys::vector(self.partition(*doc).key, doc.slot));
             }
-            results.push(block.whole.as_ref().and_then(|whole| resident(whole, slot)));
+            results.push(block.full.as_ref().and_then(|full| resident(full, slot)));
         }
         if let Some(space) = self.space.filter(|_| !keys.is_empty()) {
             for (index, entry) in missing.into_iter().zip(self.host.get(&keys)?) {

@@ -1,14 +1,14 @@
-//! The index of one place.
+//! The index of one namespace.
 
-use super::directory::Directory;
 use super::frequencies::Frequencies;
 use super::postings::{List, Postings};
 use super::record_cache::RecordCache;
-use super::row::{self, Brief, Marker, Row, Ties};
-use super::times::Times;
+use super::row::{self, Marker, Row, RowSummary, ThreadLinks};
+use super::segment_filter::SegmentFilter;
 use super::vector::{Vector, padded};
-use super::vector_block::{VectorBlock, Whole};
-use crate::model::{Id, Link, Memory, Place, PlaceKey};
+use super::vector_block::{FullVectors, VectorBlock};
+use super::zone_map::ZoneMap;
+use crate::model::{Id, Link, Memory, Namespace, NamespaceKey};
 use crate::store::SEGMENT_SLOTS;
 use crate::text::Term;
 use std::cell::Cell;
@@ -28,18 +28,18 @@ const SAMPLED_SEGMENTS: usize = if cfg!(test) { 16 } else { 50 };
 pub struct Segment {
     pub postings: Postings,
     pub vectors: VectorBlock,
-    pub times: Times,
+    pub times: ZoneMap,
 }
 
 #[derive(Debug)]
 pub struct Partition {
-    pub place: Place,
-    pub key: PlaceKey,
+    pub namespace: Namespace,
+    pub key: NamespaceKey,
     pub(super) rows: Vec<Row>,
-    pub(super) briefs: Vec<Brief>,
-    ties: Vec<Ties>,
+    pub(super) summaries: Vec<RowSummary>,
+    thread_links: Vec<ThreadLinks>,
     pub(super) segments: Vec<Segment>,
-    pub(super) directory: Directory,
+    pub(super) segment_filter: SegmentFilter,
     pub(super) frequencies: Frequencies,
     pub(super) links: BTreeMap<u32, Vec<Link>>,
     /// Slots that are not erased, and the sum of their lengths.
@@ -63,15 +63,15 @@ pub struct Partition {
 }
 
 impl Partition {
-    pub(super) fn new(place: Place) -> Self {
+    pub(super) fn new(namespace: Namespace) -> Self {
         Self {
-            key: place.key(),
-            place,
+            key: namespace.key(),
+            namespace,
             rows: Vec::new(),
-            briefs: Vec::new(),
-            ties: Vec::new(),
+            summaries: Vec::new(),
+            thread_links: Vec::new(),
             segments: Vec::new(),
-            directory: Directory::default(),
+            segment_filter: SegmentFilter::default(),
             frequencies: Frequencies::default(),
             links: BTreeMap::new(),
             live: 0,
@@ -93,15 +93,15 @@ impl Partition {
     }
 
     /// By slot.
-    pub fn ties(&self) -> &[Ties] {
-        &self.ties
+    pub fn thread_links(&self) -> &[ThreadLinks] {
+        &self.thread_links
     }
 
     /// A term's postings in those of some segments that may hold it, each with the segment's first slot.
     pub(super) fn lists(&self, term: Term, segments: Range<usize>) -> impl DoubleEndedIterator<Item = (u32, List<'_>)> {
-        let mut found = self.directory.find(term, segments.end);
+        let mut found = self.segment_filter.find(term, segments.end);
         found.drain(..found.partition_point(|index| *index < segments.start));
-        std::hint::black_box(found.iter().fold(0, |read, index| read ^ self.segments[*index].postings.touch(term)));
+        std::hint::black_box(found.iter().fold(0, |read, index| read ^ self.segments[*index].postings.prefetch(term)));
         found.into_iter().map(move |index| (index as u32 * SEGMENT_SLOTS, self.segments[index].postings.get(term)))
     }
 
@@ -117,10 +117,10 @@ impl Partition {
         if self.segments.len() <= SAMPLED_SEGMENTS {
             return self.frequency(term);
         }
-        let found = self.directory.find(term, self.segments.len());
+        let found = self.segment_filter.find(term, self.segments.len());
         let sample = found.iter().step_by(found.len().div_ceil(SAMPLED_SEGMENTS).max(1));
         let sample = sample.map(|index| &self.segments[*index].postings);
-        std::hint::black_box(sample.clone().fold(0, |read, postings| read ^ postings.touch(term)));
+        std::hint::black_box(sample.clone().fold(0, |read, postings| read ^ postings.prefetch(term)));
         match sample.clone().map(|postings| postings.get(term).len()).sum::<usize>() {
             0 if sample.len() < found.len() => self.frequency(term),
             count => count * found.len() / sample.len().max(1),
@@ -129,7 +129,7 @@ impl Partition {
 
     /// The slots that hold a term, newest first.
     pub fn latest(&self, term: Term) -> impl Iterator<Item = u32> {
-        self.latest_in(term, self.directory.find(term, self.segments.len()).into_iter())
+        self.latest_in(term, self.segment_filter.find(term, self.segments.len()).into_iter())
     }
 
     fn latest_in(&self, term: Term, segments: impl DoubleEndedIterator<Item = usize>) -> impl Iterator<Item = u32> {
@@ -175,8 +175,8 @@ impl Partition {
         if slots as usize > self.rows.len() {
             self.rows.resize(slots as usize, Row::erased());
         }
-        self.briefs.resize(self.rows.len(), Brief::default());
-        self.ties.resize(self.rows.len(), Ties::default());
+        self.summaries.resize(self.rows.len(), RowSummary::default());
+        self.thread_links.resize(self.rows.len(), ThreadLinks::default());
         while self.segments.len() < slots.div_ceil(SEGMENT_SLOTS) as usize {
             self.push_segment(Segment::default());
         }
@@ -187,7 +187,7 @@ impl Partition {
         if let Some(full) = self.segments.last_mut() {
             full.postings.freeze();
         }
-        self.directory.cover(&self.segments);
+        self.segment_filter.cover(&self.segments);
         self.segments.push(segment);
     }
 
@@ -196,7 +196,7 @@ impl Partition {
         row.previous = self.previous_in(row.conversation, slot);
         self.segments[(slot / SEGMENT_SLOTS) as usize].postings.add(slot % SEGMENT_SLOTS, terms);
         self.rows[slot as usize] = row;
-        self.enlist(slot);
+        self.count_and_link(slot);
     }
 
     fn previous_in(&self, conversation: u32, slot: u32) -> u32 {
@@ -206,7 +206,7 @@ impl Partition {
     }
 
     /// Counts a row that has just been placed, and joins it to the one before it.
-    pub(super) fn enlist(&mut self, slot: u32) {
+    pub(super) fn count_and_link(&mut self, slot: u32) {
         let mut row = self.rows[slot as usize];
         row.next = Row::NO_SLOT;
         if row.state().is_none() {
@@ -220,23 +220,23 @@ impl Partition {
             before.next = slot;
         }
         self.rows[slot as usize] = row;
-        self.retie([row.previous, slot]);
+        self.relink([row.previous, slot]);
         self.live += 1;
         self.has_speakers |= row.speaker != 0;
         self.total_length += u64::from(row.length);
         self.summarize(slot);
     }
 
-    fn retie<const COUNT: usize>(&mut self, slots: [u32; COUNT]) {
+    fn relink<const COUNT: usize>(&mut self, slots: [u32; COUNT]) {
         for slot in slots.into_iter().filter(|slot| (*slot as usize) < self.rows.len()) {
-            self.ties[slot as usize] = Ties::of(&self.rows[slot as usize], slot);
+            self.thread_links[slot as usize] = ThreadLinks::of(&self.rows[slot as usize], slot);
         }
     }
 
     /// Brings what is derived from a row up to date.
     fn summarize(&mut self, slot: u32) {
         let row = &self.rows[slot as usize];
-        self.briefs[slot as usize] = Brief::of(row);
+        self.summaries[slot as usize] = RowSummary::of(row);
         self.segments[(slot / SEGMENT_SLOTS) as usize].times.include(slot % SEGMENT_SLOTS, row.at);
     }
 
@@ -255,7 +255,7 @@ impl Partition {
         if row.state().is_none() {
             return;
         }
-        self.briefs[slot as usize] = Brief::default();
+        self.summaries[slot as usize] = RowSummary::default();
         self.live -= 1;
         self.total_length -= u64::from(row.length);
         if let Some(before) = self.rows.get_mut(row.previous as usize) {
@@ -264,7 +264,7 @@ impl Partition {
         if let Some(after) = self.rows.get_mut(row.next as usize) {
             after.previous = row.previous;
         }
-        self.retie([row.previous, slot, row.next]);
+        self.relink([row.previous, slot, row.next]);
         self.links.remove(&slot);
         self.frequencies = Frequencies::default();
         let segment = &mut self.segments[(slot / SEGMENT_SLOTS) as usize];
@@ -289,8 +289,8 @@ impl Partition {
         }
         for block in self.segments.iter_mut().map(|segment| &mut segment.vectors) {
             if block.sketch.is_none() && block.count() >= SKETCH_AFTER {
-                block.sketch = block.whole.as_ref().and_then(Whole::sketch);
-                block.whole.take_if(|_| !self.is_searched.get());
+                block.sketch = block.full.as_ref().and_then(FullVectors::sketch);
+                block.full.take_if(|_| !self.is_searched.get());
             }
         }
     }

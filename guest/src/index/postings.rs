@@ -6,7 +6,7 @@ use std::hash::{BuildHasherDefault, Hasher};
 
 /// A posting is 16 bits: the slot within its segment, above a term count that stops at 31.
 const COUNT_BITS: u16 = 5;
-const MOST_COUNT: u16 = (1 << COUNT_BITS) - 1;
+const MAX_COUNT: u16 = (1 << COUNT_BITS) - 1;
 const _: () = assert!(crate::store::SEGMENT_SLOTS <= 1 << (16 - COUNT_BITS));
 const TERMS_PER_BUCKET: usize = 3;
 
@@ -16,16 +16,17 @@ pub struct Postings {
     /// Where each term's postings end.
     pub(super) ends: Vec<u32>,
     pub(super) entries: Vec<u16>,
-    /// Terms are hashes, so they fall evenly into equal ranges. This is where each range starts, and the last ends.
+    /// A radix table. Terms are hashes, so they fall evenly into equal ranges.
+    /// This is where each range starts, and the last ends.
     buckets: Vec<u32>,
-    fresh: HashMap<u64, Vec<u16>, BuildHasherDefault<Unchanged>>,
+    fresh: HashMap<u64, Vec<u16>, BuildHasherDefault<IdentityHasher>>,
 }
 
 /// For keys that are hashes already.
 #[derive(Default)]
-struct Unchanged(u64);
+struct IdentityHasher(u64);
 
-impl Hasher for Unchanged {
+impl Hasher for IdentityHasher {
     fn finish(&self) -> u64 {
         self.0
     }
@@ -40,7 +41,7 @@ impl Hasher for Unchanged {
 pub struct List<'a>([&'a [u16]; 2]);
 
 fn unpack(entry: &u16) -> (u32, u32) {
-    (u32::from(entry >> COUNT_BITS), u32::from(entry & MOST_COUNT))
+    (u32::from(entry >> COUNT_BITS), u32::from(entry & MAX_COUNT))
 }
 
 impl<'a> List<'a> {
@@ -58,8 +59,8 @@ impl<'a> List<'a> {
         self.0[0].len() + self.0[1].len()
     }
 
-    /// See [`Postings::touch`].
-    pub fn touch(self) -> u16 {
+    /// See [`Postings::prefetch`].
+    pub fn prefetch(self) -> u16 {
         self.0[0].first().copied().unwrap_or(0) ^ self.0[0].last().copied().unwrap_or(0)
     }
 
@@ -67,7 +68,7 @@ impl<'a> List<'a> {
     pub fn count(self, slot: u32) -> Option<u32> {
         self.0.iter().find_map(|part| {
             let index = part.binary_search_by_key(&slot, |entry| (entry >> COUNT_BITS).into()).ok()?;
-            Some((part[index] & MOST_COUNT).into())
+            Some((part[index] & MAX_COUNT).into())
         })
     }
 }
@@ -103,15 +104,15 @@ impl Postings {
     pub fn add(&mut self, slot: u32, mut terms: Vec<Term>) {
         terms.sort_unstable();
         for run in terms.chunk_by(Term::eq) {
-            let count = run.len().min(MOST_COUNT.into()) as u16;
+            let count = run.len().min(MAX_COUNT.into()) as u16;
             self.fresh.entry(run[0].0).or_default().push(((slot as u16) << COUNT_BITS) | count);
         }
     }
 
-    /// Reads what [`Postings::get`] will, without a branch that waits for it. Done for many segments in a row, the
-    /// processor then fetches all of them at once.
+    /// Software prefetch: WASM has no such instruction, so it reads what [`Postings::get`] will, with no branch that
+    /// waits for it. Done for many segments in a row, the processor then fetches all of them at once.
     #[inline]
-    pub fn touch(&self, term: Term) -> u64 {
+    pub fn prefetch(&self, term: Term) -> u64 {
         let start = self.buckets.get(self.bucket(term.0)).map_or(0, |start| *start as usize);
         self.terms.get(start).copied().unwrap_or(0) ^ self.ends.get(start).map_or(0, |end| u64::from(*end))
     }

@@ -1,10 +1,10 @@
-//! A query as the sketches are asked: the dimensions to read, and what their signs say of a cosine.
+//! Prepares a query for a sketch: chooses the dimensions to read, and maps their count of agreeing signs to a cosine.
 
-use super::grades::{each_within, reached_by};
+use super::bit_sliced::AT_ONCE;
 use super::kernels::{Curve, across_in_bytes, float_dot};
+use super::quantized::{each_within, reached_by};
+use super::rotation::RotatedVector;
 use super::sketch::UNIT;
-use super::tally::AT_ONCE;
-use super::turned::Turned;
 use super::vector::Vector;
 
 /// A search reads this many dimensions in which its query is most positive, and as many in which it is most negative.
@@ -21,7 +21,7 @@ const STEEPNESS: f32 = 2.9;
 const NEAR_ERROR: f32 = 0.8;
 
 pub struct Probe {
-    query: Turned,
+    query: RotatedVector,
     /// The dimensions in which its part across an axis is most negative, and most positive.
     pub chosen: [[usize; SIDE]; 2],
     /// -1 and 1 in those, and 0 in the others.
@@ -34,7 +34,7 @@ pub struct Probe {
 
 impl Probe {
     pub fn new(query: &Vector) -> Self {
-        let query = Turned::new(query);
+        let query = RotatedVector::new(query);
         Self { chosen: [[0; SIDE]; 2], signs: vec![0.0; query.0.len()], signed_sum: 0.0, size: f32::INFINITY, query }
     }
 
@@ -51,7 +51,8 @@ impl Probe {
             self.size = own;
         }
         // The cosine of the parts across the axis is the higher of two lines.
-        let (slope, whole) = ((1.0 / (AGREEMENT * own.max(0.1))).min(2.0), 32.0 * UNIT * across);
+        let slope = (1.0 / (AGREEMENT * own.max(0.1))).min(2.0);
+        let whole = 32.0 * UNIT * across;
         let per_count = |slope: f32| (whole * slope / SIDE as f32 + 0.5) as i16;
         let steep_slope = per_count(STEEPNESS);
         let steep_base = whole as i16 - steep_slope * SIDE as i16;
@@ -65,10 +66,12 @@ impl Probe {
         self.signs.fill(0.0);
         for (chosen, sign) in self.chosen.iter_mut().zip([-1.0, 1.0]) {
             values.iter_mut().for_each(|word| *word = word.map(|value| !value));
-            let (least, mut count) = (reached_by(&values, SIDE), 0);
+            let least = reached_by(&values, SIDE);
+            let mut count = 0;
             let mut choose = |dimension: usize| {
                 if count < SIDE {
-                    (chosen[count], count) = (dimension, count + 1);
+                    chosen[count] = dimension;
+                    count += 1;
                     self.signs[dimension] += sign;
                 }
             };

@@ -1,4 +1,6 @@
-//! The records of a partition that is being recalled from, so that a search need not read the store or unpack a batch.
+//! A cache of a partition's records, so that a search need not read the store or unpack a batch.
+//!
+//! Each record is compressed with LZ4, with the first of its group as the dictionary.
 
 use crate::api::{Entry, Value};
 use crate::store::batch::GROUP_SLOTS;
@@ -6,8 +8,8 @@ use lz4_flex::block::{compress_prepend_size_with_dict, decompress_size_prepended
 use std::collections::BTreeMap;
 
 /// A longer record is read from the store each time.
-const LONGEST_RECORD: usize = 4096;
-pub const MOST_GROUP_BYTES: usize = LONGEST_RECORD * GROUP_SLOTS as usize;
+const MAX_RECORD_BYTES: usize = 4096;
+pub const MAX_GROUP_BYTES: usize = MAX_RECORD_BYTES * GROUP_SLOTS as usize;
 
 #[derive(Debug, Default)]
 pub struct RecordCache {
@@ -36,7 +38,7 @@ impl RecordCache {
     }
 
     /// Starts fetching a record into the processor's cache.
-    pub fn touch(&self, slot: u32) -> u8 {
+    pub fn prefetch(&self, slot: u32) -> u8 {
         let lines = |bytes: &[u8]| bytes.iter().step_by(64).fold(0, |read, byte| read ^ byte);
         self.find(slot).map_or(0, |(record, model)| lines(record) ^ lines(model))
     }
@@ -49,7 +51,7 @@ impl RecordCache {
 
     pub fn fill(&mut self, first: u32, entries: &BTreeMap<u32, Entry>) {
         let record = |slot: u32| match &entries.get(&slot)?.value {
-            Value::Text(record) if record.len() <= LONGEST_RECORD => Some(record.as_bytes()),
+            Value::Text(record) if record.len() <= MAX_RECORD_BYTES => Some(record.as_bytes()),
             _ => None,
         };
         let model = (first..first + GROUP_SLOTS).find_map(record).unwrap_or_default();
@@ -74,7 +76,8 @@ impl RecordCache {
 
     /// Drops the oldest groups until it has freed some bytes, and gives how many it could not.
     pub fn shrink_by(&mut self, bytes: usize) -> usize {
-        let (most, short) = (self.bytes.saturating_sub(bytes), bytes.saturating_sub(self.bytes));
+        let most = self.bytes.saturating_sub(bytes);
+        let short = bytes.saturating_sub(self.bytes);
         for index in 0..self.groups.len() as u32 {
             if self.bytes > most {
                 self.forget(index * GROUP_SLOTS);

@@ -2,8 +2,8 @@
 
 use super::kernels::flagless;
 use crate::api::{Category, State};
-use crate::model::{Id, Memory, Moment, Origin, hash};
-use crate::text::{self, Kind, Manner, Term, Wording};
+use crate::model::{Id, Memory, Origin, Timestamp};
+use crate::text::{self, Kind, Manner, Term, Wording, hash};
 use bytemuck::{Pod, Zeroable};
 use std::ops::Range;
 
@@ -112,7 +112,7 @@ impl Row {
     }
 
     /// As [`Row::state`], which leaves out what time alone changes.
-    pub fn state_at(&self, now: Moment) -> Option<State> {
+    pub fn state_at(&self, now: Timestamp) -> Option<State> {
         if self.is_current() && self.valid_until <= now.0 { Some(State::Expired) } else { self.state() }
     }
 
@@ -126,7 +126,7 @@ impl Row {
     }
 
     /// Whether it was the version in force at a time. A forgotten memory never was.
-    pub fn was_true_at(&self, moment: Moment) -> bool {
+    pub fn was_true_at(&self, moment: Timestamp) -> bool {
         matches!(self.state(), Some(State::Current | State::Superseded | State::Archived))
             && (self.valid_from..self.valid_until).contains(&moment.0)
     }
@@ -134,9 +134,9 @@ impl Row {
 
 /// The little of a [`Row`] that a search reads for every match, small enough to stay in the processor's cache.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Brief(u16);
+pub struct RowSummary(u16);
 
-impl Brief {
+impl RowSummary {
     pub fn of(row: &Row) -> Self {
         let is_lasting = row.is_current() && row.valid_until == i64::MAX;
         Self((row.length.min(u32::from(u16::MAX >> 1)) as u16) << 1 | u16::from(is_lasting))
@@ -155,9 +155,9 @@ impl Brief {
 /// What following a conversation needs of a [`Row`], in a byte. Its neighbours there are mostly the slots beside it.
 #[derive(Debug, Clone, Copy, Default, Pod, Zeroable)]
 #[repr(transparent)]
-pub struct Ties(u8);
+pub struct ThreadLinks(u8);
 
-impl Ties {
+impl ThreadLinks {
     const HAS_PREVIOUS: u8 = 1;
     const PREVIOUS_IS_BESIDE: u8 = 2;
     const HAS_NEXT: u8 = 4;
@@ -197,8 +197,9 @@ impl Ties {
     #[inline(always)]
     pub fn stretch(all: &[Self], slot: u32, reach: u32) -> Option<Range<u32>> {
         let around = all.get(slot.checked_sub(15)? as usize..)?.first_chunk::<31>()?;
-        let lacking =
-            |ties: &[Self], flag: u8| flagless(bytemuck::cast_slice(ties).first_chunk().unwrap_or(&[0; 16]), flag);
+        let lacking = |thread_links: &[Self], flag: u8| {
+            flagless(bytemuck::cast_slice(thread_links).first_chunk().unwrap_or(&[0; 16]), flag)
+        };
         let before = lacking(&around[..16], Self::PREVIOUS_IS_BESIDE).leading_zeros().min(reach);
         let after = lacking(&around[15..], Self::NEXT_IS_BESIDE).trailing_zeros().min(reach);
         let jumps = |steps: u32, at: u32, flag: u8| (steps < reach) & (around[at as usize].0 & flag != 0);
@@ -248,7 +249,8 @@ impl Marker<'_> {
 
 /// A new memory's row, and every term under which it is found, with repeats.
 pub(super) fn analyze(memory: &Memory) -> (Row, Vec<Term>) {
-    let (tokens, found) = (text::tokens(&memory.searchable()), text::entities(&memory.text));
+    let tokens = text::tokens(&memory.searchable());
+    let found = text::entities(&memory.text);
     let length = tokens.iter().filter(|token| token.kind != Kind::Weak).count();
     let speaker = Wording::new(memory.source.speaker.as_deref().unwrap_or_default());
     let names_another = found.iter().any(|name| !speaker.has(&text::fold(name)));

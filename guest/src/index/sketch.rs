@@ -1,16 +1,16 @@
-//! One bit a dimension for each vector of a segment, from which its cosine with a query can be estimated.
+//! Binary quantisation: one bit a dimension for each vector of a segment, from which a cosine can be estimated.
 //!
-//! Many embedders put all texts in a narrow cone, where plain signs would say little. So a vector is split in two: its
-//! part along the segment's axis is kept as a number, and of its part across the axis only the signs are kept.
+//! Many embedders put all texts in a narrow cone, where plain signs would say little. So a vector is split in two. Its
+//! projection on the segment's mean direction, the axis, is kept as a number. Of the residual, only the signs are kept.
 //!
-//! The signs lie by dimension, and a search reads only the dimensions in which its query is largest. An eighth of them
-//! say nearly as much as all would if each counted the same.
+//! The signs are stored by column, and a search reads only the dimensions in which its query is largest. An eighth of
+//! the dimensions say nearly as much as all would if each counted the same.
 
-use super::grades::Grade;
-use super::kernels::{graded, sides};
+use super::bit_sliced::{self, BitSlicedCounter, LINE_SLOTS, Line, PLANE_SLOTS};
+use super::kernels::{estimate_scores, sides};
 use super::probe::Probe;
-use super::tally::{self, LINE_SLOTS, Line, PLANE_SLOTS, Tally};
-use super::turned::{FEWEST_DIMENSIONS, Turned};
+use super::quantized::QuantizedScore;
+use super::rotation::{MIN_DIMENSIONS, RotatedVector};
 use super::vector::Vector;
 use bytemuck::{Pod, Zeroable};
 
@@ -37,7 +37,7 @@ pub struct Sketch {
 impl Sketch {
     /// An empty sketch for vectors whose mean is given.
     pub fn around(mean: &Vector) -> Self {
-        Self { axis: Turned::new(mean).0, ..Self::default() }
+        Self { axis: RotatedVector::new(mean).0, ..Self::default() }
     }
 
     pub fn slots(&self) -> usize {
@@ -46,13 +46,13 @@ impl Sketch {
 
     /// Whether its arrays fit each other, and vectors of a width.
     pub fn is_sound(&self, width: usize) -> bool {
-        self.axis.len() == width.max(FEWEST_DIMENSIONS)
+        self.axis.len() == width.max(MIN_DIMENSIONS)
             && self.slots().is_multiple_of(LINE_SLOTS)
             && Some(self.columns.len()) == self.axis.len().checked_mul(self.slots() / LINE_SLOTS)
     }
 
     pub fn set(&mut self, slot: usize, vector: &Vector) {
-        let vector = Turned::new(vector);
+        let vector = RotatedVector::new(vector);
         let (along, across) = vector.split(&self.axis);
         let signs: Vec<u64> = vector.beside(&self.axis).map(|(values, axis)| sides(values, axis, along)).collect();
         self.put(slot, (along * UNIT).round() as i8, ((across * UNIT).round() as u8).max(1), &signs);
@@ -66,9 +66,12 @@ impl Sketch {
         if slot >= self.slots() {
             self.lengthen(slot / LINE_SLOTS + 1);
         }
-        let (lengths, lane) = (&mut self.lengths[slot / PLANE_SLOTS], slot % PLANE_SLOTS);
-        (lengths.along[lane], lengths.across[lane]) = (along, across);
-        let ((byte, bit), column_bytes) = (tally::place(slot), self.slots() / 8);
+        let lengths = &mut self.lengths[slot / PLANE_SLOTS];
+        let lane = slot % PLANE_SLOTS;
+        lengths.along[lane] = along;
+        lengths.across[lane] = across;
+        let (byte, bit) = bit_sliced::position(slot);
+        let column_bytes = self.slots() / 8;
         let columns = bytemuck::cast_slice_mut::<_, u8>(&mut self.columns).chunks_exact_mut(column_bytes);
         for (dimension, column) in columns.enumerate() {
             let sign = (signs[dimension / 64] >> (dimension % 64) & 1) as u8;
@@ -95,14 +98,15 @@ impl Sketch {
 
     /// Appends each slot's estimated cosine with a query, and gives the standard error of those.
     #[inline(never)]
-    pub fn estimate(&self, probe: &mut Probe, grades: &mut Vec<[Grade; 64]>) -> f32 {
-        let ((curve, error), [negative, positive]) = (probe.aim(&self.axis), &probe.chosen);
-        let tally = Tally::difference(&self.columns, self.slots() / LINE_SLOTS, positive, negative);
-        let first = grades.len();
-        grades.resize(first + self.slots() / 64, [0; 64]);
-        let planes = bytemuck::cast_slice_mut::<_, [Grade; PLANE_SLOTS]>(&mut grades[first..]);
-        for ((counts, lengths), grades) in tally.counts().zip(&self.lengths).zip(planes) {
-            graded(&curve, counts, &lengths.along, &lengths.across, grades);
+    pub fn estimate(&self, probe: &mut Probe, scores: &mut Vec<[QuantizedScore; 64]>) -> f32 {
+        let (curve, error) = probe.aim(&self.axis);
+        let [negative, positive] = &probe.chosen;
+        let counter = BitSlicedCounter::difference(&self.columns, self.slots() / LINE_SLOTS, positive, negative);
+        let first = scores.len();
+        scores.resize(first + self.slots() / 64, [0; 64]);
+        let planes = bytemuck::cast_slice_mut::<_, [QuantizedScore; PLANE_SLOTS]>(&mut scores[first..]);
+        for ((counts, lengths), scores) in counter.counts().zip(&self.lengths).zip(planes) {
+            estimate_scores(&curve, counts, &lengths.along, &lengths.across, scores);
         }
         let longest = self.lengths.first().map_or(0, |first| first.across.iter().fold(0, |most, it| most.max(*it)));
         if longest == 0 { error } else { error * f32::from(longest) / UNIT }
@@ -111,7 +115,7 @@ impl Sketch {
 
 #[cfg(test)]
 mod tests {
-    use super::super::grades;
+    use super::super::quantized;
     use super::*;
 
     /// In a narrow cone, with most of the variance in the first few dimensions.
@@ -125,19 +129,20 @@ mod tests {
     fn turning_keeps_cosines() {
         for width in [64, 384, 1536] {
             let [left, right, ..] = &vectors(width)[..] else { panic!() };
-            let turned: f32 = Turned::new(left).0.iter().zip(Turned::new(right).0).map(|(a, b)| a * b).sum();
+            let turned: f32 =
+                RotatedVector::new(left).0.iter().zip(RotatedVector::new(right).0).map(|(a, b)| a * b).sum();
             assert!((turned - left.cosine(right)).abs() < 1e-4, "{width}");
         }
     }
 
-    fn estimates(sketch: &Sketch, query: &Vector) -> (Vec<Grade>, f32) {
-        let mut grades = Vec::new();
-        let error = sketch.estimate(&mut Probe::new(query), &mut grades);
-        (grades.into_flattened(), error)
+    fn estimates(sketch: &Sketch, query: &Vector) -> (Vec<QuantizedScore>, f32) {
+        let mut scores = Vec::new();
+        let error = sketch.estimate(&mut Probe::new(query), &mut scores);
+        (scores.into_flattened(), error)
     }
 
-    fn cosine(grade: Grade) -> f32 {
-        (f32::from(grade) - f32::from(grades::OF_ZERO)) / grades::SCALE
+    fn cosine(score: QuantizedScore) -> f32 {
+        (f32::from(score) - f32::from(quantized::OF_ZERO)) / quantized::SCALE
     }
 
     #[test]
@@ -149,10 +154,10 @@ mod tests {
             vectors.iter().enumerate().for_each(|(index, vector)| sketch.set(13 * index, vector));
             sketch.clear(13);
             assert!(sketch.is_sound(width));
-            let (grades, stated) = estimates(&sketch, &vectors[0]);
-            let graded: Vec<usize> = (0..grades.len()).filter(|slot| grades[*slot] > 0).collect();
-            assert_eq!(graded, (0..100).filter(|index| *index != 1).map(|index| 13 * index).collect::<Vec<_>>());
-            let misses = (2..100).map(|index| cosine(grades[13 * index]) - vectors[index].cosine(&vectors[0]));
+            let (scores, stated) = estimates(&sketch, &vectors[0]);
+            let scored: Vec<usize> = (0..scores.len()).filter(|slot| scores[*slot] > 0).collect();
+            assert_eq!(scored, (0..100).filter(|index| *index != 1).map(|index| 13 * index).collect::<Vec<_>>());
+            let misses = (2..100).map(|index| cosine(scores[13 * index]) - vectors[index].cosine(&vectors[0]));
             let error = (misses.map(|miss| miss * miss).sum::<f32>() / 98.0).sqrt();
             assert!(error < 1.4 * stated, "{width}: {error} against {stated}");
         }
@@ -164,9 +169,9 @@ mod tests {
         let mut sketch = Sketch::around(&Vector::sum(vectors.iter().map(|vector| (vector, 1.0))).unwrap());
         let blend = |step: usize| Vector::sum([(&vectors[0], 1.0), (&vectors[step + 1], step as f32 / 30.0)]).unwrap();
         (0..60).for_each(|step| sketch.set(step, &blend(step)));
-        let (grades, error) = estimates(&sketch, &vectors[0]);
-        for (step, grade) in grades.iter().enumerate().take(60) {
-            assert!(cosine(*grade) + 3.5 * error > blend(step).cosine(&vectors[0]), "{step}");
+        let (scores, error) = estimates(&sketch, &vectors[0]);
+        for (step, score) in scores.iter().enumerate().take(60) {
+            assert!(cosine(*score) + 3.5 * error > blend(step).cosine(&vectors[0]), "{step}");
         }
     }
 
@@ -175,8 +180,8 @@ mod tests {
         let vectors = vectors(384);
         let mut sketch = Sketch::around(&vectors[0]);
         vectors.iter().enumerate().for_each(|(slot, vector)| sketch.set(slot, vector));
-        for (vector, grade) in vectors.iter().zip(estimates(&sketch, &vectors[0]).0) {
-            assert!((cosine(grade) - vector.cosine(&vectors[0])).abs() < 0.02);
+        for (vector, score) in vectors.iter().zip(estimates(&sketch, &vectors[0]).0) {
+            assert!((cosine(score) - vector.cosine(&vectors[0])).abs() < 0.02);
         }
     }
 }

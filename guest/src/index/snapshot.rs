@@ -7,7 +7,7 @@ use super::partition::{Partition, Segment};
 use super::postings::Postings;
 use super::row::Row;
 use super::sketch::Sketch;
-use super::vector_block::Whole;
+use super::vector_block::FullVectors;
 use crate::model::{Id, Link};
 use crate::store::{self, SEGMENT_SLOTS};
 use bytemuck::Pod;
@@ -15,8 +15,6 @@ use xxhash_rust::xxh3::xxh3_64;
 
 /// Raise it whenever this layout, [`Row`], a [`Sketch`]'s meaning, or the way that text becomes terms changes.
 const VERSION: u32 = 2;
-/// From this version on, only the sketch differs, so the rest need not be rebuilt.
-const SAME_TERMS_SINCE: u32 = 1;
 
 pub struct Snapshot {
     pub rows: Vec<Row>,
@@ -25,8 +23,6 @@ pub struct Snapshot {
     /// The vector space of `sketch`, whose arrays are empty if no memory had a vector.
     pub space: Id,
     pub sketch: Sketch,
-    /// It is of an earlier version, and so has no sketch.
-    pub is_outdated: bool,
 }
 
 impl Partition {
@@ -38,7 +34,7 @@ impl Partition {
         let first = segment as u32 * SEGMENT_SLOTS;
         let end = (first + SEGMENT_SLOTS).min(self.rows.len() as u32);
         let sketch =
-            vectors.sketch.clone().or_else(|| vectors.whole.as_ref().and_then(Whole::sketch)).unwrap_or_default();
+            vectors.sketch.clone().or_else(|| vectors.full.as_ref().and_then(FullVectors::sketch)).unwrap_or_default();
         let mut bytes = VERSION.to_le_bytes().to_vec();
         write(&mut bytes, &self.rows[first as usize..end as usize]);
         write(&mut bytes, store::encode(&self.links.range(first..end).collect::<Vec<_>>()).as_bytes());
@@ -58,24 +54,21 @@ impl Snapshot {
     pub fn decode(bytes: &[u8], segment: usize) -> Option<Self> {
         let (body, checksum) = bytes.split_last_chunk()?;
         let (version, mut rest) = body.split_first_chunk()?;
-        let (version, rest) = (u32::from_le_bytes(*version), &mut rest);
-        if !(SAME_TERMS_SINCE..=VERSION).contains(&version) || xxh3_64(body) != u64::from_le_bytes(*checksum) {
+        let version = u32::from_le_bytes(*version);
+        let rest = &mut rest;
+        if version != VERSION || xxh3_64(body) != u64::from_le_bytes(*checksum) {
             return None;
         }
         let rows: Vec<Row> = read(rest)?;
         let links: Vec<(u32, Vec<Link>)> = serde_json::from_slice(&read::<u8>(rest)?).ok()?;
         let postings = Postings::from_parts(read(rest)?, read(rest)?, read(rest)?, rows.len())?;
         let space = Id(*read(rest)?.first()?);
-        let is_outdated = version < VERSION;
-        let sketch = match is_outdated {
-            true => Sketch::default(),
-            false => Sketch { axis: read(rest)?, lengths: read(rest)?, columns: read(rest)? },
-        };
+        let sketch = Sketch { axis: read(rest)?, lengths: read(rest)?, columns: read(rest)? };
         let fits = (rows.len()..sketch.slots()).all(|slot| !sketch.has(slot)) && rows.len() <= SEGMENT_SLOTS as usize;
         let first = segment as u32 * SEGMENT_SLOTS;
         let is_sound = (first..).zip(&rows).all(|(slot, row)| row.is_sound_at(slot))
             && links.iter().all(|(slot, _)| (first..first + rows.len() as u32).contains(slot));
-        (fits && is_sound).then_some(Self { rows, links, postings, space, sketch, is_outdated })
+        (fits && is_sound).then_some(Self { rows, links, postings, space, sketch })
     }
 }
 

@@ -3,10 +3,10 @@
 use super::probe::Probe;
 use super::{Corpus, Doc, Row, Snapshot, Vector};
 use crate::api::{Fault, UpdateRequest, Value};
-use crate::model::{Audience, Moment, Place};
+use crate::model::{Audience, Namespace, Timestamp};
 use crate::store::SEGMENT_SLOTS;
 use crate::testing::{Rig, update_request, word_embedder};
-use crate::{Engine, text};
+use crate::{Engine, search, text};
 use serde_json::json;
 use std::cell::Cell;
 use std::collections::BTreeMap;
@@ -22,7 +22,7 @@ fn sentence(random: &mut fastrand::Rng, serial: usize) -> String {
 
 fn with_corpus<T>(rig: &mut Rig, read: impl FnOnce(&Corpus) -> T) -> T {
     rig.list();
-    read(&rig.engine.corpus(&[Place::new("agent:main", Audience::Owner)]))
+    read(&rig.engine.indexes().corpus(&[Namespace::new("agent:main", Audience::Owner)]))
 }
 
 type Contents = (Vec<(Doc, Row)>, Vec<Vec<(Doc, u32)>>, Vec<Option<Vector>>, Vec<Vec<Doc>>, usize);
@@ -30,8 +30,10 @@ type Contents = (Vec<(Doc, Row)>, Vec<Vec<(Doc, u32)>>, Vec<Option<Vector>>, Vec
 fn contents(corpus: &Corpus) -> Contents {
     let rows: Vec<_> = corpus.rows().map(|(doc, row)| (doc, *row)).collect();
     for (doc, row) in &rows {
-        let (ties, all) = (corpus.partition(*doc).ties()[doc.slot as usize], corpus.partition(*doc).rows());
-        let tied = [ties.previous(doc.slot, all), ties.next(doc.slot, all)].map(|slot| slot.unwrap_or(Row::NO_SLOT));
+        let (thread_links, all) =
+            (corpus.partition(*doc).thread_links()[doc.slot as usize], corpus.partition(*doc).rows());
+        let tied = [thread_links.previous(doc.slot, all), thread_links.next(doc.slot, all)]
+            .map(|slot| slot.unwrap_or(Row::NO_SLOT));
         assert_eq!(tied, [row.previous, row.next]);
     }
     let docs: Vec<_> = rows.iter().map(|(doc, _)| *doc).collect();
@@ -53,7 +55,7 @@ fn random_operations_from_two_processes_agree_with_a_plain_map_and_with_a_fresh_
         let mut expected = BTreeMap::<String, String>::new();
         for serial in 0..160 {
             let (rig, wording) = (&mut rigs[random.usize(..2)], sentence(&mut random, serial));
-            rig.pass(Moment::MINUTE);
+            rig.pass(Timestamp::MINUTE);
             rig.caller.session = Some(format!("s{}", random.u8(..3)));
             match (random.u8(..11), random.choice(expected.keys()).cloned()) {
                 (0, Some(id)) => {
@@ -68,7 +70,7 @@ fn random_operations_from_two_processes_agree_with_a_plain_map_and_with_a_fresh_
                 (3, _) => drop(rig.maintain()),
                 // Later steps then move old memories to batches, and fill the caches.
                 (4, _) => {
-                    rig.pass(200 * Moment::DAY);
+                    rig.pass(200 * Timestamp::DAY);
                     rig.recall(&wording);
                 }
                 _ => {
@@ -116,16 +118,16 @@ fn every_term_is_found_among_more_segments_than_one_filter_holds() {
         }
         assert_eq!(corpus.rough_frequency(text::terms("item")[0]), count);
         assert_eq!(corpus.rough_frequency(text::terms("absent")[0]), 0);
-        let is_low = |number: &usize| corpus.least_frequency(text::terms(&format!("{number}"))[0]) <= 3;
+        let is_low = |number: &usize| corpus.min_frequency(text::terms(&format!("{number}"))[0]) <= 3;
         assert!((0..500).filter(is_low).count() > 400);
-        assert!((200..=count).contains(&corpus.least_frequency(text::terms("item")[0])));
+        assert!((200..=count).contains(&corpus.min_frequency(text::terms("item")[0])));
     });
 }
 
 #[test]
 fn a_large_partition_loads_in_slices() {
     let mut fresh = filled(40 * SEGMENT_SLOTS as usize).second_process();
-    let request = crate::recall::plain_request("item5");
+    let request = search::plain_request("item5");
     assert_eq!(Engine::mymem_recall(&mut fresh.engine, &fresh.caller, &request), Err(Fault::Again));
     assert!(fresh.recall("item5")[0].ends_with("item5"));
 }
@@ -139,7 +141,7 @@ fn the_query_is_embedded_while_a_large_partition_loads() {
         Err(Fault::Pending)
     };
     fresh.host.embedder.replace(Some(("words".into(), Box::new(is_waiting))));
-    let request = crate::recall::plain_request("item5");
+    let request = search::plain_request("item5");
     for _ in 0..2 {
         assert_eq!(Engine::mymem_recall(&mut fresh.engine, &fresh.caller, &request), Err(Fault::Again));
         assert_eq!(asked.get(), 1);
@@ -163,12 +165,12 @@ fn a_stretch_of_time_has_exactly_its_memories() {
     let (mut rig, mut random) = (Rig::new(), fastrand::Rng::with_seed(5));
     // Mostly in order, as in a real store.
     let at = |serial: i64| {
-        Moment((20_000 + serial / 3 + if random.u8(..9) == 0 { random.i64(-30..30) } else { 0 }) * Moment::DAY)
+        Timestamp((20_000 + serial / 3 + if random.u8(..9) == 0 { random.i64(-30..30) } else { 0 }) * Timestamp::DAY)
     };
     rig.import((0..150).map(at).enumerate().map(|(id, at)| json!({"id": id, "text": "tide", "at": at}))).unwrap();
     with_corpus(&mut rig, |corpus| {
         for day in 19_960..20_090 {
-            let (times, mut found) = (day * Moment::DAY..=(day + 2) * Moment::DAY, Vec::new());
+            let (times, mut found) = (day * Timestamp::DAY..=(day + 2) * Timestamp::DAY, Vec::new());
             corpus.each_within(times.clone(), |_| true, |doc, _| found.push(doc));
             let within = corpus.rows().filter(|(_, row)| times.contains(&row.at));
             assert_eq!(found, within.map(|(doc, _)| doc).collect::<Vec<_>>());
@@ -180,7 +182,7 @@ fn a_stretch_of_time_has_exactly_its_memories() {
 #[test]
 fn sketches_find_nearly_what_an_exact_search_does() {
     with_corpus(&mut filled(900).second_process(), |corpus| {
-        assert!(corpus.partitions[0].segments.iter().all(|segment| segment.vectors.whole.is_none()));
+        assert!(corpus.partitions[0].segments.iter().all(|segment| segment.vectors.full.is_none()));
         let docs: Vec<_> = corpus.rows().map(|(doc, _)| doc).collect();
         let vectors: Vec<_> = corpus.vectors(&docs).unwrap().into_iter().flatten().collect();
         let agreeing = |query: &Vector| {
@@ -213,18 +215,18 @@ fn a_snapshot_of_version_2_gives_the_same_estimates_as_a_new_one() {
         panic!()
     };
     let [old, new] = [include_bytes!("../../../tests/fixtures/v2/snapshot.bin"), &new[..]].map(|bytes| {
-        let Snapshot { sketch, postings, is_outdated, .. } = Snapshot::decode(bytes, 0).unwrap();
+        let Snapshot { sketch, postings, .. } = Snapshot::decode(bytes, 0).unwrap();
         let query = Vector::quantize(&word_embedder("words", 256).unwrap().1("fern by the pump").unwrap()).unwrap();
-        let mut grades = Vec::new();
-        sketch.estimate(&mut Probe::new(&query), &mut grades);
-        assert!(!is_outdated && !grades[0][..SEGMENT_SLOTS as usize].contains(&0));
-        (grades, postings.get(text::terms("fern")[0]).iter().collect::<Vec<_>>())
+        let mut scores = Vec::new();
+        sketch.estimate(&mut Probe::new(&query), &mut scores);
+        assert!(!scores[0][..SEGMENT_SLOTS as usize].contains(&0));
+        (scores, postings.get(text::terms("fern")[0]).iter().collect::<Vec<_>>())
     });
     assert_eq!(old, new);
 }
 
 #[test]
-fn a_snapshot_of_version_1_gets_new_sketches_and_is_saved_again() {
+fn a_snapshot_of_version_1_is_rebuilt_and_saved_again() {
     let mut rig = filled(40);
     let sound = rig.host.world.records.borrow().clone();
     for (key, (value, _)) in rig.host.world.records.borrow_mut().iter_mut() {
@@ -263,18 +265,18 @@ fn cached_vectors_change_no_answer_and_give_way_to_the_budget() {
     let mut rig = filled(300).second_process();
     rig.host.embedder.replace(word_embedder("words", 256));
     let is_cached =
-        |corpus: &Corpus| corpus.partitions[0].segments.iter().all(|segment| segment.vectors.whole.is_some());
+        |corpus: &Corpus| corpus.partitions[0].segments.iter().all(|segment| segment.vectors.full.is_some());
     let answer = rig.recall("fern by the tide pump");
     assert!(!with_corpus(&mut rig, is_cached));
     rig.maintain();
     assert!(with_corpus(&mut rig, is_cached));
     assert_eq!(rig.recall("fern by the tide pump"), answer);
 
-    rig.engine.library.budget.cache = 20 << 10;
+    rig.engine.indexes().budget.cache = 20 << 10;
     rig.store("The shed is teal");
     rig.maintain();
     let cached = with_corpus(&mut rig, |corpus| {
-        corpus.segments().map(|(_, segment)| segment.vectors.whole.is_some()).collect::<Vec<_>>()
+        corpus.segments().map(|(_, segment)| segment.vectors.full.is_some()).collect::<Vec<_>>()
     });
     assert!(
         cached.is_sorted() && (4..=6).contains(&cached.iter().filter(|is_cached| **is_cached).count()),
@@ -291,8 +293,8 @@ fn a_store_past_the_budget_says_so_and_loses_nothing() {
     let oldest = writer.list().into_iter().find(|memory| memory.content.ends_with("item0")).unwrap();
 
     let mut small = writer.second_process();
-    small.engine.library.budget.total = 36 << 10;
-    let recalled = small.call(Engine::mymem_recall, &crate::recall::plain_request("item299")).unwrap();
+    small.engine.indexes().budget.total = 36 << 10;
+    let recalled = small.call(Engine::mymem_recall, &search::plain_request("item299")).unwrap();
     assert!(recalled.notes[0].contains("index.memoryMb") && recalled.memories[0].summary.ends_with("item299"));
     assert!(!small.recall("item0").contains(&oldest.content));
     assert_eq!(small.recall("gate code")[0], "The gate code is on the fridge");
@@ -308,9 +310,9 @@ fn a_store_past_the_budget_says_so_and_loses_nothing() {
 #[test]
 fn an_idle_partition_makes_room_for_the_one_in_use() {
     let mut rig = filled(200);
-    rig.engine.library.budget.total = 1000;
+    rig.engine.indexes().budget.total = 1000;
     rig.caller = crate::testing::guest("1002");
     rig.store("Gus plays the oboe");
-    assert!(rig.engine.library.partition(Place::new("agent:main", Audience::Owner).key()).is_none());
+    assert!(rig.engine.indexes().partition(Namespace::new("agent:main", Audience::Owner).key()).is_none());
     assert_eq!(rig.recall("oboe"), ["Gus plays the oboe"]);
 }

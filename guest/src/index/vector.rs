@@ -1,4 +1,4 @@
-//! A unit vector at 8 bits a dimension.
+//! A unit vector with symmetric scalar quantisation to 8 bits a dimension.
 
 use super::kernels::{LANES, ROUNDER, add_scaled, dot, wide_dot, widen};
 use crate::model::Id;
@@ -14,12 +14,12 @@ pub struct Vector<Values = Vec<i8>> {
 }
 
 /// A vector that is borrowed from the index if it is resident there.
-pub type Lent<'a> = Vector<Cow<'a, [i8]>>;
+pub type BorrowedVector<'a> = Vector<Cow<'a, [i8]>>;
 
 /// A vector in the form that is quickest to compare with many others.
-pub type Needle = Vector<Vec<i16>>;
+pub type QueryVector = Vector<Vec<i16>>;
 
-impl Needle {
+impl QueryVector {
     #[inline]
     pub fn cosine_with(&self, other: &Vector<impl AsRef<[i8]>>) -> f32 {
         wide_dot(other.values.as_ref(), &self.values) as f32 * other.scale * self.scale
@@ -27,8 +27,8 @@ impl Needle {
 }
 
 impl<Values: AsRef<[i8]>> Vector<Values> {
-    pub fn needle(&self) -> Needle {
-        Needle { scale: self.scale, values: widen(self.values.as_ref()) }
+    pub fn query_vector(&self) -> QueryVector {
+        QueryVector { scale: self.scale, values: widen(self.values.as_ref()) }
     }
 
     pub fn cosine(&self, other: &Vector<impl AsRef<[i8]>>) -> f32 {

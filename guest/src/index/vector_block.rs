@@ -1,28 +1,28 @@
-//! The vectors of one segment: whole while the partition is small, and a sketch of them once it is large.
+//! The vectors of one segment: in full while the partition is small, and as a sketch once it is large.
 
 use super::sketch::Sketch;
-use super::vector::{Lent, Needle, Vector};
+use super::vector::{BorrowedVector, QueryVector, Vector};
 use crate::store::SEGMENT_SLOTS;
 
 #[derive(Debug, Default)]
 pub struct VectorBlock {
     /// Without it, `whole` holds every vector. With it, `whole` is a cache that holds all or is absent.
     pub(super) sketch: Option<Sketch>,
-    pub(super) whole: Option<Whole>,
+    pub(super) full: Option<FullVectors>,
     /// How many slots have a vector.
     count: usize,
 }
 
 /// By slot.
 #[derive(Debug, Default)]
-pub struct Whole {
+pub struct FullVectors {
     width: usize,
     /// 0 marks a slot with no vector.
     scales: Vec<f32>,
     values: Vec<i8>,
 }
 
-impl Whole {
+impl FullVectors {
     pub fn set(&mut self, slot: usize, vector: &Vector) {
         self.width = vector.values.len();
         let slots = self.scales.len().max(slot + 1);
@@ -46,22 +46,22 @@ impl Whole {
         self.row(slot).map(|(scale, values)| Vector { scale, values: values.into() })
     }
 
-    pub fn lend(&self, slot: usize) -> Option<Lent<'_>> {
+    pub fn borrow_vector(&self, slot: usize) -> Option<BorrowedVector<'_>> {
         self.row(slot).map(|(scale, values)| Vector { scale, values: values.into() })
     }
 
-    pub fn cosine(&self, slot: usize, query: &Needle) -> Option<f32> {
+    pub fn cosine(&self, slot: usize, query: &QueryVector) -> Option<f32> {
         self.row(slot).map(|(scale, values)| query.cosine_with(&Vector { scale, values }))
     }
 
     /// Each slot that has a vector, with its cosine.
-    pub fn cosines<'a>(&'a self, query: &'a Needle) -> impl Iterator<Item = (usize, f32)> + 'a {
+    pub fn cosines<'a>(&'a self, query: &'a QueryVector) -> impl Iterator<Item = (usize, f32)> + 'a {
         (0..self.scales.len()).filter_map(|slot| Some((slot, self.cosine(slot, query)?)))
     }
 
     /// Starts fetching a slot's vector into the processor's cache.
     #[inline]
-    pub fn touch(&self, slot: usize) -> i8 {
+    pub fn prefetch(&self, slot: usize) -> i8 {
         let lines =
             self.values.get(slot * self.width..(slot + 1) * self.width).unwrap_or_default().as_chunks::<256>().0;
         let scale = self.scales.get(slot).map_or(0, |scale| scale.to_bits() as i8);
@@ -84,16 +84,16 @@ impl Whole {
 
 impl VectorBlock {
     pub fn from_sketch(sketch: Sketch) -> Self {
-        Self { count: (0..sketch.slots()).filter(|slot| sketch.has(*slot)).count(), sketch: Some(sketch), whole: None }
+        Self { count: (0..sketch.slots()).filter(|slot| sketch.has(*slot)).count(), sketch: Some(sketch), full: None }
     }
 
     pub fn set(&mut self, slot: usize, vector: &Vector) {
         self.count += usize::from(!self.has(slot));
         match &mut self.sketch {
             Some(sketch) => sketch.set(slot, vector),
-            None => _ = self.whole.get_or_insert_default(),
+            None => _ = self.full.get_or_insert_default(),
         }
-        self.whole.iter_mut().for_each(|whole| whole.set(slot, vector));
+        self.full.iter_mut().for_each(|full| full.set(slot, vector));
     }
 
     pub fn clear(&mut self, slot: usize) {
@@ -102,13 +102,13 @@ impl VectorBlock {
         }
         self.count -= 1;
         self.sketch.iter_mut().for_each(|sketch| sketch.clear(slot));
-        self.whole.iter_mut().for_each(|whole| whole.set(slot, &Vector { scale: 0.0, values: vec![0; whole.width] }));
+        self.full.iter_mut().for_each(|full| full.set(slot, &Vector { scale: 0.0, values: vec![0; full.width] }));
     }
 
     pub fn has(&self, slot: usize) -> bool {
         match &self.sketch {
             Some(sketch) => sketch.has(slot),
-            None => self.whole.as_ref().is_some_and(|whole| whole.row(slot).is_some()),
+            None => self.full.as_ref().is_some_and(|full| full.row(slot).is_some()),
         }
     }
 
@@ -117,11 +117,11 @@ impl VectorBlock {
     }
 
     pub fn cached_bytes(&self) -> usize {
-        self.sketch.as_ref().and(self.whole.as_ref()).map_or(0, Whole::bytes)
+        self.sketch.as_ref().and(self.full.as_ref()).map_or(0, FullVectors::bytes)
     }
 
     /// What it cannot do without.
     pub fn bytes(&self) -> usize {
-        self.sketch.as_ref().map(Sketch::bytes).or(self.whole.as_ref().map(Whole::bytes)).unwrap_or(0)
+        self.sketch.as_ref().map(Sketch::bytes).or(self.full.as_ref().map(FullVectors::bytes)).unwrap_or(0)
     }
 }

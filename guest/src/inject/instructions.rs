@@ -1,11 +1,11 @@
 //! Standing instructions match no prompt, yet apply to all. They go with each of their author's prompts.
 
 use super::Budget;
-use crate::Engine;
 use crate::access::Access;
 use crate::api::{Result, State};
-use crate::index::{Doc, Marker, Row};
-use crate::model::{Id, Moment, scope};
+use crate::call::Call;
+use crate::index::{Doc, IndexCache, Marker, Row};
+use crate::model::{Id, Timestamp, scope};
 
 pub const LABEL: &str = "How this user asked, earlier, to be answered. \
     Keep to it unless they now say otherwise; of two lines that disagree, the later holds. \
@@ -15,15 +15,15 @@ const MAX_CHARS: usize = 2000;
 const MAX_READ: usize = 200;
 
 /// The latest that fit the block, oldest first, so that it stays the same from turn to turn.
-pub fn lines(engine: &Engine, access: &Access) -> Result<Vec<(Id, String)>> {
-    let mut lines = fitting(all_lines(engine, access)?);
+pub fn lines(call: &Call, indexes: &IndexCache, access: &Access) -> Result<Vec<(Id, String)>> {
+    let mut lines = fitting(all_lines(call, indexes, access)?);
     lines.reverse();
     Ok(lines)
 }
 
 /// How many do not fit.
-pub fn left_out(engine: &Engine, access: &Access) -> Result<usize> {
-    let all = all_lines(engine, access)?;
+pub fn left_out(call: &Call, indexes: &IndexCache, access: &Access) -> Result<usize> {
+    let all = all_lines(call, indexes, access)?;
     Ok(all.len() - fitting(all).len())
 }
 
@@ -34,21 +34,22 @@ fn fitting(mut lines: Vec<(Id, String)>) -> Vec<(Id, String)> {
 }
 
 /// The latest first. A project's own rules come before general habits, so that they win where the two disagree.
-fn all_lines(engine: &Engine, access: &Access) -> Result<Vec<(Id, String)>> {
-    let (corpus, author) = (engine.corpus(&access.readable(None)?), access.speaker());
+fn all_lines(call: &Call, indexes: &IndexCache, access: &Access) -> Result<Vec<(Id, String)>> {
+    let corpus = indexes.corpus(&access.readable(None)?);
+    let author = access.speaker();
     if access.is_group() && author.is_none() {
         return Ok(Vec::new());
     }
     let applies =
-        |row: &Row| row.state_at(engine.now) == Some(State::Current) && row.has(Row::STANDING) && !row.has(Row::WRONG);
+        |row: &Row| row.state_at(call.now) == Some(State::Current) && row.has(Row::STANDING) && !row.has(Row::WRONG);
     let marked = corpus.marked(Marker::Standing(author.as_deref().unwrap_or_default()));
     let mut docs: Vec<Doc> = marked.filter(|doc| applies(corpus.row(*doc))).collect();
     // One that was stored while the clock was ahead counts as old.
-    let since = |doc: &Doc| Some(Moment(corpus.row(*doc).valid_from)).filter(|since| !engine.now.is_behind(*since));
+    let since = |doc: &Doc| Some(Timestamp(corpus.row(*doc).valid_from)).filter(|since| !call.now.is_behind(*since));
     docs.sort_by_key(|doc| std::cmp::Reverse((since(doc), *doc)));
     docs.truncate(MAX_READ);
     let mut memories = corpus.memories(&docs)?;
     memories.retain(|memory| memory.instructs(&access.agent));
-    memories.sort_by_key(|memory| memory.place.scope != access.agent && scope::is_project(&access.agent));
+    memories.sort_by_key(|memory| memory.namespace.scope != access.agent && scope::is_project(&access.agent));
     Ok(memories.iter().map(|memory| (memory.id, memory.masked_summary())).collect())
 }

@@ -1,41 +1,56 @@
 //! Builds the text that goes with a prompt. Everything in it is delimited, escaped and labelled.
 
-pub mod history;
 pub mod instructions;
 mod memories;
 mod notes;
 
 use crate::access::Access;
 use crate::api::{Fault, Injection, MessageRequest, PromptRequest, RecallRequest, Recalled, Reference, Result};
-use crate::capture::{self, Setting, Turn};
-use crate::learn::{self, Offer};
-use crate::model::{Id, Memory};
-use crate::{Engine, recall, text};
-use history::{Entry, Given};
+use crate::call::Call;
+use crate::conversation::prompt_log::{Entry, Given};
+use crate::conversation::{self, ConversationContext, LiveState, Offer, Offers, RecentTurns};
+use crate::index::IndexCache;
+use crate::model::{Id, Memory, Turn};
+use crate::search::{self, Searcher};
+use crate::{language, learn, text};
 
 const RECENT_TURNS: usize = 6;
 
-pub fn on_message(engine: &mut Engine, access: &Access, request: &MessageRequest) -> Result<()> {
-    let Some(prompt) = prompt_of(engine, access, &request.text) else { return Ok(()) };
-    match recall::prepare(engine, access, &prompt) {
-        Ok(()) | Err(Fault::Pending) => learn::notice_correction(engine, access, &prompt),
+pub fn on_message(
+    call: &Call,
+    indexes: &mut IndexCache,
+    searcher: &mut Searcher,
+    offers: &mut Offers,
+    access: &Access,
+    request: &MessageRequest,
+) -> Result<()> {
+    let Some(prompt) = prompt_of(call, access, &request.text) else { return Ok(()) };
+    match search::prepare(call, indexes, searcher, access, &prompt) {
+        Ok(()) | Err(Fault::Pending) => learn::notice_correction(call, indexes, offers, access, &prompt),
         Err(fault) => Err(fault),
     }
 }
 
-pub fn on_prompt_build(engine: &mut Engine, access: &Access, request: &PromptRequest) -> Result<Injection> {
-    let Some(prompt) = prompt_of(engine, access, &request.prompt) else {
+pub fn on_prompt_build(
+    call: &Call,
+    indexes: &mut IndexCache,
+    searcher: &mut Searcher,
+    live: &mut LiveState,
+    access: &Access,
+    request: &PromptRequest,
+) -> Result<Injection> {
+    let Some(prompt) = prompt_of(call, access, &request.prompt) else {
         return Ok(Injection { context: String::new(), memories: Vec::new() });
     };
-    let setting = Setting::of(access).filter(|_| access.automation.is_none());
-    let recent = recent_turns(engine, access, setting.as_ref(), request)?
+    let context = ConversationContext::of(access).filter(|_| access.automation.is_none());
+    let recent = recent_turns(call, &live.recent, access, context.as_ref(), request)?
         .into_iter()
         .filter(|turn| !turn.text.is_empty() && turn.text != prompt);
     let recent: Vec<_> = recent.map(|turn| (turn.role(), turn.text)).collect();
-    let (recalled, memory_lines) = memories::choose(engine, access, &prompt, &recent)?;
+    let (recalled, memory_lines) = memories::choose(call, indexes, searcher, access, &prompt, &recent)?;
     let (standing, instruction_lines): (Vec<Id>, Vec<String>) =
-        instructions::lines(engine, access)?.into_iter().unzip();
-    let notes = setting.clone().map(|setting| notes::blocks(engine, setting, &prompt, &recalled)).transpose()?;
+        instructions::lines(call, indexes, access)?.into_iter().unzip();
+    let notes = context.clone().map(|context| notes::blocks(call, indexes, context, &prompt, &recalled)).transpose()?;
     let [handoff, reflection] = notes.unwrap_or_default();
     let blocks = [
         ("instructions", block("instructions", instructions::LABEL, &instruction_lines)),
@@ -44,54 +59,62 @@ pub fn on_prompt_build(engine: &mut Engine, access: &Access, request: &PromptReq
         ("memories", block("memories", memories::LABEL, &memory_lines)),
     ];
     let blocks: Vec<(&str, String)> = blocks.into_iter().filter_map(|(name, block)| Some((name, block?))).collect();
-    if let Some(setting) = setting {
+    if let Some(context) = context {
         let offered: Vec<Id> = recalled.iter().map(|memory| memory.id).collect();
         let given = offered.iter().chain(standing.iter().filter(|id| !offered.contains(id)));
         let entry = Entry {
-            id: engine.new_id(),
-            at: engine.now,
-            session: setting.session.clone(),
+            id: call.new_id(),
+            at: call.now,
+            session: context.session.clone(),
             memories: given
                 .map(|id| Given { id: *id, instruction: !offered.contains(id), ..Given::default() })
                 .collect(),
             blocks: blocks.iter().map(|(name, block)| ((*name).to_owned(), block.chars().count())).collect(),
         };
-        history::note(engine, &setting, &prompt, entry)?;
-        engine.offers.open(setting.id(), Offer { prompt: text::shorten(&prompt, 200), memories: offered });
+        live.prompts.note(call.host, &context, &prompt, entry)?;
+        live.offers.open(context.id(), Offer { prompt: text::shorten(&prompt, 200), memories: offered });
     }
     let reference = |memory: Memory| Reference { id: memory.id.to_string(), external_id: memory.external_id };
-    let context = blocks.into_iter().map(|(_, block)| block).collect::<Vec<_>>().join("\n");
-    Ok(Injection { context, memories: recalled.into_iter().map(reference).collect() })
+    let text = blocks.into_iter().map(|(_, block)| block).collect::<Vec<_>>().join("\n");
+    Ok(Injection { context: text, memories: recalled.into_iter().map(reference).collect() })
 }
 
 /// `mymem-recall`, whose results count as given to the turn in progress.
-pub fn recall(engine: &mut Engine, access: &Access, request: &RecallRequest) -> Result<Recalled> {
-    let recalled = recall::recall(engine, access, request)?;
-    if let Some(setting) = Setting::of(access).filter(|_| access.automation.is_none()) {
-        engine.offers.add(setting.id(), recalled.memories.iter().filter_map(|hit| hit.id.parse().ok()));
+pub fn recall(
+    call: &Call,
+    indexes: &mut IndexCache,
+    searcher: &mut Searcher,
+    offers: &mut Offers,
+    access: &Access,
+    request: &RecallRequest,
+) -> Result<Recalled> {
+    let recalled = search::recall(call, indexes, searcher, access, request)?;
+    if let Some(context) = ConversationContext::of(access).filter(|_| access.automation.is_none()) {
+        offers.add(context.id(), recalled.memories.iter().filter_map(|hit| hit.id.parse().ok()));
     }
     Ok(recalled)
 }
 
 /// The person's words, or a trusted job's, if this turn gets an injection at all.
-fn prompt_of(engine: &Engine, access: &Access, raw: &str) -> Option<String> {
-    let prompt = text::without_private(&text::clean(raw)).trim().to_owned();
-    let prompt = if access.is_trusted_job { text::without_job_label(&prompt).to_owned() } else { prompt };
-    let is_wanted = (access.automation.is_none() || access.is_trusted_job) && engine.config.injects_for(&access.agent);
-    (is_wanted && !prompt.is_empty() && !text::is_automated(&prompt)).then_some(prompt)
+fn prompt_of(call: &Call, access: &Access, raw: &str) -> Option<String> {
+    let prompt = language::without_private(&language::clean(raw)).trim().to_owned();
+    let prompt = if access.is_trusted_job { language::without_job_label(&prompt).to_owned() } else { prompt };
+    let is_wanted = (access.automation.is_none() || access.is_trusted_job) && call.config.injects_for(&access.agent);
+    (is_wanted && !prompt.is_empty() && !language::is_automated(&prompt)).then_some(prompt)
 }
 
 fn recent_turns(
-    engine: &Engine,
+    call: &Call,
+    recent: &RecentTurns,
     access: &Access,
-    setting: Option<&Setting>,
+    context: Option<&ConversationContext>,
     request: &PromptRequest,
 ) -> Result<Vec<Turn>> {
     // Whose an assistant's message is follows from the user's before it, so the window is read with some lead.
     let given = &request.messages[request.messages.len().saturating_sub(3 * RECENT_TURNS)..];
-    let mut turns: Vec<Turn> = match setting {
-        Some(setting) if given.is_empty() => engine.recent.of(setting.id()).to_vec(),
-        _ => capture::read_messages(access, given, engine.now)?.into_iter().map(|message| message.turn).collect(),
+    let mut turns: Vec<Turn> = match context {
+        Some(context) if given.is_empty() => recent.of(context.id()).to_vec(),
+        _ => conversation::read_messages(access, given, call.now)?.into_iter().map(|message| message.turn).collect(),
     };
     Ok(turns.split_off(turns.len().saturating_sub(RECENT_TURNS)))
 }

@@ -1,6 +1,6 @@
-//! Gives unproven memories a small chance, so that those which were shown first do not win for ever.
+//! Epsilon-greedy exploration: gives unproven memories a small chance, so that those shown first do not win for ever.
 
-use crate::recall::Found;
+use crate::search::Found;
 
 /// The share of prompts in which the last place may go to the runner-up.
 const CHANCE: f32 = 0.1;

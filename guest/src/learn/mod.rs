@@ -1,11 +1,12 @@
 //! Learning from use: utility, exploration, scenes and patterns. `learningMemory.enabled` switches all of it.
 
 mod curate;
+mod evict;
 mod explore;
 mod patterns;
 pub mod scenes;
 mod usage;
 
-pub use curate::{SUMMARY_PROMPT, compact, curate, read_summary, take_summary};
+pub use curate::{SUMMARY_PROMPT, compact, curate, take_summary};
 pub use explore::explore;
-pub use usage::{Offer, Offers, Served, notice_correction, settle};
+pub use usage::{notice_correction, settle};

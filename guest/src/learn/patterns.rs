@@ -1,32 +1,32 @@
 //! Distils similar cases into a pattern: a derived memory that lists them as its members.
 
 use crate::api::{Category, Result, State};
-use crate::govern::audit::Change;
-use crate::govern::{self, Edits};
-use crate::index::{Corpus, Doc, Marker};
-use crate::model::{Id, Memory, Moment, Origin, Provenance};
-use crate::{recall, text};
+use crate::index::{self, Corpus, Doc, Marker};
+use crate::model::{Id, Memory, Origin, Provenance, Timestamp};
+use crate::reconcile::{self, Edits};
+use crate::store::audit::Change;
+use crate::text;
 
-const FEWEST_CASES: usize = 3;
-const MOST_CASES: usize = 8;
+const MIN_CASES: usize = 3;
+const MAX_CASES: usize = 8;
 /// The share of its terms that a case must have in common with another.
 const ALIKE: f32 = 0.4;
 
 /// The cases like one, itself included, oldest first, if they are enough for a pattern.
-pub fn cluster(corpus: &Corpus, case: &Memory, now: Moment) -> Result<Vec<Memory>> {
+pub fn cluster(corpus: &Corpus, case: &Memory, now: Timestamp) -> Result<Vec<Memory>> {
     let terms = text::terms(&text::shorten(&case.text, 600));
     let is_case = |doc: Doc| {
         corpus.row(doc).category() == Category::Cases && corpus.row(doc).state_at(now) == Some(State::Current)
     };
     let docs: Vec<Doc> =
-        recall::by_keyword(corpus, &terms, MOST_CASES, is_case).into_iter().map(|(doc, _)| doc).collect();
+        index::by_keyword(corpus, &terms, MAX_CASES, is_case).into_iter().map(|(doc, _)| doc).collect();
     let mut cases = corpus.memories(&docs)?;
     cases.retain(|other| {
         let other = text::terms(&text::shorten(&other.text, 600));
         text::overlap(&terms, &other) + text::overlap(&other, &terms) >= 2.0 * ALIKE
     });
     cases.sort_by_key(|case| (case.at, case.id));
-    Ok(if cases.len() >= FEWEST_CASES { cases } else { Vec::new() })
+    Ok(if cases.len() >= MIN_CASES { cases } else { Vec::new() })
 }
 
 /// Adds the pattern of some cases, as a new version of any that they had. Says whether there was anything to add.
@@ -37,7 +37,7 @@ pub fn distil(
     id: Id,
     cases: &[Memory],
     wording: Option<&str>,
-    now: Moment,
+    now: Timestamp,
 ) -> Result<bool> {
     let Some(latest) = cases.last() else { return Ok(false) };
     let members: Vec<Id> = cases.iter().map(|case| case.id).collect();
@@ -55,7 +55,8 @@ pub fn distil(
     if earlier.as_ref().is_some_and(is_settled) {
         return Ok(false);
     }
-    let (count, summary) = (cases.len(), latest.summary());
+    let count = cases.len();
+    let summary = latest.summary();
     let plain = match summary.contains(text::is_cjk) {
         true => format!("同类问题已出现{count}次。最近一次：{summary}"),
         false => format!("This kind of problem has come up {count} times. Most recently: {summary}"),
@@ -66,10 +67,10 @@ pub fn distil(
     let mut pattern = Memory {
         members,
         confidence: 0.8,
-        ..Memory::new(id, latest.place.clone(), words, Category::Patterns, now, source)
+        ..Memory::new(id, latest.namespace.clone(), words, Category::Patterns, now, source)
     };
     if let Some(earlier) = earlier {
-        govern::supersede(corpus, edits, earlier.id, &mut pattern)?;
+        reconcile::supersede(corpus, edits, earlier.id, &mut pattern)?;
     }
     edits.add(pattern, None, Change::Derived);
     Ok(true)

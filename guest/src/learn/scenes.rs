@@ -2,21 +2,21 @@
 
 use crate::access::Access;
 use crate::api::{self, Category, Result, State, StatsRequest};
-use crate::govern::lifecycle;
-use crate::index::{Corpus, Doc, Marker, Row};
-use crate::model::{Id, Memory, Moment, Place, hash};
+use crate::call::Call;
+use crate::index::{Corpus, Doc, IndexCache, Marker, Row};
+use crate::model::{Id, Memory, Namespace, Timestamp};
 use crate::store::{self, Transaction, Versioned, keys};
-use crate::text::{self, Pattern, pattern};
-use crate::{Engine, Host};
+use crate::text::{self, Pattern, hash, pattern};
+use crate::{Host, lifecycle};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 
-const FEWEST_MEMBERS: usize = 3;
-const MOST_MEMBERS: usize = 24;
-const MOST_SCENES: usize = 100;
-const WEEK: i64 = 7 * Moment::DAY;
+const MIN_MEMBERS: usize = 3;
+const MAX_MEMBERS: usize = 24;
+const MAX_SCENES: usize = 100;
+const WEEK: i64 = 7 * Timestamp::DAY;
 /// 1970 began on a Thursday.
-const FIRST_MONDAY: i64 = 4 * Moment::DAY;
+const FIRST_MONDAY: i64 = 4 * Timestamp::DAY;
 
 /// Names that have no capitals to show them: relatives, familiar names, and a name that opens the sentence.
 static SUBJECT: Pattern = pattern!(
@@ -34,42 +34,42 @@ pub struct Scene {
     pub summary: Option<String>,
 }
 
-/// A place's scenes, the most recently changed last.
-pub fn read(host: &dyn Host, place: &Place) -> Result<Versioned<Vec<Scene>>> {
-    store::get_or_default(host, &keys::scenes(place.key()))
+/// A namespace's scenes, the most recently changed last.
+pub fn read(host: &dyn Host, namespace: &Namespace) -> Result<Versioned<Vec<Scene>>> {
+    store::get_or_default(host, &keys::scenes(namespace.key()))
 }
 
 /// Brings the scenes of some new memories up to date, and gives those that changed.
-pub fn gather(corpus: &Corpus, scenes: &mut Vec<Scene>, new: &[Memory], now: Moment) -> Vec<Scene> {
+pub fn gather(corpus: &Corpus, scenes: &mut Vec<Scene>, new: &[Memory], now: Timestamp) -> Vec<Scene> {
     let mut changed: Vec<Scene> = Vec::new();
     let mut seen = BTreeSet::new();
     for memory in new {
         let topics = subjects(memory).into_iter().map(|subject| (subject, None));
         let week = (memory.at.0 - FIRST_MONDAY).div_euclid(WEEK) * WEEK + FIRST_MONDAY;
         let period = (memory.category == Category::Events)
-            .then(|| (format!("Week of {:.10}", Moment(week).to_string()), Some(week)));
+            .then(|| (format!("Week of {:.10}", Timestamp(week).to_string()), Some(week)));
         for (subject, week) in topics.chain(period).filter(|(subject, _)| seen.insert(text::fold(subject))) {
             let mut docs = week.map_or_else(|| about(corpus, &subject), |week| events_in(corpus, week));
             docs.retain(|doc| is_member(corpus.row(*doc), now));
             let worth = |doc: &Doc| lifecycle::effective_importance(corpus.row(*doc), now);
             docs.sort_by(|left, right| worth(right).total_cmp(&worth(left)));
-            let members: Vec<Id> = docs.iter().take(MOST_MEMBERS).map(|doc| Id(corpus.row(*doc).id)).collect();
+            let members: Vec<Id> = docs.iter().take(MAX_MEMBERS).map(|doc| Id(corpus.row(*doc).id)).collect();
             let id = Id(hash(&[&text::fold(&subject)]));
             let is_known = |scene: &Scene| {
                 scene.members.len() == members.len() && scene.members.iter().all(|id| members.contains(id))
             };
-            if members.len() >= FEWEST_MEMBERS && !scenes.iter().any(is_known) {
+            if members.len() >= MIN_MEMBERS && !scenes.iter().any(is_known) {
                 scenes.retain(|scene| scene.id != id);
                 scenes.push(Scene { id, subject, members, summary: None });
                 changed.extend(scenes.last().cloned());
             }
         }
     }
-    scenes.drain(..scenes.len().saturating_sub(MOST_SCENES));
+    scenes.drain(..scenes.len().saturating_sub(MAX_SCENES));
     changed
 }
 
-fn is_member(row: &Row, now: Moment) -> bool {
+fn is_member(row: &Row, now: Timestamp) -> bool {
     row.state_at(now) == Some(State::Current) && !row.has(Row::DERIVED | Row::WRONG) && !is_transcript(row)
 }
 
@@ -94,14 +94,15 @@ fn subjects(memory: &Memory) -> Vec<String> {
 
 /// The memories that are labelled with a subject, or hold all of its terms.
 fn about(corpus: &Corpus, subject: &str) -> Vec<Doc> {
-    let holders = |term| {
+    let matching_docs = |term| {
         let mut docs = BTreeSet::new();
         corpus.postings(term, |doc, _, _| docs.extend((!is_transcript(corpus.row(doc))).then_some(doc)));
         docs
     };
-    let mut docs = text::terms(subject).into_iter().map(holders).reduce(|all, next| &all & &next).unwrap_or_default();
+    let mut docs =
+        text::terms(subject).into_iter().map(matching_docs).reduce(|all, next| &all & &next).unwrap_or_default();
     docs.extend(
-        corpus.marked(Marker::Tag(subject)).chain(corpus.marked(Marker::Entity(subject))).take(4 * MOST_MEMBERS),
+        corpus.marked(Marker::Tag(subject)).chain(corpus.marked(Marker::Entity(subject))).take(4 * MAX_MEMBERS),
     );
     docs.into_iter().rev().collect()
 }
@@ -113,7 +114,7 @@ fn events_in(corpus: &Corpus, week: i64) -> Vec<Doc> {
 
 impl Scene {
     /// The members that are still in force, and the summary if it still describes them.
-    pub fn present(&self, corpus: &Corpus, now: Moment) -> (Vec<Doc>, Option<&str>) {
+    pub fn present(&self, corpus: &Corpus, now: Timestamp) -> (Vec<Doc>, Option<&str>) {
         let docs: Vec<Doc> = self
             .members
             .iter()
@@ -126,8 +127,13 @@ impl Scene {
 }
 
 /// Drops the scenes of erased memories, since a subject or a summary may hold their words.
-pub fn scrub(host: &dyn Host, transaction: &mut Transaction, place: &Place, erased: &BTreeSet<Id>) -> Result<()> {
-    let mut scenes = read(host, place)?;
+pub fn scrub(
+    host: &dyn Host,
+    transaction: &mut Transaction,
+    namespace: &Namespace,
+    erased: &BTreeSet<Id>,
+) -> Result<()> {
+    let mut scenes = read(host, namespace)?;
     let before = scenes.value.len();
     scenes.value.retain(|scene| !scene.members.iter().any(|member| erased.contains(member)));
     if scenes.value.len() < before {
@@ -136,15 +142,16 @@ pub fn scrub(host: &dyn Host, transaction: &mut Transaction, place: &Place, eras
     Ok(())
 }
 
-pub fn list(engine: &mut Engine, access: &Access, request: &StatsRequest) -> Result<api::Scenes> {
-    let places = access.readable(request.scope.as_deref())?;
-    engine.load(&places)?;
-    let (corpus, mut scenes) = (engine.corpus(&places), Vec::new());
-    for place in &places {
-        for scene in read(&*engine.host, place)?.value.iter().rev() {
-            let (docs, summary) = scene.present(&corpus, engine.now);
-            if docs.len() >= FEWEST_MEMBERS {
-                let leading: Vec<_> = corpus.memories(&docs[..FEWEST_MEMBERS])?.iter().map(Memory::summary).collect();
+pub fn list(call: &Call, indexes: &mut IndexCache, access: &Access, request: &StatsRequest) -> Result<api::Scenes> {
+    let namespaces = access.readable(request.scope.as_deref())?;
+    indexes.load(&namespaces)?;
+    let corpus = indexes.corpus(&namespaces);
+    let mut scenes = Vec::new();
+    for namespace in &namespaces {
+        for scene in read(call.host, namespace)?.value.iter().rev() {
+            let (docs, summary) = scene.present(&corpus, call.now);
+            if docs.len() >= MIN_MEMBERS {
+                let leading: Vec<_> = corpus.memories(&docs[..MIN_MEMBERS])?.iter().map(Memory::summary).collect();
                 scenes.push(api::Scene {
                     subject: scene.subject.clone(),
                     summary: summary.map_or_else(|| leading.join(" / "), str::to_owned),

@@ -3,21 +3,16 @@
 //! An offer stays in this instance's memory until its turn ends, and is written with that turn's commit,
 //! so a recall never writes.
 
-use crate::Engine;
 use crate::access::Access;
 use crate::api::{Feedback, Result};
-use crate::capture::{Conversation, Setting, Turn};
-use crate::govern::Edits;
-use crate::index::Corpus;
-use crate::inject::history;
-use crate::model::{Id, Moment};
+use crate::call::Call;
+use crate::conversation::{Conversation, ConversationContext, LiveState, Offers, Served};
+use crate::index::{Corpus, IndexCache};
+use crate::model::{Timestamp, Turn};
+use crate::reconcile::Edits;
 use crate::store::Transaction;
 use crate::text::{self, Pattern, pattern};
-use serde::{Deserialize, Serialize};
-use std::collections::VecDeque;
 
-const MOST_CONVERSATIONS: usize = 64;
-const MOST_PER_TURN: usize = 20;
 /// A reply draws on a memory when it has this share of the words that the memory adds to the prompt.
 const DRAWN_ON: f32 = 0.5;
 
@@ -31,68 +26,26 @@ static BESIDE_THE_POINT: Pattern = pattern!(
     r"|(跟|和|与)这个?(没有?关系|无关)|不相关|别再?提",
 );
 
-/// The memories that a turn in progress has been given.
-#[derive(Debug, Clone, Default)]
-pub struct Offer {
-    pub prompt: String,
-    pub memories: Vec<Id>,
-}
-
-#[derive(Default)]
-pub struct Offers(VecDeque<(Id, Offer)>);
-
-impl Offers {
-    pub fn of(&self, conversation: Id) -> Option<&Offer> {
-        self.0.iter().find(|(id, _)| *id == conversation).map(|(_, offer)| offer)
-    }
-
-    pub fn withdraw(&mut self, conversation: Id) {
-        self.0.retain(|(id, _)| *id != conversation);
-    }
-
-    /// A prompt starts a turn's offer.
-    pub fn open(&mut self, conversation: Id, offer: Offer) {
-        self.withdraw(conversation);
-        self.0.push_front((conversation, offer));
-        self.0.truncate(MOST_CONVERSATIONS);
-    }
-
-    /// A recall adds to it.
-    pub fn add(&mut self, conversation: Id, memories: impl Iterator<Item = Id>) {
-        let mut offer = self.of(conversation).cloned().unwrap_or_default();
-        let new: Vec<Id> = memories.filter(|id| !offer.memories.contains(id)).collect();
-        offer.memories.extend(new);
-        offer.memories.truncate(MOST_PER_TURN);
-        self.open(conversation, offer);
-    }
-}
-
-/// A memory that the last turn was given.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct Served {
-    pub id: Id,
-    /// Whether the reply drew on it.
-    pub used: bool,
-    /// Whether a correction has been counted for that turn.
-    pub judged: bool,
-}
-
 /// At a turn's end: counts a correction of the turn before, then this turn's use, and records what it was given.
 pub fn settle(
-    engine: &mut Engine,
+    call: &Call,
+    indexes: &mut IndexCache,
+    live: &mut LiveState,
     access: &Access,
     transaction: &mut Transaction,
     conversation: &mut Conversation,
     turns: &[Turn],
     success: bool,
 ) -> Result<()> {
-    let offer = engine.offers.of(conversation.setting.id()).cloned().unwrap_or_default();
+    let offer = live.offers.of(conversation.context.id()).cloned().unwrap_or_default();
     if offer.memories.is_empty() && conversation.served.is_empty() {
-        return history::save_turn(engine, transaction, &conversation.setting, &[]);
+        return live.prompts.save_turn(call.host, transaction, &conversation.context, &[]);
     }
-    let places = access.readable(None)?;
-    engine.load(&places)?;
-    let (corpus, mut edits, learns) = (engine.corpus(&places), Edits::default(), engine.config.learning);
+    let namespaces = access.readable(None)?;
+    indexes.load(&namespaces)?;
+    let corpus = indexes.corpus(&namespaces);
+    let mut edits = Edits::default();
+    let learns = call.config.learning;
     let said = |by_user| {
         turns
             .iter()
@@ -102,9 +55,10 @@ pub fn settle(
             .join("\n")
     };
     if let Some(feedback) = correction(&said(true)).filter(|_| learns) {
-        correct(&corpus, &mut edits, &mut conversation.served, feedback, engine.now)?;
+        correct(&corpus, &mut edits, &mut conversation.served, feedback, call.now)?;
     }
-    let (asked, answered) = (text::terms(&text::shorten(&said(true), 2000)), text::terms(&said(false)));
+    let asked = text::terms(&text::shorten(&said(true), 2000));
+    let answered = text::terms(&said(false));
     conversation.served.clear();
     for (id, doc) in offer.memories.into_iter().filter_map(|id| Some((id, corpus.find(id)?))) {
         let mut added = text::terms(&corpus.memory(doc)?.summary());
@@ -113,25 +67,34 @@ pub fn settle(
         conversation.served.push(Served { id, used, judged: false });
         if learns && success {
             let usage = &mut edits.change(&corpus, doc)?.usage;
-            (usage.shown, usage.used) = (usage.shown + 1, usage.used + u32::from(used));
-            usage.used_at = if used { Some(engine.now) } else { usage.used_at };
+            usage.shown = usage.shown + 1;
+            usage.used = usage.used + u32::from(used);
+            usage.used_at = if used { Some(call.now) } else { usage.used_at };
         }
     }
-    edits.write(engine, transaction)?;
-    history::save_turn(engine, transaction, &conversation.setting, &conversation.served)
+    edits.write(call, transaction)?;
+    live.prompts.save_turn(call.host, transaction, &conversation.context, &conversation.served)
 }
 
 /// As a message arrives: if it corrects the last reply, the memories behind that reply are marked at once,
 /// so that this very turn is not given them again.
-pub fn notice_correction(engine: &mut Engine, access: &Access, message: &str) -> Result<()> {
-    let Some((feedback, setting)) = correction(message).filter(|_| engine.config.learning).zip(Setting::of(access))
+pub fn notice_correction(
+    call: &Call,
+    indexes: &mut IndexCache,
+    offers: &mut Offers,
+    access: &Access,
+    message: &str,
+) -> Result<()> {
+    let Some((feedback, context)) =
+        correction(message).filter(|_| call.config.learning).zip(ConversationContext::of(access))
     else {
         return Ok(());
     };
-    let (id, places) = (setting.id(), access.readable(None)?);
-    let mut conversation = Conversation::read(&*engine.host, setting, engine.now)?;
+    let id = context.id();
+    let namespaces = access.readable(None)?;
+    let mut conversation = Conversation::read(call.host, context, call.now)?;
     // A host may send no turn ends. The last prompt's offer is then all that is known.
-    let earlier = engine.offers.of(id).filter(|offer| offer.prompt != text::shorten(message, 200)).cloned();
+    let earlier = offers.of(id).filter(|offer| offer.prompt != text::shorten(message, 200)).cloned();
     if let Some(offer) = &earlier {
         conversation.value.served =
             offer.memories.iter().map(|id| Served { id: *id, used: false, judged: false }).collect();
@@ -139,14 +102,15 @@ pub fn notice_correction(engine: &mut Engine, access: &Access, message: &str) ->
     if conversation.value.served.iter().all(|served| served.judged) {
         return Ok(());
     }
-    engine.load(&places)?;
-    let (mut edits, mut transaction) = (Edits::default(), Transaction::new(engine));
-    correct(&engine.corpus(&places), &mut edits, &mut conversation.value.served, feedback, engine.now)?;
+    indexes.load(&namespaces)?;
+    let mut edits = Edits::default();
+    let mut transaction = call.transaction();
+    correct(&indexes.corpus(&namespaces), &mut edits, &mut conversation.value.served, feedback, call.now)?;
     transaction.save(&conversation);
-    edits.write(engine, &mut transaction)?;
+    edits.write(call, &mut transaction)?;
     transaction.commit()?;
     if earlier.is_some() {
-        engine.offers.withdraw(id);
+        offers.withdraw(id);
     }
     Ok(())
 }
@@ -161,7 +125,13 @@ fn correction(message: &str) -> Option<Feedback> {
 
 /// Blame goes to the memories that the reply drew on. If it drew on none, the reply may be wrong for
 /// any other reason, so the best-ranked one is only marked down.
-fn correct(corpus: &Corpus, edits: &mut Edits, served: &mut [Served], feedback: Feedback, now: Moment) -> Result<()> {
+fn correct(
+    corpus: &Corpus,
+    edits: &mut Edits,
+    served: &mut [Served],
+    feedback: Feedback,
+    now: Timestamp,
+) -> Result<()> {
     let any_used = served.iter().any(|served| served.used);
     for (rank, served) in served.iter_mut().enumerate().filter(|(_, served)| !served.judged) {
         served.judged = true;

@@ -137,7 +137,8 @@ impl Claim {
         let plain = FILLER.replace_all(&personal, "").split_whitespace().collect::<Vec<_>>().join(" ");
         let plain = plain.trim_matches([',', ':', ' ']).replace("i is ", "i am ");
         let words = words(&NEGATION.replace_all(&plain, " "));
-        let (negations, announces_change) = (NEGATION.find_iter(&plain).count(), CHANGE.is_match(&folded));
+        let negations = NEGATION.find_iter(&plain).count();
+        let announces_change = CHANGE.is_match(&folded);
         (!words.is_empty()).then_some(Self { plain, words, negations, announces_change })
     }
 
@@ -146,7 +147,8 @@ impl Claim {
             let found = STANCE.captures(&claim.plain).or_else(|| STANCE_ZH.captures(&claim.plain))?;
             Some((words(found.name("what")?.as_str()), found.name("likes").is_some() != found.name("not").is_some()))
         };
-        let ((what, likes), (old_what, old_likes)) = (read(self)?, read(old)?);
+        let (what, likes) = read(self)?;
+        let (old_what, old_likes) = read(old)?;
         Some(what == old_what && likes != old_likes)
     }
 

@@ -4,14 +4,15 @@ mod guesses;
 #[cfg(test)]
 mod tests;
 
-use crate::Engine;
 use crate::api::{self, ExamineRequest, Fault, Mistakes, Result, State};
-use crate::govern::audit::Change;
-use crate::govern::{self, Edits, Relation, judge};
-use crate::index::{Corpus, Doc, Marker, Row};
-use crate::jobs::attempts;
-use crate::model::{Memory, Moment, Origin, PlaceKey, Zone, scope};
-use crate::store::{self, Head, Transaction, keys};
+use crate::call::Call;
+use crate::index::{Corpus, Doc, IndexCache, Marker, Row};
+use crate::language::{self, Relation};
+use crate::model::{Memory, NamespaceKey, Origin, Timestamp, Zone, scope};
+use crate::queue::attempts;
+use crate::reconcile::{self, Edits, conflicts};
+use crate::store::audit::Change;
+use crate::store::{self, Head, keys};
 use crate::text;
 
 /// How many memories one call reads.
@@ -30,26 +31,26 @@ enum Mistake {
     Instruction,
 }
 
-/// Looks at one page of one place. The cursor is the key of the last slot that was looked at.
-pub fn review(engine: &mut Engine, request: &ExamineRequest) -> Result<Mistakes> {
+/// Looks at one page of one namespace. The cursor is the key of the last slot that was looked at.
+pub fn review(call: &Call, indexes: &mut IndexCache, request: &ExamineRequest) -> Result<Mistakes> {
     let (from, first) = match request.after.as_deref().map(keys::parse_slot) {
         None => (keys::HEADS.to_owned(), 0),
-        Some(Some((_, place, u32::MAX))) => (keys::just_after(&keys::head(place)), 0),
-        Some(Some((_, place, slot))) => (keys::head(place), slot + 1),
+        Some(Some((_, namespace, u32::MAX))) => (keys::just_after(&keys::head(namespace)), 0),
+        Some(Some((_, namespace, slot))) => (keys::head(namespace), slot + 1),
         Some(None) => return Err(Fault::Invalid("after must be the `next` of the page before".into())),
     };
-    let mut transaction = Transaction::new(engine);
-    let Some(entry) = engine.host.scan(&from, &keys::end_of(keys::HEADS), 1)?.pop() else {
+    let mut transaction = call.transaction();
+    let Some(entry) = call.host.scan(&from, &keys::end_of(keys::HEADS), 1)?.pop() else {
         if request.repair {
-            attempts::retry_set_aside(engine, &mut transaction)?;
+            attempts::retry_set_aside(call, &mut transaction)?;
         }
         return transaction.commit().map(|()| Mistakes { mistakes: Vec::new(), next: None });
     };
-    let key: PlaceKey =
+    let key: NamespaceKey =
         entry.key[keys::HEADS.len()..].parse().map_err(|cause: String| store::damaged(&entry.key, &cause))?;
-    let places: Vec<_> = store::decode::<Head>(&entry).ok().map(|head| head.place).into_iter().collect();
-    engine.load(&places)?;
-    let corpus = engine.corpus(&places);
+    let namespaces: Vec<_> = store::decode::<Head>(&entry).ok().map(|head| head.namespace).into_iter().collect();
+    indexes.load(&namespaces)?;
+    let corpus = indexes.corpus(&namespaces);
     let is_suspect = |doc: &Doc| {
         let row = corpus.row(*doc);
         matches!(row.state(), Some(State::Current | State::Superseded))
@@ -63,13 +64,13 @@ pub fn review(engine: &mut Engine, request: &ExamineRequest) -> Result<Mistakes>
         mistakes.push(api::Mistake {
             id: memory.id.to_string(),
             summary: memory.masked_summary(),
-            cause: format!("{}, in {}", mistake.cause(&corpus)?, memory.place.scope),
+            cause: format!("{}, in {}", mistake.cause(&corpus)?, memory.namespace.scope),
         });
         if request.repair {
             take_back(&corpus, &mut edits, *doc, mistake)?;
         }
     }
-    edits.write(engine, &mut transaction)?;
+    edits.write(call, &mut transaction)?;
     transaction.commit()?;
     let last = docs.last().filter(|_| docs.len() == PAGE).map_or(u32::MAX, |last| last.slot);
     Ok(Mistakes { mistakes, next: Some(keys::memory(key, last)) })
@@ -89,7 +90,7 @@ impl Mistake {
 
 fn find(corpus: &Corpus, doc: Doc, memory: &Memory) -> Result<Option<Mistake>> {
     // The user may have undone the mistake, or said the thing again.
-    let is_other_in_force = |doc: Doc| corpus.row(doc).id != memory.id.0 && corpus.brief(doc).is_lasting();
+    let is_other_in_force = |doc: Doc| corpus.row(doc).id != memory.id.0 && corpus.summary(doc).is_lasting();
     if memory.end_checked || corpus.marked(Marker::Statement(&memory.text)).any(is_other_in_force) {
         return Ok(None);
     }
@@ -97,16 +98,16 @@ fn find(corpus: &Corpus, doc: Doc, memory: &Memory) -> Result<Option<Mistake>> {
         let Some(by) = corpus.find(successor) else { return Ok(None) };
         // What replaced the guess may have the proof that the guess lacked.
         let is_proof =
-            |(_, later): &(Doc, Memory)| govern::relation_by_rule(&later.text, &memory.text) > Relation::Conflicts;
+            |(_, later): &(Doc, Memory)| reconcile::relation_by_rule(&later.text, &memory.text) > Relation::Conflicts;
         let is_mistake = was_retired_by_guess(memory, &corpus.memory(by)?)
-            && !govern::newer_versions(corpus, doc, MAX_SUCCESSORS)?.iter().any(is_proof);
+            && !reconcile::newer(corpus, doc, MAX_SUCCESSORS)?.iter().any(is_proof);
         return Ok(is_mistake.then_some(Mistake::Retired { by }));
     }
     let is_captured_by_rule = memory.source.origin == Origin::Capture && memory.confidence <= BY_RULE;
     // Version 1.0 had neither projects nor habits, whose instructions have other wordings.
-    let is_of_coding = scope::is_project(&memory.source.agent) || memory.place.scope == scope::HABITS;
+    let is_of_coding = scope::is_project(&memory.source.agent) || memory.namespace.scope == scope::HABITS;
     let is_remark =
-        memory.standing && is_captured_by_rule && !is_of_coding && !memory.wordings().any(govern::is_standing);
+        memory.standing && is_captured_by_rule && !is_of_coding && !memory.wordings().any(language::is_standing);
     Ok(expired_by_guess(memory).then_some(Mistake::Expired).or(is_remark.then_some(Mistake::Instruction)))
 }
 
@@ -122,9 +123,9 @@ fn was_retired_by_guess(old: &Memory, new: &Memory) -> bool {
 fn expired_by_guess(memory: &Memory) -> bool {
     let Some(end) = memory.valid_until else { return false };
     // A period ends at midnight. Any other end is the moment of a statement that replaced several facts at once.
-    let has_lost_to_a_rival = end.0 % Moment::MINUTE != 0 && memory.source.origin != Origin::Import;
+    let has_lost_to_a_rival = end.0 % Timestamp::MINUTE != 0 && memory.source.origin != Origin::Import;
     // Version 1.0 may have put dates in the text, so the quote is read too.
-    let states_its_end = memory.wordings().any(|wording| govern::expiry(wording, memory.at, &Zone::utc()).is_some());
+    let states_its_end = memory.wordings().any(|wording| language::expiry(wording, memory.at, &Zone::utc()).is_some());
     let was_guessed = memory.source.origin != Origin::Import && memory.wordings().any(guesses::expired);
     has_lost_to_a_rival || (was_guessed && !states_its_end)
 }
@@ -132,12 +133,12 @@ fn expired_by_guess(memory: &Memory) -> bool {
 fn take_back(corpus: &Corpus, edits: &mut Edits, doc: Doc, mistake: Mistake) -> Result<()> {
     match mistake {
         Mistake::Retired { by } => {
-            govern::reinstate(corpus, edits, doc, by)?;
+            reconcile::reinstate(corpus, edits, doc, by)?;
             // If the later one may still be a change, it must come first.
             let mut later = edits.change(corpus, by)?.clone();
             let earlier = edits.change(corpus, doc)?;
-            if govern::relation_by_rule(&later.text, &earlier.text) == Relation::Conflicts {
-                judge::mark_conflict(earlier, &mut later);
+            if reconcile::relation_by_rule(&later.text, &earlier.text) == Relation::Conflicts {
+                conflicts::mark_conflict(earlier, &mut later);
                 *edits.change(corpus, by)? = later;
             }
         }

@@ -1,8 +1,8 @@
 //! The records here are written as MyMem 1.0 left them. `tests/product/mistakes.rs` opens a store that it wrote itself.
 
+use super::guesses;
 use crate::api::{Category, ExamineRequest};
-use crate::model::{Audience, Id, Memory, Moment, Origin, Place, Provenance};
-use crate::store::Transaction;
+use crate::model::{Audience, Id, Memory, Namespace, Origin, Provenance, Timestamp};
 use crate::testing::Rig;
 
 fn captured(rig: &Rig, id: u64, text: &str) -> Memory {
@@ -13,13 +13,13 @@ fn captured(rig: &Rig, id: u64, text: &str) -> Memory {
         speaker: None,
         quote: Some(text.into()),
     };
-    let at = Moment(rig.host.world.now.get()).plus(id as i64 - 30 * Moment::DAY);
-    let place = Place::new("agent:main", Audience::Owner);
-    Memory { confidence: 0.8, ..Memory::new(Id(id), place, text, Category::Profile, at, source) }
+    let at = Timestamp(rig.host.world.now.get()).plus(id as i64 - 30 * Timestamp::DAY);
+    let namespace = Namespace::new("agent:main", Audience::Owner);
+    Memory { confidence: 0.8, ..Memory::new(Id(id), namespace, text, Category::Profile, at, source) }
 }
 
-fn write(rig: &Rig, memories: &[Memory]) {
-    let mut transaction = Transaction::new(&rig.engine);
+fn write(rig: &mut Rig, memories: &[Memory]) {
+    let mut transaction = rig.engine.transaction().unwrap();
     for memory in memories {
         transaction.insert(memory).unwrap();
     }
@@ -27,11 +27,11 @@ fn write(rig: &Rig, memories: &[Memory]) {
 }
 
 fn superseded(old: &str, new: &str) -> Rig {
-    let rig = Rig::new();
-    let entities = Vec::from_iter(super::guesses::subject(old));
+    let mut rig = Rig::new();
+    let entities = Vec::from_iter(guesses::subject(old));
     let new = Memory { supersedes: Some(Id(1)), entities, ..captured(&rig, 2, new) };
     let old = Memory { superseded_by: Some(new.id), valid_until: Some(new.at), ..captured(&rig, 1, old) };
-    write(&rig, &[old, new]);
+    write(&mut rig, &[old, new]);
     rig
 }
 
@@ -113,7 +113,7 @@ fn an_end_that_was_not_stated_and_an_order_that_was_a_remark_are_taken_back() {
     let mut memories: Vec<_> =
         (1..).zip(expired).map(|(id, text)| Memory { valid_until: midnight, ..captured(&rig, id, text) }).collect();
     memories.extend((5..).zip(orders).map(|(id, text)| Memory { standing: true, ..captured(&rig, id, text) }));
-    write(&rig, &memories);
+    write(&mut rig, &memories);
     assert_eq!(review(&mut rig, true), [expired[0], expired[1], orders[0]]);
     assert_eq!(rig.texts().len(), 4);
     let context = rig.prompt("What is 17 times 23?").context;

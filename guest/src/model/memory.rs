@@ -1,9 +1,9 @@
 //! One version of a memory, as it is stored and exported.
 
-use super::{Id, Moment, Place, Stub, Usage, category, hash, is_default, scope};
+use super::{Id, Namespace, Stub, Timestamp, Usage, category, is_default, scope};
 use crate::api::{Category, Edge, LinkKind, State};
 use crate::limits::SUMMARY_CHARS;
-use crate::text::{self, ResolvedDate};
+use crate::text::{self, hash};
 use serde::{Deserialize, Serialize};
 
 /// Its text, labels, source and members never change, because indexes hold them: a correction is a new version.
@@ -20,7 +20,7 @@ pub struct Memory {
     #[serde(with = "category::Stored")]
     pub category: Category,
     #[serde(flatten)]
-    pub place: Place,
+    pub namespace: Namespace,
     /// The scopes that it was moved out of. A backup may still hold it there, so an erase must know them.
     #[serde(default, skip_serializing_if = "is_default")]
     pub former_scopes: Vec<String>,
@@ -32,13 +32,13 @@ pub struct Memory {
     #[serde(default, skip_serializing_if = "is_default")]
     pub entities: Vec<String>,
     /// When it happened or was said. Its age counts from here.
-    pub at: Moment,
+    pub at: Timestamp,
     /// What its relative dates, such as "tomorrow", meant then.
     #[serde(default, skip_serializing_if = "is_default")]
     pub dates: Vec<ResolvedDate>,
-    pub valid_from: Moment,
+    pub valid_from: Timestamp,
     #[serde(default, skip_serializing_if = "is_default")]
-    pub valid_until: Option<Moment>,
+    pub valid_until: Option<Timestamp>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub supersedes: Option<Id>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -47,7 +47,7 @@ pub struct Memory {
     #[serde(default, skip_serializing_if = "is_default")]
     pub end_checked: bool,
     #[serde(default, skip_serializing_if = "is_default")]
-    pub forgotten_at: Option<Moment>,
+    pub forgotten_at: Option<Timestamp>,
     pub source: Provenance,
     /// Each link is stored on both of its ends.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -126,14 +126,21 @@ impl Memory {
         [Some(&self.text), self.source.quote.as_ref()].into_iter().flatten().map(String::as_str)
     }
 
-    pub fn new(id: Id, place: Place, text: &str, category: Category, at: Moment, source: Provenance) -> Self {
+    pub fn new(
+        id: Id,
+        namespace: Namespace,
+        text: &str,
+        category: Category,
+        at: Timestamp,
+        source: Provenance,
+    ) -> Self {
         Self {
             id,
             external_id: None,
             text: text.to_owned(),
             summary: None,
             category,
-            place,
+            namespace,
             former_scopes: Vec::new(),
             importance: Self::DEFAULT_IMPORTANCE,
             confidence: 1.0,
@@ -205,11 +212,11 @@ impl Memory {
     /// show for it, binds only that agent. What was laid down in a project binds that project, and a general habit
     /// binds every project. Neither binds an assistant that may read them.
     pub fn instructs(&self, agent: &str) -> bool {
-        if self.place.scope == scope::HABITS {
+        if self.namespace.scope == scope::HABITS {
             return self.standing && scope::is_project(agent);
         }
-        if scope::is_project(&self.source.agent) && scope::is_project(&self.place.scope) {
-            return self.standing && self.place.scope == agent;
+        if scope::is_project(&self.source.agent) && scope::is_project(&self.namespace.scope) {
+            return self.standing && self.namespace.scope == agent;
         }
         let is_users_own = self.source.origin != Origin::Tool || self.source.quote.is_some();
         self.standing && (is_users_own || self.source.agent == agent)
@@ -235,7 +242,7 @@ impl Memory {
     }
 
     /// As [`Memory::state`], which leaves out what time alone changes.
-    pub fn state_at(&self, now: Moment) -> State {
+    pub fn state_at(&self, now: Timestamp) -> State {
         match self.state() {
             State::Current if self.valid_until.is_some_and(|until| until <= now) => State::Expired,
             state => state,
@@ -252,4 +259,12 @@ impl Link {
     pub fn edge(&self) -> Edge {
         Edge { from: self.from.to_string(), to: self.to.to_string(), kind: self.kind, weight: self.weight }
     }
+}
+
+/// What some words of a statement meant on the day that it was said.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ResolvedDate {
+    pub words: String,
+    /// A day, a range of days, a month or a year.
+    pub date: String,
 }

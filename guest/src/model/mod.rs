@@ -3,23 +3,22 @@
 pub mod category;
 mod id;
 mod memory;
-mod place;
+mod namespace;
 pub mod scope;
 mod temperature;
 mod time;
+mod turn;
 mod usage;
+mod verdict;
 
 pub use id::Id;
-pub use memory::{Link, Memory, Origin, Provenance};
-pub use place::{Audience, Place, PlaceKey};
+pub use memory::{Link, Memory, Origin, Provenance, ResolvedDate};
+pub use namespace::{Audience, Namespace, NamespaceKey};
 pub use temperature::{Stub, Temperature};
-pub use time::{Moment, Zone};
+pub use time::{Timestamp, Zone};
+pub use turn::{Excerpt, Turn};
 pub use usage::Usage;
-
-/// A hash that is part of the store format. It tells texts apart, and is no defence against an attacker.
-pub fn hash(parts: &[&str]) -> u64 {
-    parts.iter().fold(0, |seed, part| xxhash_rust::xxh3::xxh3_64_with_seed(part.as_bytes(), seed))
-}
+pub use verdict::{ModelRelation, ModelVerdict};
 
 /// For `skip_serializing_if`, which keeps records short.
 pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {

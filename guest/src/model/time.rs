@@ -1,17 +1,17 @@
 //! Instants and time zones.
 
 use crate::api::{Fault, Result};
+use jiff::ZonedDateTime;
 use jiff::civil::{Date, DateTime};
 use jiff::tz::TimeZone;
-use jiff::{Timestamp, ZonedDateTime};
 use std::fmt;
 use std::str::FromStr;
 
 /// Milliseconds since 1970 UTC, written as RFC 3339.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Moment(pub i64);
+pub struct Timestamp(pub i64);
 
-impl Moment {
+impl Timestamp {
     pub const SECOND: i64 = 1000;
     pub const MINUTE: i64 = 60 * Self::SECOND;
     pub const HOUR: i64 = 60 * Self::MINUTE;
@@ -26,26 +26,26 @@ impl Moment {
         other > self.plus(10 * Self::MINUTE)
     }
 
-    fn timestamp(self) -> Timestamp {
-        Timestamp::from_millisecond(self.0).unwrap_or(Timestamp::UNIX_EPOCH)
+    fn to_jiff(self) -> jiff::Timestamp {
+        jiff::Timestamp::from_millisecond(self.0).unwrap_or(jiff::Timestamp::UNIX_EPOCH)
     }
 }
 
-impl fmt::Display for Moment {
+impl fmt::Display for Timestamp {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.timestamp().fmt(formatter)
+        self.to_jiff().fmt(formatter)
     }
 }
 
-impl FromStr for Moment {
+impl FromStr for Timestamp {
     type Err = jiff::Error;
 
     fn from_str(text: &str) -> std::result::Result<Self, jiff::Error> {
-        text.parse::<Timestamp>().map(|timestamp| Self(timestamp.as_millisecond()))
+        text.parse::<jiff::Timestamp>().map(|timestamp| Self(timestamp.as_millisecond()))
     }
 }
 
-super::serde_as_text!(Moment);
+super::serde_as_text!(Timestamp);
 
 /// A user's time zone, with the name that it was given by.
 #[derive(Debug, Clone)]
@@ -67,21 +67,21 @@ impl Zone {
         Ok(Self { name: name.to_owned(), rules: rules.ok_or_else(unknown)? })
     }
 
-    pub fn local(&self, moment: Moment) -> ZonedDateTime {
-        moment.timestamp().to_zoned_datetime(self.rules.clone())
+    pub fn local(&self, moment: Timestamp) -> ZonedDateTime {
+        moment.to_jiff().to_zoned_datetime(self.rules.clone())
     }
 
-    pub fn date(&self, moment: Moment) -> Date {
+    pub fn date(&self, moment: Timestamp) -> Date {
         self.local(moment).date()
     }
 
     /// The instant at which clocks here show a time.
-    pub fn moment(&self, local: DateTime) -> Option<Moment> {
-        local.to_zoned_datetime(self.rules.clone()).ok().map(|zoned| Moment(zoned.timestamp().as_millisecond()))
+    pub fn moment(&self, local: DateTime) -> Option<Timestamp> {
+        local.to_zoned_datetime(self.rules.clone()).ok().map(|zoned| Timestamp(zoned.timestamp().as_millisecond()))
     }
 
     /// Reads a time from a request. With no offset it is local; a date alone is the start of that day.
-    pub fn read(&self, name: &str, text: &str) -> Result<Moment> {
+    pub fn read(&self, name: &str, text: &str) -> Result<Timestamp> {
         let text = text.trim();
         text.parse().ok().or_else(|| epoch(text)).or_else(|| self.moment(text.parse().ok()?)).ok_or_else(|| {
             let shown: String = text.chars().take(60).collect();
@@ -91,10 +91,10 @@ impl Zone {
 }
 
 /// Seconds or milliseconds since 1970. The two ranges do not meet between 1973 and 5138.
-fn epoch(digits: &str) -> Option<Moment> {
+fn epoch(digits: &str) -> Option<Timestamp> {
     match digits.parse().ok()? {
-        seconds @ 100_000_000..100_000_000_000 => Some(Moment(seconds * Moment::SECOND)),
-        milliseconds @ 100_000_000_000..100_000_000_000_000 => Some(Moment(milliseconds)),
+        seconds @ 100_000_000..100_000_000_000 => Some(Timestamp(seconds * Timestamp::SECOND)),
+        milliseconds @ 100_000_000_000..100_000_000_000_000 => Some(Timestamp(milliseconds)),
         _ => None,
     }
 }

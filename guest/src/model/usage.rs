@@ -1,6 +1,6 @@
 //! What is known of how a memory has served.
 
-use super::{Moment, is_default};
+use super::{Timestamp, is_default};
 use crate::api::{Feedback, Figures};
 use serde::{Deserialize, Serialize};
 
@@ -24,11 +24,11 @@ pub struct Usage {
     #[serde(skip_serializing_if = "is_default")]
     pub wrong: u32,
     #[serde(skip_serializing_if = "is_default")]
-    pub used_at: Option<Moment>,
+    pub used_at: Option<Timestamp>,
 }
 
 impl Usage {
-    pub fn take_feedback(&mut self, feedback: Feedback, now: Moment) {
+    pub fn take_feedback(&mut self, feedback: Feedback, now: Timestamp) {
         match feedback {
             Feedback::Helpful => (self.helpful, self.wrong, self.used_at) = (self.helpful + 1, 0, Some(now)),
             Feedback::Irrelevant => self.irrelevant += 1,
@@ -36,8 +36,10 @@ impl Usage {
         }
     }
 
-    pub fn support(&mut self, said: Moment) {
-        (self.support, self.wrong, self.used_at) = (self.support + 1, 0, self.used_at.max(Some(said)));
+    pub fn support(&mut self, said: Timestamp) {
+        self.support = self.support + 1;
+        self.wrong = 0;
+        self.used_at = self.used_at.max(Some(said));
     }
 
     pub fn is_wrong(&self) -> bool {
@@ -48,7 +50,8 @@ impl Usage {
         self.used + self.support + self.helpful
     }
 
-    /// Between -1 and 1, and 0 with no evidence. What the user says counts for more than what a reply shows.
+    /// Good less bad evidence, with additive smoothing: between -1 and 1, and 0 with none.
+    /// What the user says counts for more than what a reply shows.
     pub fn utility(&self) -> f32 {
         let good = self.helpful as f32 + 0.5 * self.used as f32 + 0.3 * self.support as f32;
         let bad = self.irrelevant as f32 + 0.1 * self.shown.saturating_sub(self.used) as f32;

@@ -1,18 +1,20 @@
 //! Reviews an ending conversation. Reflections have their own records, and never appear in a recall.
 
+mod compose;
 mod conclude;
 mod relocate;
 mod review;
 
+pub use compose::draft_handoff;
 pub use conclude::conclude;
 pub use relocate::move_notes;
 pub use review::{PROMPT, asks_to_resume, by_rule, excerpt, notes, topic};
 
 use crate::Host;
 use crate::api::Result;
-use crate::govern::forget::withheld::{self, Item, Scrub};
-use crate::model::{Audience, Id, Moment, Place};
-use crate::store::{self, Transaction, Versioned, keys};
+use crate::deletion::withheld::Item;
+use crate::model::{Id, Namespace, Timestamp};
+use crate::store::{self, Versioned, keys};
 use serde::{Deserialize, Serialize};
 
 /// Per agent and audience. Whatever should outlast them reaches main memory through capture.
@@ -46,20 +48,20 @@ pub struct Insight {
 pub struct Reflection {
     pub id: Id,
     #[serde(flatten)]
-    pub place: Place,
+    pub namespace: Namespace,
     /// When the conversation began and ended.
-    pub from: Moment,
-    pub at: Moment,
+    pub from: Timestamp,
+    pub at: Timestamp,
     pub session: Option<String>,
     pub insights: Vec<Insight>,
 }
 
-/// A place's reflections, oldest first.
-pub fn read(host: &dyn Host, place: &Place) -> Result<Versioned<Vec<Reflection>>> {
-    store::get_or_default(host, &keys::reflections(place.key()))
+/// A namespace's reflections, oldest first.
+pub fn read(host: &dyn Host, namespace: &Namespace) -> Result<Versioned<Vec<Reflection>>> {
+    store::get_or_default(host, &keys::reflections(namespace.key()))
 }
 
-/// Adds a reflection to its place's list, unless it is there already or says nothing.
+/// Adds a reflection to its namespace's list, unless it is there already or says nothing.
 pub fn add(reflections: &mut Vec<Reflection>, reflection: Reflection) -> bool {
     let is_new = !reflection.insights.is_empty() && reflections.iter().all(|known| known.id != reflection.id);
     if is_new {
@@ -77,7 +79,7 @@ impl Item for Reflection {
         self.id
     }
 
-    fn at(&self) -> Moment {
+    fn at(&self) -> Timestamp {
         self.at
     }
 
@@ -88,10 +90,4 @@ impl Item for Reflection {
     fn is_empty(&self) -> bool {
         self.insights.is_empty()
     }
-}
-
-/// Applies a deletion, or its undo, to an audience's reflections.
-pub fn scrub(host: &dyn Host, transaction: &mut Transaction, audience: &Audience, scrub: Scrub) -> Result<()> {
-    let is_theirs = |reflection: &Reflection| reflection.place.audience == *audience;
-    withheld::scrub_lists(host, transaction, keys::REFLECTIONS, is_theirs, scrub)
 }

@@ -3,8 +3,8 @@
 use super::{Reflection, add, read};
 use crate::Host;
 use crate::api::Result;
-use crate::mmr::{Chain, Handoff};
-use crate::model::{Place, scope};
+use crate::handoff::{Chain, Handoff};
+use crate::model::{Namespace, scope};
 use crate::store::Transaction;
 
 /// Moves the reflections of the sessions whose names start so, or all, with their handoffs. Gives their number.
@@ -12,8 +12,8 @@ use crate::store::Transaction;
 pub fn move_notes(
     host: &dyn Host,
     transaction: &mut Transaction,
-    from: &Place,
-    to: &Place,
+    from: &Namespace,
+    to: &Namespace,
     session: Option<&str>,
 ) -> Result<u32> {
     if scope::agent_of(&to.scope).is_none() {
@@ -33,7 +33,7 @@ pub fn move_notes(
         return Ok(0);
     }
     let mut chain = Chain::read(host, to)?;
-    chain.value.0.extend(handoffs.into_iter().map(|handoff| Handoff { place: to.clone(), ..handoff }));
+    chain.value.0.extend(handoffs.into_iter().map(|handoff| Handoff { namespace: to.clone(), ..handoff }));
     for chain in [&mut source_chain, &mut chain] {
         chain.value.relink();
         transaction.save(chain);
@@ -42,7 +42,7 @@ pub fn move_notes(
     let count = moving.len() as u32;
     let mut destination = read(host, to)?;
     for reflection in moving {
-        add(&mut destination.value, Reflection { place: to.clone(), ..reflection });
+        add(&mut destination.value, Reflection { namespace: to.clone(), ..reflection });
     }
     transaction.save(&source);
     transaction.save(&destination);

@@ -2,11 +2,13 @@
 
 use super::{Insight, Kind};
 use crate::api::Result;
-use crate::capture::{self, Turn, reply};
-use crate::text::{self, Pattern, Quotable, pattern};
+use crate::language::{Quotable, statements};
+use crate::llm::reply;
+use crate::model::Turn;
+use crate::text::{self, Pattern, pattern};
 
 pub const PROMPT: &str = include_str!("review.prompt.txt");
-const MOST_PER_KIND: usize = 5;
+const MAX_PER_KIND: usize = 5;
 const INSIGHT_CHARS: usize = 240;
 /// What is reviewed of a long conversation, in characters, and of one turn.
 const EXCERPT_CHARS: usize = 16_000;
@@ -69,7 +71,7 @@ fn kind_of(sentence: &str, by_user: bool) -> Option<Kind> {
 
 /// The sentences of a turn that a review by rule would quote.
 pub fn notes(turn: &Turn) -> Vec<Turn> {
-    let notable = capture::own_sentences(&turn.text)
+    let notable = statements::own_sentences(&turn.text)
         .into_iter()
         .take(NOTED_SENTENCES)
         .filter(|sentence| kind_of(sentence, turn.by_user).is_some());
@@ -98,7 +100,7 @@ pub fn topic(turn: &Turn) -> Option<&str> {
     if !turn.by_user {
         return None;
     }
-    capture::own_sentences(&turn.text).into_iter().find(says_something)
+    statements::own_sentences(&turn.text).into_iter().find(says_something)
 }
 
 /// Fits a conversation into one model call: its opening and its end whole, and notes from the middle.
@@ -126,7 +128,7 @@ pub fn by_rule(turns: &[Turn]) -> Vec<Insight> {
     for note in turns.iter().flat_map(notes).collect::<Vec<_>>().iter().rev() {
         let Some(kind) = kind_of(&note.text, note.by_user) else { continue };
         let is_new = insights.iter().all(|known| known.quote != note.text);
-        if is_new && insights.iter().filter(|known| known.kind == kind).count() < MOST_PER_KIND {
+        if is_new && insights.iter().filter(|known| known.kind == kind).count() < MAX_PER_KIND {
             insights.push(verbatim(kind, &note.text));
         }
     }
@@ -142,15 +144,15 @@ pub fn by_model(answer: &str, turns: &[Turn]) -> Result<Vec<Insight>> {
     let object = reply::object_with(answer, &KEYS.map(|(key, _)| key))?;
     let said: Vec<_> = turns.iter().map(|turn| (turn.by_user, Quotable::new(&turn.text))).collect();
     let grounded = |kind, item| {
-        let (note, quote) = (reply::field(item, "text")?, reply::field(item, "quote")?);
+        let note = reply::field(item, "text")?;
+        let quote = reply::field(item, "quote")?;
         let mut sources = said.iter().filter(|(by_user, _)| *by_user || kind != Kind::Preference);
         let quote: String =
             sources.find_map(|(_, words)| words.support(quote, note))?.chars().take(2 * INSIGHT_CHARS).collect();
         let is_safe = !text::holds_secret(note) && !text::holds_secret(&quote);
         is_safe.then(|| Insight { kind, text: text::one_line(note, INSIGHT_CHARS), quote })
     };
-    let of_kind = |(key, kind)| {
-        reply::items(&object, key).iter().filter_map(move |item| grounded(kind, item)).take(MOST_PER_KIND)
-    };
+    let of_kind =
+        |(key, kind)| reply::items(&object, key).iter().filter_map(move |item| grounded(kind, item)).take(MAX_PER_KIND);
     Ok(KEYS.into_iter().flat_map(of_kind).collect())
 }

@@ -1,7 +1,7 @@
 //! Whichever record is damaged, recall goes on, the damage is found, and a repair loses nothing else.
 
 use crate::api::*;
-use crate::model::Moment;
+use crate::model::Timestamp;
 use crate::testing::{Rig, assistant, user, word_embedder};
 use crate::{Engine, fuzzing};
 use serde_json::json;
@@ -12,7 +12,7 @@ fn lived_in() -> Rig {
     rig.host.embedder.replace(word_embedder("words", 64));
     let line = |number| json!({"text": format!("Canoe trip {number}"), "at": if number < 8 { "2029-01-01" } else { "2031-03-01" }});
     rig.import((0..20).map(line)).unwrap();
-    rig.pass(Moment::DAY);
+    rig.pass(Timestamp::DAY);
     rig.reset(&[user("Let's go with drip lines."), assistant("The next step is pricing a valve.")]);
     let gone = rig.store("The oboe needs a reed").id;
     rig.forget(&gone, false).unwrap();
@@ -64,7 +64,7 @@ fn any_one_record_can_be_damaged_or_lost() {
         rig.host.world.now.set(original.host.world.now.get());
         let damaged = cut_short(&rig, key);
         rig.host.world.records.borrow_mut().retain(|other, _| !is_lost || other != key);
-        let everything = RecallRequest { limit: Some(50), ..crate::recall::plain_request("canoe trip") };
+        let everything = RecallRequest { limit: Some(50), ..crate::search::plain_request("canoe trip") };
         let found = rig.call(Engine::mymem_recall, &everything).unwrap_or_else(|fault| panic!("{key}: {fault:?}"));
         assert!(!found.memories.is_empty() && !rig.prompt("Which canoe trip?").context.is_empty(), "{key}");
 
@@ -74,7 +74,7 @@ fn any_one_record_can_be_damaged_or_lost() {
         assert!(is_noticed || is_lost || key == "embedder" || key.starts_with("patch/"), "{key}");
         let is_kept = rig.host.world.records.borrow().values().any(|(value, _)| *value == damaged);
         assert!(is_kept || flaws.iter().all(|flaw| flaw.is_derived), "{key}");
-        rig.pass(Moment::MINUTE);
+        rig.pass(Timestamp::MINUTE);
         rig.store("The ferry leaves at noon");
         rig.maintain();
         let left = rig.second_process().texts().iter().filter(|text| text.starts_with("Canoe")).count();

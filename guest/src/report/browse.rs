@@ -2,52 +2,53 @@
 
 use crate::access::Access;
 use crate::api::*;
-use crate::capture::Activity;
-use crate::cold::{self, archive};
-use crate::govern::lifecycle::{self, Tier};
-use crate::index::{Corpus, Row};
-use crate::jobs::Job;
-use crate::model::{Id, Link, Memory, Moment, Provenance};
+use crate::call::Call;
+use crate::cold::report;
+use crate::conversation::Activity;
+use crate::index::{Corpus, IndexCache, Row};
+use crate::lifecycle::{self, Tier};
+use crate::model::{Id, Link, Memory, Provenance, Timestamp};
+use crate::queue::Job;
 use crate::store::batch::group_of;
-use crate::store::shelf::Shelf;
-use crate::store::{self, keys};
-use crate::{Engine, govern, limits, reflect};
+use crate::store::manifest::BatchManifest;
+use crate::store::{self, audit, keys};
+use crate::{archive, limits, reconcile, reflect};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-pub fn show(engine: &mut Engine, access: &Access, request: &MemoryRequest) -> Result<Shown> {
-    let places = access.readable(None)?;
-    engine.load(&places)?;
-    let corpus = engine.corpus(&places);
+pub fn show(call: &Call, indexes: &mut IndexCache, access: &Access, request: &MemoryRequest) -> Result<Shown> {
+    let namespaces = access.readable(None)?;
+    indexes.load(&namespaces)?;
+    let corpus = indexes.corpus(&namespaces);
     let doc = corpus.resolve(&request.memory_id)?;
-    let mut versions = govern::versions(&corpus, doc)?;
-    let failure = archive::complete(&*engine.host, versions.iter_mut().map(|(_, memory)| memory))?;
+    let mut versions = reconcile::versions(&corpus, doc)?;
+    let failure = archive::complete(call.host, versions.iter_mut().map(|(_, memory)| memory))?;
     let (_, memory) = versions.iter().find(|(version, _)| *version == doc).ok_or(Fault::Conflict)?;
-    let shelf = Shelf::read(&*engine.host, memory.place.key(), group_of(doc.slot))?;
+    let manifest = BatchManifest::read(call.host, memory.namespace.key(), group_of(doc.slot))?;
     let others = versions.iter().filter(|(other, _)| *other != doc);
-    let mut changes = govern::audit::trail(&*engine.host, std::slice::from_ref(&corpus.partition(doc).place))?;
+    let mut changes = audit::trail(call.host, std::slice::from_ref(&corpus.partition(doc).namespace))?;
     let ids: BTreeSet<Id> = versions.iter().map(|(_, version)| version.id).collect();
     changes.retain(|entry| ids.contains(&entry.memory));
     let notice = memory.dates_notice();
     let shown = Shown {
-        memory: detail(&corpus, access, corpus.row(doc), memory, engine.now),
-        history: others.map(|(doc, memory)| detail(&corpus, access, corpus.row(*doc), memory, engine.now)).collect(),
-        changes: changes.iter().map(govern::audit::Entry::view).collect(),
-        temperature: shelf.temperature(doc.slot).name().into(),
+        memory: detail(&corpus, access, corpus.row(doc), memory, call.now),
+        history: others.map(|(doc, memory)| detail(&corpus, access, corpus.row(*doc), memory, call.now)).collect(),
+        changes: changes.iter().map(audit::Entry::view).collect(),
+        temperature: manifest.temperature(doc.slot).name().into(),
         notes: archive::note(failure).into_iter().collect(),
     };
-    engine.notices.extend(notice);
+    call.notify_all(notice);
     Ok(shown)
 }
 
-pub fn audit(engine: &mut Engine, access: &Access, request: &AuditRequest) -> Result<Trail> {
+pub fn audit(call: &Call, access: &Access, request: &AuditRequest) -> Result<Trail> {
     let limit = limits::count("limit", request.limit, 20, 2000)?;
-    let trail = govern::audit::trail(&*engine.host, &access.readable(request.scope.as_deref())?)?;
-    Ok(Trail { changes: trail.iter().take(limit).map(govern::audit::Entry::view).collect() })
+    let trail = audit::trail(call.host, &access.readable(request.scope.as_deref())?)?;
+    Ok(Trail { changes: trail.iter().take(limit).map(audit::Entry::view).collect() })
 }
 
 /// `readable` is all that the caller may read: a shared memory may be linked to one that they may not.
-fn detail(readable: &Corpus, access: &Access, row: &Row, memory: &Memory, now: Moment) -> Detail {
+fn detail(readable: &Corpus, access: &Access, row: &Row, memory: &Memory, now: Timestamp) -> Detail {
     let Provenance { origin, agent, session, speaker, quote } = memory.source.clone();
     let is_in_force = |id: &&Id| readable.find(**id).is_some_and(|doc| readable.row(doc).is_current());
     let links = memory.links.iter().filter(|link| readable.find(link.other(memory.id)).is_some());
@@ -59,8 +60,8 @@ fn detail(readable: &Corpus, access: &Access, row: &Row, memory: &Memory, now: M
         summary: memory.summary(),
         content: memory.text.clone(),
         category: memory.category,
-        scope: memory.place.scope.clone(),
-        audience: memory.place.audience.to_string(),
+        scope: memory.namespace.scope.clone(),
+        audience: memory.namespace.audience.to_string(),
         state: memory.state_at(now),
         tier: Tier::of(row, now).name().into(),
         layer: lifecycle::layer(row, now).into(),
@@ -87,42 +88,47 @@ fn detail(readable: &Corpus, access: &Access, row: &Row, memory: &Memory, now: M
     }
 }
 
-pub fn list(engine: &mut Engine, access: &Access, request: &ListRequest) -> Result<Listed> {
-    let (limit, offset) = (limits::count("limit", request.limit, 20, 500)?, request.offset.unwrap_or(0) as usize);
-    let (places, all_places) = (access.readable(request.scope.as_deref())?, access.readable(None)?);
-    engine.load(&all_places)?;
-    let corpus = engine.corpus(&places);
+pub fn list(call: &Call, indexes: &mut IndexCache, access: &Access, request: &ListRequest) -> Result<Listed> {
+    let limit = limits::count("limit", request.limit, 20, 500)?;
+    let offset = request.offset.unwrap_or(0) as usize;
+    let namespaces = access.readable(request.scope.as_deref())?;
+    let all_namespaces = access.readable(None)?;
+    indexes.load(&all_namespaces)?;
+    let corpus = indexes.corpus(&namespaces);
     let state = Some(request.state.unwrap_or(State::Current));
     let mut matching: Vec<_> = corpus
         .rows()
         .filter(|(_, row)| {
-            row.state_at(engine.now) == state && request.category.is_none_or(|wanted| wanted == row.category())
+            row.state_at(call.now) == state && request.category.is_none_or(|wanted| wanted == row.category())
         })
         .map(|(doc, row)| Reverse((row.at, doc)))
         .collect();
     matching.sort_unstable();
     let page: Vec<_> = matching.iter().skip(offset).take(limit).map(|Reverse((_, doc))| *doc).collect();
-    let (mut records, readable) = (corpus.memories(&page)?, engine.corpus(&all_places));
-    let notes = archive::note(archive::complete(&*engine.host, &mut records)?).into_iter().collect();
+    let mut records = corpus.memories(&page)?;
+    let readable = indexes.corpus(&all_namespaces);
+    let notes = archive::note(archive::complete(call.host, &mut records)?).into_iter().collect();
     let memories = page
         .iter()
         .zip(&records)
-        .map(|(doc, memory)| detail(&readable, access, corpus.row(*doc), memory, engine.now))
+        .map(|(doc, memory)| detail(&readable, access, corpus.row(*doc), memory, call.now))
         .collect();
     Ok(Listed { memories, total: matching.len() as u32, notes })
 }
 
-pub fn stats(engine: &mut Engine, access: &Access, request: &StatsRequest) -> Result<Statistics> {
-    let places = access.readable(request.scope.as_deref())?;
-    engine.load(&places)?;
-    let corpus = engine.corpus(&places);
-    let (mut states, mut categories, mut scopes) = ([0u32; 5], [0u32; 6], vec![0u32; corpus.partitions.len()]);
+pub fn stats(call: &Call, indexes: &mut IndexCache, access: &Access, request: &StatsRequest) -> Result<Statistics> {
+    let namespaces = access.readable(request.scope.as_deref())?;
+    indexes.load(&namespaces)?;
+    let corpus = indexes.corpus(&namespaces);
+    let mut states = [0u32; 5];
+    let mut categories = [0u32; 6];
+    let mut scopes = vec![0u32; corpus.partitions.len()];
     let mut tiers = [0u32; 3];
     for (doc, row) in corpus.rows() {
-        let state = row.state_at(engine.now);
+        let state = row.state_at(call.now);
         states[state.map_or(0, |state| state as usize)] += 1;
         if state == Some(State::Current) {
-            tiers[Tier::of(row, engine.now) as usize] += 1;
+            tiers[Tier::of(row, call.now) as usize] += 1;
             categories[row.category() as usize] += 1;
             scopes[doc.partition as usize] += 1;
         }
@@ -130,15 +136,15 @@ pub fn stats(engine: &mut Engine, access: &Access, request: &StatsRequest) -> Re
     let mut activity = BTreeMap::from([("vectors".to_owned(), corpus.embedded() as u64)]);
     let mut last_capture = None;
     if let Some(private) = access.private() {
-        let known = Activity::read(&*engine.host, &private)?.value;
-        let jobs = store::all::<Job>(&*engine.host, keys::JOBS)?;
-        let waiting = jobs.iter().filter(|job| job.value.setting.private == private).count();
+        let known = Activity::read(call.host, &private)?.value;
+        let jobs = store::all::<Job>(call.host, keys::JOBS)?;
+        let waiting = jobs.iter().filter(|job| job.value.context.private == private).count();
         activity.extend(known.counts);
         activity.insert("waiting jobs".into(), waiting as u64);
-        activity.insert("reflections".into(), reflect::read(&*engine.host, &private)?.value.len() as u64);
+        activity.insert("reflections".into(), reflect::read(call.host, &private)?.value.len() as u64);
         last_capture = known.last_capture.map(|moment| moment.to_string());
     }
-    let (temperatures, storage) = cold::report::figures(&*engine.host, &corpus, engine.now)?;
+    let (temperatures, storage) = report::figures(call.host, &corpus, call.now)?;
     Ok(Statistics {
         total: states[State::Current as usize],
         states: figures(["current", "superseded", "forgotten", "archived", "expired"], states),
@@ -146,7 +152,7 @@ pub fn stats(engine: &mut Engine, access: &Access, request: &StatsRequest) -> Re
         temperatures,
         storage,
         categories: figures(Category::ALL.map(Category::name), categories),
-        scopes: figures(corpus.partitions.iter().map(|partition| partition.place.scope.as_str()), scopes),
+        scopes: figures(corpus.partitions.iter().map(|partition| partition.namespace.scope.as_str()), scopes),
         activity: activity.into_iter().map(|(name, count)| (name, count as f64)).collect(),
         last_capture,
     })

@@ -2,29 +2,32 @@
 
 use crate::access::Access;
 use crate::api::*;
-use crate::govern::lifecycle::Tier;
-use crate::index::{Corpus, Doc, Row};
-use crate::model::{Id, Memory, Moment};
+use crate::call::Call;
+use crate::index::{Corpus, Doc, IndexCache, Row};
+use crate::lifecycle::Tier;
+use crate::limits;
+use crate::model::{Id, Memory, Timestamp};
 use crate::text::{self, Kind, Term};
-use crate::{Engine, limits};
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 /// The most records that one call reads to learn what the index cannot tell.
-const MOST_READ: usize = 2000;
+const MAX_READ: usize = 2000;
 
 /// Sorts the newest first. It is also the cursor, so a page stays put while memories come and go.
 type Position = Reverse<(i64, Doc)>;
 
-pub fn browse(engine: &mut Engine, access: &Access, request: &BrowseRequest) -> Result<Browsed> {
+pub fn browse(call: &Call, indexes: &mut IndexCache, access: &Access, request: &BrowseRequest) -> Result<Browsed> {
     let limit = limits::count("limit", request.limit, 60, 500)?;
     let query = request.query.as_deref().filter(|query| !query.trim().is_empty());
     let query = query.map(|query| limits::text("query", query, limits::QUERY_CHARS)).transpose()?;
     let before = request.before.as_deref().map(|before| access.zone.read("before", before)).transpose()?;
     let after = request.after.as_deref().map(read_cursor).transpose()?;
-    let places = access.readable(request.scope.as_deref())?;
-    engine.load(&places)?;
-    let (corpus, now, state) = (engine.corpus(&places), engine.now, request.state.unwrap_or(State::Current));
+    let namespaces = access.readable(request.scope.as_deref())?;
+    indexes.load(&namespaces)?;
+    let corpus = indexes.corpus(&namespaces);
+    let now = call.now;
+    let state = request.state.unwrap_or(State::Current);
     let conflicted = (request.conflicted == Some(true)).then(|| in_conflict(&corpus, now)).transpose()?;
     let admits = |doc: Doc, row: &Row| {
         row.state_at(now) == Some(state)
@@ -44,16 +47,16 @@ pub fn browse(engine: &mut Engine, access: &Access, request: &BrowseRequest) -> 
     Ok(Browsed { memories: cards(&corpus, &page, now)?, total, next })
 }
 
-pub fn cards(corpus: &Corpus, docs: &[Doc], now: Moment) -> Result<Vec<Card>> {
+pub fn cards(corpus: &Corpus, docs: &[Doc], now: Timestamp) -> Result<Vec<Card>> {
     Ok(docs.iter().zip(corpus.memories(docs)?).map(|(doc, memory)| card(corpus, *doc, &memory, now)).collect())
 }
 
-pub(super) fn card(corpus: &Corpus, doc: Doc, memory: &Memory, now: Moment) -> Card {
+pub fn card(corpus: &Corpus, doc: Doc, memory: &Memory, now: Timestamp) -> Card {
     Card {
         id: memory.id.to_string(),
         summary: memory.summary(),
         category: memory.category,
-        scope: memory.place.scope.clone(),
+        scope: memory.namespace.scope.clone(),
         state: memory.state_at(now),
         tier: Tier::of(corpus.row(doc), now).name().into(),
         at: memory.at.to_string(),
@@ -64,14 +67,14 @@ pub(super) fn card(corpus: &Corpus, doc: Doc, memory: &Memory, now: Moment) -> C
 }
 
 /// The memories in force that disagree with one in force.
-fn rivals<'a>(corpus: &'a Corpus, memory: &'a Memory, now: Moment) -> impl Iterator<Item = Doc> + 'a {
+fn rivals<'a>(corpus: &'a Corpus, memory: &'a Memory, now: Timestamp) -> impl Iterator<Item = Doc> + 'a {
     let in_force = move |id: &Id| corpus.find(*id).filter(|doc| corpus.row(*doc).state_at(now) == Some(State::Current));
     memory.conflicts.iter().filter_map(in_force).filter(move |_| memory.state_at(now) == State::Current)
 }
 
 /// Both sides of each open conflict.
-pub(super) fn in_conflict(corpus: &Corpus, now: Moment) -> Result<BTreeSet<Doc>> {
-    let marked = newest(positions(corpus, |_, row| row.has(Row::CONFLICTED) && row.is_current()), MOST_READ);
+pub fn in_conflict(corpus: &Corpus, now: Timestamp) -> Result<BTreeSet<Doc>> {
+    let marked = newest(positions(corpus, |_, row| row.has(Row::CONFLICTED) && row.is_current()), MAX_READ);
     let mut sides = BTreeSet::new();
     for (doc, memory) in marked.iter().zip(corpus.memories(&marked)?) {
         sides.extend(rivals(corpus, &memory, now).flat_map(|rival| [*doc, rival]));
@@ -79,11 +82,11 @@ pub(super) fn in_conflict(corpus: &Corpus, now: Moment) -> Result<BTreeSet<Doc>>
     Ok(sides)
 }
 
-pub(super) fn positions(corpus: &Corpus, admits: impl Fn(Doc, &Row) -> bool) -> Vec<Position> {
+pub fn positions(corpus: &Corpus, admits: impl Fn(Doc, &Row) -> bool) -> Vec<Position> {
     corpus.rows().filter(|(doc, row)| admits(*doc, row)).map(|(doc, row)| Reverse((row.at, doc))).collect()
 }
 
-pub(super) fn newest(mut positions: Vec<Position>, count: usize) -> Vec<Doc> {
+pub fn newest(mut positions: Vec<Position>, count: usize) -> Vec<Doc> {
     if positions.len() > count {
         positions.select_nth_unstable(count);
         positions.truncate(count);
@@ -99,7 +102,8 @@ fn search(corpus: &Corpus, query: &str, admits: impl Fn(Doc, &Row) -> bool) -> R
     found.retain(|doc| admits(*doc, corpus.row(*doc)));
     if found.is_empty() {
         // The index has whole words only, and someone who is typing has not finished theirs.
-        let (latest, letters) = (newest(positions(corpus, admits), MOST_READ), text::fold(query));
+        let latest = newest(positions(corpus, admits), MAX_READ);
+        let letters = text::fold(query);
         for (doc, memory) in latest.iter().zip(corpus.memories(&latest)?) {
             let wording = text::fold(&memory.searchable());
             found.extend(letters.split_whitespace().all(|part| wording.contains(part)).then_some(*doc));
@@ -117,12 +121,12 @@ fn holding_all(corpus: &Corpus, query: &str) -> Vec<Doc> {
         tokens.iter().filter(|token| is_telling(token.kind) || !has_telling).map(|token| token.term).collect();
     let mut found: Option<Vec<Doc>> = None;
     for term in terms {
-        let mut holders = Vec::new();
+        let mut matching_docs = Vec::new();
         corpus.postings(term, |doc, _, _| {
-            holders.extend(found.as_ref().is_none_or(|found| found.binary_search(&doc).is_ok()).then_some(doc));
+            matching_docs.extend(found.as_ref().is_none_or(|found| found.binary_search(&doc).is_ok()).then_some(doc));
         });
-        holders.sort_unstable();
-        found = Some(holders);
+        matching_docs.sort_unstable();
+        found = Some(matching_docs);
     }
     found.unwrap_or_default()
 }

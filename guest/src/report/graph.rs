@@ -3,24 +3,24 @@
 use super::cards::{card, newest, positions};
 use crate::access::Access;
 use crate::api::*;
-use crate::index::{Corpus, Doc, Marker, Row};
-use crate::model::{Id, Memory, Moment};
-use crate::{Engine, limits, text};
+use crate::call::Call;
+use crate::index::{Corpus, Doc, IndexCache, Marker, Row};
+use crate::model::{Id, Memory, Timestamp};
+use crate::{limits, text};
 use std::collections::BTreeMap;
 
-const MOST_MEMORIES: usize = 60;
+const MAX_MEMORIES: usize = 60;
 /// With no centre, or with a name at the centre, the graph starts from this many memories.
 const SEEDS: usize = 24;
 const NAMES_PER_MEMORY: usize = 8;
 const MEMORIES_PER_NAME: usize = 6;
 
-pub fn graph(engine: &mut Engine, access: &Access, request: &GraphRequest) -> Result<Graph> {
+pub fn graph(call: &Call, indexes: &mut IndexCache, access: &Access, request: &GraphRequest) -> Result<Graph> {
     let name = request.entity.as_deref().map(|name| limits::text("entity", name, limits::NAME_CHARS)).transpose()?;
-    let places = access.readable(request.scope.as_deref())?;
-    engine.load(&places)?;
-    let corpus = engine.corpus(&places);
-    let mut walk =
-        Walk { corpus: &corpus, now: engine.now, kinds: &request.kinds, reached: Vec::new(), trimmed: false };
+    let namespaces = access.readable(request.scope.as_deref())?;
+    indexes.load(&namespaces)?;
+    let corpus = indexes.corpus(&namespaces);
+    let mut walk = Walk { corpus: &corpus, now: call.now, kinds: &request.kinds, reached: Vec::new(), trimmed: false };
     let (centre, seeds, steps) = match (&request.memory_id, name) {
         (Some(_), Some(_)) => return Err(Fault::Invalid("give memoryId or entity, not both".into())),
         (Some(id), None) => {
@@ -44,7 +44,7 @@ pub fn graph(engine: &mut Engine, access: &Access, request: &GraphRequest) -> Re
 
 struct Walk<'a> {
     corpus: &'a Corpus<'a>,
-    now: Moment,
+    now: Timestamp,
     kinds: &'a [LinkKind],
     /// Nearest the centre first.
     reached: Vec<(Doc, Memory)>,
@@ -70,7 +70,7 @@ impl Walk<'_> {
 
     fn reach(&mut self, docs: impl IntoIterator<Item = Doc>) -> Result<()> {
         for doc in docs {
-            match (self.has(doc), self.reached.len() < MOST_MEMORIES) {
+            match (self.has(doc), self.reached.len() < MAX_MEMORIES) {
                 (true, _) => {}
                 (false, true) => self.reached.push((doc, self.corpus.memory(doc)?)),
                 (false, false) => self.trimmed = true,
@@ -115,14 +115,14 @@ impl Walk<'_> {
             }
         }
         // A name that only one memory has joins nothing, and would only crowd the picture.
-        entities.retain(|id, (_, holders)| {
-            let is_telling = holders.len() > 1 || holders.first() == centre.as_ref();
+        entities.retain(|id, (_, matching_docs)| {
+            let is_telling = matching_docs.len() > 1 || matching_docs.first() == centre.as_ref();
             Some(id) == centre.as_ref() || (self.follows(LinkKind::Entity) && is_telling)
         });
         let mut nodes = Vec::new();
-        for (id, (name, holders)) in entities {
+        for (id, (name, matching_docs)) in entities {
             let edge = |from| Edge { from, to: id.clone(), kind: LinkKind::Entity, weight: 1.0 };
-            edges.extend(holders.into_iter().map(edge));
+            edges.extend(matching_docs.into_iter().map(edge));
             nodes.push(EntityNode { mentions: self.mentioning(&name).count() as u32, id, name });
         }
         let memories = self.reached.iter().map(|(doc, memory)| card(self.corpus, *doc, memory, self.now)).collect();

@@ -1,17 +1,19 @@
 //! The reflections and the handoff chain of one agent and audience.
 
-use crate::Engine;
 use crate::access::Access;
 use crate::api::*;
-use crate::mmr::{self, Chain, Handoff};
+use crate::call::Call;
+use crate::handoff::{self, Chain, Handoff};
 use crate::reflect::{self, Insight, Kind, Reflection};
 
-pub fn journal(engine: &mut Engine, access: &Access, _: &StatsRequest) -> Result<Journal> {
-    let Some(place) = access.private() else { return Ok(Journal { reflections: Vec::new(), handoffs: Vec::new() }) };
-    let reflections = reflect::read(&*engine.host, &place)?.value.into_iter().rev().map(review).collect();
-    let chain = Chain::read(&*engine.host, &place)?.value.0;
+pub fn journal(call: &Call, access: &Access, _: &StatsRequest) -> Result<Journal> {
+    let Some(namespace) = access.private() else {
+        return Ok(Journal { reflections: Vec::new(), handoffs: Vec::new() });
+    };
+    let reflections = reflect::read(call.host, &namespace)?.value.into_iter().rev().map(review).collect();
+    let chain = Chain::read(call.host, &namespace)?.value.0;
     let open = |handoff: &Handoff| {
-        mmr::read(engine, access, &HandoffQuery { text: None, hash: Some(handoff.document.hash()), resume: None })
+        handoff::read(call, access, &HandoffQuery { text: None, hash: Some(handoff.document.hash()), resume: None })
     };
     Ok(Journal { reflections, handoffs: chain.iter().rev().map(open).collect::<Result<_>>()? })
 }

@@ -7,6 +7,7 @@ mod graph;
 mod journal;
 mod losses;
 mod overview;
+mod prompts;
 
 pub use browse::{audit, list, show, stats};
 pub use cards::{browse, cards};
@@ -14,3 +15,4 @@ pub use doctor::doctor;
 pub use graph::graph;
 pub use journal::journal;
 pub use overview::{directory, overview};
+pub use prompts::prompts;

@@ -6,7 +6,7 @@ use super::frame::{self, Algorithm};
 use super::keys;
 use crate::Host;
 use crate::api::{Entry, Result, Value};
-use crate::model::{PlaceKey, serde_as_text};
+use crate::model::{NamespaceKey, serde_as_text};
 use memchr::memchr_iter;
 use std::fmt;
 use std::str::FromStr;
@@ -82,8 +82,8 @@ pub struct Batch {
 
 impl Batch {
     /// The records of a group's batches, still packed.
-    pub fn entries(host: &dyn Host, place: PlaceKey, group: u32) -> Result<Vec<Entry>> {
-        super::scan_prefix(host, &keys::batches(place, group))
+    pub fn entries(host: &dyn Host, namespace: NamespaceKey, group: u32) -> Result<Vec<Entry>> {
+        super::scan_prefix(host, &keys::batches(namespace, group))
     }
 
     /// The group and the slots that a batch's key names.
@@ -104,8 +104,8 @@ impl Batch {
         Ok(Self { group, slots, algorithm, content })
     }
 
-    pub fn key(&self, place: PlaceKey) -> String {
-        format!("{}{}", keys::batches(place, self.group), self.slots)
+    pub fn key(&self, namespace: NamespaceKey) -> String {
+        format!("{}{}", keys::batches(namespace, self.group), self.slots)
     }
 
     pub fn records(&self) -> impl Iterator<Item = (u32, &str)> {

@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 use std::io::{Read, Write};
 
 /// The most that a frame may hold. Ours hold half of it at most.
-pub const MOST_BYTES: usize = 1 << 20;
+pub const MAX_BYTES: usize = 1 << 20;
 /// What the `zstd` program uses up to level 19.
-const LARGEST_WINDOW: u64 = 8 << 20;
+const MAX_WINDOW_BYTES: u64 = 8 << 20;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -46,7 +46,7 @@ pub fn unpack(frame: &[u8]) -> Result<(Algorithm, String), String> {
 
 fn unpack_zstd(frame: &[u8]) -> Result<Vec<u8>, String> {
     let mut decoder =
-        StreamingDecoder::new_with_max_window_size(frame, LARGEST_WINDOW).map_err(|error| error.to_string())?;
+        StreamingDecoder::new_with_max_window_size(frame, MAX_WINDOW_BYTES).map_err(|error| error.to_string())?;
     let content = read_bounded(&mut decoder, frame.len())?;
     let decoder = decoder.into_frame_decoder();
     match decoder.get_checksum_from_data() {
@@ -56,10 +56,10 @@ fn unpack_zstd(frame: &[u8]) -> Result<Vec<u8>, String> {
 }
 
 fn read_bounded(decoder: impl Read, packed_bytes: usize) -> Result<Vec<u8>, String> {
-    let mut content = Vec::with_capacity(packed_bytes.saturating_mul(4).min(MOST_BYTES));
-    match decoder.take(MOST_BYTES as u64 + 1).read_to_end(&mut content) {
-        Ok(..=MOST_BYTES) => Ok(content),
-        Ok(_) => Err(format!("it unpacks to more than the limit of {} MiB", MOST_BYTES >> 20)),
+    let mut content = Vec::with_capacity(packed_bytes.saturating_mul(4).min(MAX_BYTES));
+    match decoder.take(MAX_BYTES as u64 + 1).read_to_end(&mut content) {
+        Ok(..=MAX_BYTES) => Ok(content),
+        Ok(_) => Err(format!("it unpacks to more than the limit of {} MiB", MAX_BYTES >> 20)),
         Err(error) => Err(error.to_string()),
     }
 }
@@ -85,7 +85,7 @@ mod tests {
     #[test]
     fn a_frame_past_the_limit_is_refused() {
         for algorithm in [Algorithm::Lz4, Algorithm::Zstd] {
-            let cause = unpack(&pack(algorithm, &"a".repeat(MOST_BYTES + 1))).unwrap_err();
+            let cause = unpack(&pack(algorithm, &"a".repeat(MAX_BYTES + 1))).unwrap_err();
             assert!(cause.contains("limit of 1 MiB"), "{cause}");
         }
     }

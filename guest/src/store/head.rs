@@ -1,10 +1,10 @@
-//! The record that every commit to a place rewrites, so that writers to one place take turns.
+//! The record that every commit to a namespace rewrites, so that writers to one namespace take turns.
 
 use super::batch::{Batch, group_of};
-use super::{Versioned, keys};
+use super::{Versioned, audit, keys};
 use crate::Host;
 use crate::api::{Fault, Level, Result};
-use crate::model::{Id, Moment, Place, PlaceKey, is_default};
+use crate::model::{Id, Namespace, NamespaceKey, Timestamp, is_default};
 use serde::{Deserialize, Serialize};
 
 /// Slots per index segment, which bounds the work of loading or saving one.
@@ -14,7 +14,7 @@ pub const SEGMENT_SLOTS: u32 = if cfg!(any(test, fuzzing)) { 16 } else { 2048 };
 #[serde(rename_all = "camelCase")]
 pub struct Head {
     #[serde(flatten)]
-    pub place: Place,
+    pub namespace: Namespace,
     /// Each version of a memory takes the next slot. A slot is never used again.
     pub slots: u32,
     /// For each segment, how many of its slots the snapshot covers.
@@ -28,46 +28,46 @@ pub struct Head {
     /// Slots below this have been curated.
     pub curated: u32,
     /// When the latest memory that needs curating came.
-    pub grew: Moment,
+    pub grew: Timestamp,
     /// How many changes have gone into the audit trail.
     pub audited: u32,
     /// When its memories were last held against the temperatures and the retention rules.
     #[serde(default)]
-    pub cooled: Moment,
+    pub cooled: Timestamp,
     /// What the memories of a guest or a group count for against their storage budget.
     #[serde(default, skip_serializing_if = "is_default")]
     pub bytes: u64,
 }
 
 impl Head {
-    pub fn new(place: Place) -> Self {
+    pub fn new(namespace: Namespace) -> Self {
         Self {
-            place,
+            namespace,
             slots: 0,
             saved: Vec::new(),
             patches: 0,
             space: Id(0),
             embedded: 0,
             curated: 0,
-            grew: Moment(0),
+            grew: Timestamp(0),
             audited: 0,
-            cooled: Moment(0),
+            cooled: Timestamp(0),
             bytes: 0,
         }
     }
 
-    /// A place's head as it is stored, and why it cannot be relied on, if so. One that counted too few slots would
+    /// A namespace's head as it is stored, and why it cannot be relied on, if so. One that counted too few slots would
     /// have the next memory overwrite another.
-    pub fn examine(host: &dyn Host, place: PlaceKey) -> Result<(Versioned<Option<Self>>, Option<String>)> {
-        let key = keys::head(place);
+    pub fn examine(host: &dyn Host, namespace: NamespaceKey) -> Result<(Versioned<Option<Self>>, Option<String>)> {
+        let key = keys::head(namespace);
         let read = || Ok::<_, Fault>(host.get(std::slice::from_ref(&key))?.pop().flatten());
         let entry = read()?;
         let head = entry.as_ref().map(|entry| super::parse::<Self>(&entry.value));
         let cause = match &head {
             Some(Err(cause)) => Some(cause.as_str()),
-            Some(Ok(head)) if !head.is_sound(place) => Some("its parts do not fit each other"),
-            Some(Ok(head)) => is_taken_from(host, place, head.slots)?.then_some("it counts too few memories"),
-            None => is_taken_from(host, place, 0)?.then_some("it is missing"),
+            Some(Ok(head)) if !head.is_sound(namespace) => Some("its parts do not fit each other"),
+            Some(Ok(head)) => is_taken_from(host, namespace, head.slots)?.then_some("it counts too few memories"),
+            None => is_taken_from(host, namespace, 0)?.then_some("it is missing"),
         };
         let cause = cause.map(str::to_owned);
         if cause.is_some() && read()? != entry {
@@ -80,31 +80,31 @@ impl Head {
     }
 
     /// None if it is missing or damaged.
-    pub fn read(host: &dyn Host, place: PlaceKey) -> Result<Option<Self>> {
-        Ok(super::get(host, &keys::head(place))?.value)
+    pub fn read(host: &dyn Host, namespace: NamespaceKey) -> Result<Option<Self>> {
+        Ok(super::get(host, &keys::head(namespace))?.value)
     }
 
     /// For a reader, who can do with a head that is made from the records.
-    pub fn read_or_recover(host: &dyn Host, place: &Place) -> Result<Self> {
-        match Self::examine(host, place.key())? {
-            (stored, None) => Ok(stored.value.unwrap_or_else(|| Self::new(place.clone()))),
+    pub fn read_or_recover(host: &dyn Host, namespace: &Namespace) -> Result<Self> {
+        match Self::examine(host, namespace.key())? {
+            (stored, None) => Ok(stored.value.unwrap_or_else(|| Self::new(namespace.clone()))),
             (stored, Some(cause)) => {
                 host.log(Level::Warn, super::damaged(&stored.key, &cause).cause());
-                Self::recover(host, place.clone())
+                Self::recover(host, namespace.clone())
             }
         }
     }
 
-    pub fn recover(host: &dyn Host, place: Place) -> Result<Self> {
-        let (slots, trail) =
-            (slots_taken(host, place.key())?, crate::govern::audit::trail(host, std::slice::from_ref(&place))?);
+    pub fn recover(host: &dyn Host, namespace: Namespace) -> Result<Self> {
+        let slots = slots_taken(host, namespace.key())?;
+        let trail = audit::trail(host, std::slice::from_ref(&namespace))?;
         let audited = trail.iter().map(|entry| entry.number + 1).max().unwrap_or(0);
-        Ok(Self { slots, curated: slots, audited, ..Self::new(place) })
+        Ok(Self { slots, curated: slots, audited, ..Self::new(namespace) })
     }
 
-    fn is_sound(&self, place: PlaceKey) -> bool {
+    fn is_sound(&self, namespace: NamespaceKey) -> bool {
         let room = |segment: u32| self.slots.saturating_sub(segment.saturating_mul(SEGMENT_SLOTS)).min(SEGMENT_SLOTS);
-        self.place.key() == place
+        self.namespace.key() == namespace
             && self.embedded <= self.slots
             && (0..).zip(&self.saved).all(|(segment, saved)| *saved <= room(segment))
     }
@@ -135,23 +135,24 @@ impl Head {
     }
 }
 
-/// One more than the last slot of a place that has a record.
-pub fn slots_taken(host: &dyn Host, place: PlaceKey) -> Result<u32> {
-    let (mut low, mut high) = (0, u32::MAX);
+/// One more than the last slot of a namespace that has a record, by binary search.
+pub fn slots_taken(host: &dyn Host, namespace: NamespaceKey) -> Result<u32> {
+    let mut low = 0;
+    let mut high = u32::MAX;
     while low < high {
         let middle = low.midpoint(high);
-        if is_taken_from(host, place, middle)? { low = middle + 1 } else { high = middle }
+        if is_taken_from(host, namespace, middle)? { low = middle + 1 } else { high = middle }
     }
-    let batches = Batch::entries(host, place, group_of(low.saturating_sub(1)))?;
+    let batches = Batch::entries(host, namespace, group_of(low.saturating_sub(1)))?;
     let packed =
         batches.iter().filter_map(|batch| Batch::named_by(&batch.key)).flat_map(|(group, slots)| slots.in_group(group));
     Ok(packed.fold(low, |taken, slot| taken.max(slot + 1)))
 }
 
 /// Whether a plain record or a batch's group starts at a slot, or after it.
-fn is_taken_from(host: &dyn Host, place: PlaceKey, slot: u32) -> Result<bool> {
-    let has = |key: fn(PlaceKey, u32) -> String| {
-        Ok::<_, Fault>(!host.scan(&key(place, slot), &key(place, u32::MAX), 1)?.is_empty())
+fn is_taken_from(host: &dyn Host, namespace: NamespaceKey, slot: u32) -> Result<bool> {
+    let has = |key: fn(NamespaceKey, u32) -> String| {
+        Ok::<_, Fault>(!host.scan(&key(namespace, slot), &key(namespace, u32::MAX), 1)?.is_empty())
     };
     Ok(has(keys::memory)? || has(keys::batches)?)
 }

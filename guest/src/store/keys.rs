@@ -1,6 +1,6 @@
 //! Every record key. They hold numbers and hashes, never user text.
 
-use crate::model::{Audience, Id, Moment, PlaceKey};
+use crate::model::{Audience, Id, NamespaceKey, Timestamp};
 
 pub const FORMAT: &str = "format";
 pub const EMBEDDER: &str = "embedder";
@@ -19,44 +19,44 @@ pub const CONVERSATIONS: &str = "conversation/";
 pub const WITHHELD: &str = "withheld/";
 pub const ACTIVITY: &str = "activity/";
 
-pub fn head(place: PlaceKey) -> String {
-    format!("{HEADS}{place}")
+pub fn head(namespace: NamespaceKey) -> String {
+    format!("{HEADS}{namespace}")
 }
 
-pub fn memory(place: PlaceKey, slot: u32) -> String {
-    format!("{MEMORIES}{place}/{slot:08x}")
+pub fn memory(namespace: NamespaceKey, slot: u32) -> String {
+    format!("{MEMORIES}{namespace}/{slot:08x}")
 }
 
-pub fn vector(place: PlaceKey, slot: u32) -> String {
-    format!("vector/{place}/{slot:08x}")
+pub fn vector(namespace: NamespaceKey, slot: u32) -> String {
+    format!("vector/{namespace}/{slot:08x}")
 }
 
 /// Marks a slot that changed after its segment's snapshot was saved.
-pub fn patch(place: PlaceKey, slot: u32) -> String {
-    format!("patch/{place}/{slot:08x}")
+pub fn patch(namespace: NamespaceKey, slot: u32) -> String {
+    format!("patch/{namespace}/{slot:08x}")
 }
 
 /// The prefix of the batches of the group that starts at a slot.
-pub fn batches(place: PlaceKey, group: u32) -> String {
-    format!("{BATCHES}{place}/{group:08x}/")
+pub fn batches(namespace: NamespaceKey, group: u32) -> String {
+    format!("{BATCHES}{namespace}/{group:08x}/")
 }
 
-pub fn shelf(place: PlaceKey, group: u32) -> String {
-    format!("shelf/{place}/{group:08x}")
+pub fn manifest(namespace: NamespaceKey, group: u32) -> String {
+    format!("shelf/{namespace}/{group:08x}")
 }
 
 /// Names a group's folder in the archive.
-pub fn folder(place: PlaceKey, group: u32) -> String {
-    format!("archive/{place}/{group:08x}")
+pub fn folder(namespace: NamespaceKey, group: u32) -> String {
+    format!("archive/{namespace}/{group:08x}")
 }
 
-pub fn purge(place: PlaceKey, group: u32) -> String {
-    format!("{PURGES}{place}/{group:08x}")
+pub fn purge(namespace: NamespaceKey, group: u32) -> String {
+    format!("{PURGES}{namespace}/{group:08x}")
 }
 
 /// The prefix of a snapshot's chunks.
-pub fn snapshot(place: PlaceKey, segment: usize) -> String {
-    format!("snapshot/{place}/{segment:06x}/")
+pub fn snapshot(namespace: NamespaceKey, segment: usize) -> String {
+    format!("snapshot/{namespace}/{segment:06x}/")
 }
 
 /// The prefix of the conversations that different audiences hold in one session.
@@ -64,12 +64,12 @@ pub fn session(session: Id) -> String {
     format!("{CONVERSATIONS}{session}/")
 }
 
-pub fn conversation(session: Id, place: PlaceKey) -> String {
-    format!("{CONVERSATIONS}{session}/{place}")
+pub fn conversation(session: Id, namespace: NamespaceKey) -> String {
+    format!("{CONVERSATIONS}{session}/{namespace}")
 }
 
 /// A conversation's jobs sort in the order in which they were made.
-pub fn job(conversation: Id, made: Moment, number: u64) -> String {
+pub fn job(conversation: Id, made: Timestamp, number: u64) -> String {
     format!("{JOBS}{conversation}/{:012x}{number:08x}", made.0)
 }
 
@@ -77,38 +77,38 @@ pub fn lease(work: Id) -> String {
     format!("{LEASES}{work}")
 }
 
-pub fn reflections(place: PlaceKey) -> String {
-    format!("{REFLECTIONS}{place}")
+pub fn reflections(namespace: NamespaceKey) -> String {
+    format!("{REFLECTIONS}{namespace}")
 }
 
-pub fn handoffs(place: PlaceKey) -> String {
-    format!("{HANDOFFS}{place}")
+pub fn handoffs(namespace: NamespaceKey) -> String {
+    format!("{HANDOFFS}{namespace}")
 }
 
-pub fn prompts(place: PlaceKey) -> String {
-    format!("prompts/{place}")
+pub fn prompts(namespace: NamespaceKey) -> String {
+    format!("prompts/{namespace}")
 }
 
 /// What a project knows of its team's file.
-pub fn team(place: PlaceKey) -> String {
-    format!("team/{place}")
+pub fn team(namespace: NamespaceKey) -> String {
+    format!("team/{namespace}")
 }
 
-pub fn scenes(place: PlaceKey) -> String {
-    format!("scenes/{place}")
+pub fn scenes(namespace: NamespaceKey) -> String {
+    format!("scenes/{namespace}")
 }
 
-/// The prefix of a place's audit trail.
-pub fn audit(place: PlaceKey) -> String {
-    format!("audit/{place}/")
+/// The prefix of a namespace's audit trail.
+pub fn audit(namespace: NamespaceKey) -> String {
+    format!("audit/{namespace}/")
 }
 
 pub fn paused(audience: &Audience) -> String {
     format!("paused/{}", audience.key())
 }
 
-pub fn activity(place: PlaceKey) -> String {
-    format!("{ACTIVITY}{place}")
+pub fn activity(namespace: NamespaceKey) -> String {
+    format!("{ACTIVITY}{namespace}")
 }
 
 /// The fingerprints of what an audience asked to forget.
@@ -140,17 +140,17 @@ pub fn damaged(id: Id) -> String {
     format!("{DAMAGED}{id}/")
 }
 
-/// The place and segment of a snapshot's chunk.
-pub fn parse_snapshot(key: &str) -> Option<(PlaceKey, usize)> {
-    let (_, place, segment) = parse_slot(key.rsplit_once('/')?.0).filter(|(family, ..)| *family == "snapshot")?;
-    Some((place, segment as usize))
+/// The namespace and segment of a snapshot's chunk.
+pub fn parse_snapshot(key: &str) -> Option<(NamespaceKey, usize)> {
+    let (_, namespace, segment) = parse_slot(key.rsplit_once('/')?.0).filter(|(family, ..)| *family == "snapshot")?;
+    Some((namespace, segment as usize))
 }
 
-/// The family, place and slot of a key made by [`memory`], [`vector`], [`patch`] or [`shelf`].
-pub fn parse_slot(key: &str) -> Option<(&str, PlaceKey, u32)> {
+/// The family, namespace and slot of a key made by [`memory`], [`vector`], [`patch`] or [`manifest`].
+pub fn parse_slot(key: &str) -> Option<(&str, NamespaceKey, u32)> {
     let (family, rest) = key.split_once('/')?;
-    let (place, slot) = rest.split_once('/')?;
-    Some((family, place.parse().ok()?, u32::from_str_radix(slot, 16).ok()?))
+    let (namespace, slot) = rest.split_once('/')?;
+    Some((family, namespace.parse().ok()?, u32::from_str_radix(slot, 16).ok()?))
 }
 
 /// Sorts after every key with this prefix.
@@ -161,4 +161,8 @@ pub fn end_of(prefix: &str) -> String {
 /// Sorts after this key, and before the next.
 pub fn just_after(key: &str) -> String {
     format!("{key} ")
+}
+
+pub fn family(key: &str) -> &str {
+    key.split('/').next().unwrap_or_default()
 }

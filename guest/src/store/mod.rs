@@ -1,15 +1,18 @@
 //! How memories and their bookkeeping are laid out as records. `docs/storage.md` lists the keys.
 
+pub mod audit;
 pub mod batch;
+mod export_line;
 pub mod frame;
 mod head;
 pub mod keys;
+pub mod manifest;
 pub mod records;
-pub mod shelf;
 mod transaction;
 
+pub use export_line::line;
 pub use head::{Head, SEGMENT_SLOTS, slots_taken};
-pub use transaction::Transaction;
+pub use transaction::{Baseline, Transaction};
 
 use crate::Host;
 use crate::api::{Entry, Fault, Level, Result, Value};
@@ -58,11 +61,6 @@ pub fn stamp(transaction: &mut Transaction) {
 
 pub fn damaged(key: &str, cause: &str) -> Fault {
     Fault::Storage(format!("record {key} is damaged: {cause}; run `mymem doctor --repair`"))
-}
-
-/// The key in a fault that [`damaged`] made.
-pub fn damaged_key(fault: &Fault) -> Option<&str> {
-    Some(fault.cause().strip_prefix("record ")?.split_once(" is damaged")?.0)
 }
 
 /// The error quotes nothing of the value.

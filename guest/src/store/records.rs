@@ -4,12 +4,12 @@ use super::batch::{Batch, group_of};
 use super::keys;
 use crate::Host;
 use crate::api::{Entry, Result, Value};
-use crate::model::PlaceKey;
+use crate::model::NamespaceKey;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 /// Each memory's record as if it were plain, or None if it was erased.
-pub fn read(host: &dyn Host, wanted: &[(PlaceKey, u32)]) -> Result<Vec<Option<Entry>>> {
+pub fn read(host: &dyn Host, wanted: &[(NamespaceKey, u32)]) -> Result<Vec<Option<Entry>>> {
     let mut found = vec![None; wanted.len()];
     add_plain(host, wanted, &mut found)?;
     read_packed(host, wanted, found)
@@ -18,7 +18,7 @@ pub fn read(host: &dyn Host, wanted: &[(PlaceKey, u32)]) -> Result<Vec<Option<En
 /// Completes a look for plain records.
 fn read_packed(
     host: &dyn Host,
-    wanted: &[(PlaceKey, u32)],
+    wanted: &[(NamespaceKey, u32)],
     mut found: Vec<Option<Entry>>,
 ) -> Result<Vec<Option<Entry>>> {
     add_packed(host, wanted, &mut found)?;
@@ -27,24 +27,24 @@ fn read_packed(
     add_packed(host, wanted, &mut found).map(|()| found)
 }
 
-fn add_plain(host: &dyn Host, wanted: &[(PlaceKey, u32)], found: &mut [Option<Entry>]) -> Result<()> {
+fn add_plain(host: &dyn Host, wanted: &[(NamespaceKey, u32)], found: &mut [Option<Entry>]) -> Result<()> {
     let missing = wanted.iter().zip(found).filter(|(_, found)| found.is_none());
     let (keys, missing): (Vec<_>, Vec<_>) =
-        missing.map(|((place, slot), it)| (keys::memory(*place, *slot), it)).unzip();
+        missing.map(|((namespace, slot), it)| (keys::memory(*namespace, *slot), it)).unzip();
     if !keys.is_empty() {
         missing.into_iter().zip(host.get(&keys)?).for_each(|(found, entry)| *found = entry);
     }
     Ok(())
 }
 
-fn add_packed(host: &dyn Host, wanted: &[(PlaceKey, u32)], found: &mut [Option<Entry>]) -> Result<()> {
-    let mut groups: BTreeMap<(PlaceKey, u32), Vec<usize>> = BTreeMap::new();
-    for (index, (place, slot)) in wanted.iter().enumerate().filter(|(index, _)| found[*index].is_none()) {
-        groups.entry((*place, group_of(*slot))).or_default().push(index);
+fn add_packed(host: &dyn Host, wanted: &[(NamespaceKey, u32)], found: &mut [Option<Entry>]) -> Result<()> {
+    let mut groups: BTreeMap<(NamespaceKey, u32), Vec<usize>> = BTreeMap::new();
+    for (index, (namespace, slot)) in wanted.iter().enumerate().filter(|(index, _)| found[*index].is_none()) {
+        groups.entry((*namespace, group_of(*slot))).or_default().push(index);
     }
-    for ((place, group), indexes) in groups {
+    for ((namespace, group), indexes) in groups {
         let slots: Vec<u32> = indexes.iter().map(|index| wanted[*index].1).collect();
-        let unpacked = unpack(host, place, group, &slots)?;
+        let unpacked = unpack(host, namespace, group, &slots)?;
         indexes.into_iter().for_each(|index| found[index] = unpacked.get(&wanted[index].1).cloned());
     }
     Ok(())
@@ -54,7 +54,7 @@ fn add_packed(host: &dyn Host, wanted: &[(PlaceKey, u32)], found: &mut [Option<E
 pub fn get(host: &dyn Host, wanted: &[String]) -> Result<Vec<Option<Entry>>> {
     let mut found = host.get(wanted)?;
     let missing = wanted.iter().enumerate().filter_map(|(index, key)| match keys::parse_slot(key) {
-        Some(("memory", place, slot)) if found[index].is_none() => Some((index, (place, slot))),
+        Some(("memory", namespace, slot)) if found[index].is_none() => Some((index, (namespace, slot))),
         _ => None,
     });
     let (indexes, slots): (Vec<usize>, Vec<_>) = missing.unzip();
@@ -64,45 +64,51 @@ pub fn get(host: &dyn Host, wanted: &[String]) -> Result<Vec<Option<Entry>>> {
 }
 
 /// The records of some slots that are not erased, in order. Only those below `taken` can be in a batch.
-pub fn read_range(host: &dyn Host, place: PlaceKey, slots: Range<u32>, taken: u32) -> Result<BTreeMap<u32, Entry>> {
+pub fn read_range(
+    host: &dyn Host,
+    namespace: NamespaceKey,
+    slots: Range<u32>,
+    taken: u32,
+) -> Result<BTreeMap<u32, Entry>> {
     let mut found = BTreeMap::new();
-    super::each_in_range(host, keys::memory(place, slots.start), &keys::memory(place, slots.end), |entry| {
+    super::each_in_range(host, keys::memory(namespace, slots.start), &keys::memory(namespace, slots.end), |entry| {
         found.extend(keys::parse_slot(&entry.key).map(|(.., slot)| slot).map(|slot| (slot, entry)));
     })?;
     let missing = (slots.start..slots.end.min(taken)).filter(|slot| !found.contains_key(slot));
-    let missing: Vec<_> = missing.map(|slot| (place, slot)).collect();
+    let missing: Vec<_> = missing.map(|slot| (namespace, slot)).collect();
     let packed = read_packed(host, &missing, vec![None; missing.len()])?;
     found.extend(missing.iter().zip(packed).filter_map(|((_, slot), entry)| Some((*slot, entry?))));
     Ok(found)
 }
 
-/// The first group that holds a record, in any place, from one that starts at a slot on. It trusts no head.
-pub fn next_group(host: &dyn Host, place: PlaceKey, slot: u32) -> Result<Option<(PlaceKey, u32)>> {
+/// The first group that holds a record, in any namespace, from one that starts at a slot on. It trusts no head.
+pub fn next_group(host: &dyn Host, namespace: NamespaceKey, slot: u32) -> Result<Option<(NamespaceKey, u32)>> {
     let first =
         |start: String, family: &str| Ok(host.scan(&start, &keys::end_of(family), 1)?.pop().map(|entry| entry.key));
-    let (plain, packed): (Result<_>, Result<_>) =
-        (first(keys::memory(place, slot), keys::MEMORIES), first(keys::batches(place, slot), keys::BATCHES));
+    let plain: Result<_> = first(keys::memory(namespace, slot), keys::MEMORIES);
+    let packed: Result<_> = first(keys::batches(namespace, slot), keys::BATCHES);
     let group = |key: String| {
         let slot_key = key.splitn(4, '/').take(3).collect::<Vec<_>>().join("/");
-        let (_, place, slot) =
+        let (_, namespace, slot) =
             keys::parse_slot(&slot_key).ok_or_else(|| super::damaged(&key, "its key names no slot"))?;
-        Ok((place, group_of(slot)))
+        Ok((namespace, group_of(slot)))
     };
     Ok([plain?, packed?].into_iter().flatten().map(group).collect::<Result<Vec<_>>>()?.into_iter().min())
 }
 
 /// A damaged batch stands in for each of its records, which then fail to decode under its key.
-fn unpack(host: &dyn Host, place: PlaceKey, group: u32, slots: &[u32]) -> Result<BTreeMap<u32, Entry>> {
+fn unpack(host: &dyn Host, namespace: NamespaceKey, group: u32, slots: &[u32]) -> Result<BTreeMap<u32, Entry>> {
     let mut found = BTreeMap::new();
-    for entry in Batch::entries(host, place, group)? {
+    for entry in Batch::entries(host, namespace, group)? {
         let is_held = |slot: &&u32| Batch::named_by(&entry.key).is_some_and(|(_, held)| held.has(**slot));
-        let (held, version): (Vec<u32>, _) = (slots.iter().filter(is_held).copied().collect(), entry.version);
+        let held: Vec<u32> = slots.iter().filter(is_held).copied().collect();
+        let version = entry.version;
         if held.is_empty() {
             continue;
         }
         match Batch::from_entry(&entry) {
             Ok(batch) => found.extend(batch.records().filter(|(slot, _)| held.contains(slot)).map(|(slot, record)| {
-                (slot, Entry { key: keys::memory(place, slot), value: Value::Text(record.to_owned()), version })
+                (slot, Entry { key: keys::memory(namespace, slot), value: Value::Text(record.to_owned()), version })
             })),
             Err(_) => {
                 let damaged = Entry { key: entry.key, value: Value::Bytes(Vec::new()), version };

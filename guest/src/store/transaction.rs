@@ -1,47 +1,53 @@
 //! Gathers a call's writes into its one commit.
 
 use super::batch::{Batch, Slots, group_of};
-use super::shelf::Shelf;
+use super::manifest::BatchManifest;
 use super::{FORMAT_VERSION, Format, Head, SEGMENT_SLOTS, Versioned, keys};
 use crate::api::{Expectation, Fault, Result, Value, Write};
-use crate::index::Vector;
-use crate::model::{Audience, Id, Memory, Moment, Origin, Place, PlaceKey};
-use crate::{Engine, Host, store};
+use crate::model::{Audience, Memory, Namespace, NamespaceKey, Origin, Timestamp};
+use crate::{Host, store};
 use serde::Serialize;
 use std::cell::Cell;
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-pub struct Transaction {
-    host: Rc<dyn Host>,
+/// The state of the store that a call's conclusions rest on.
+#[derive(Clone)]
+pub struct Baseline {
+    pub host: Rc<dyn Host>,
     /// The last change that the indexes have seen.
-    seen: u64,
-    own_changes: Rc<Cell<u64>>,
-    stamped: bool,
-    now: Moment,
+    pub sequence: u64,
+    /// Whether the store has its format record yet.
+    pub is_stamped: bool,
+    /// Counts the writes of this instance, to tell them from those of others in the change feed.
+    pub own_changes: Rc<Cell<u64>>,
+}
+
+/// Writes that land together or not at all, by optimistic concurrency control.
+pub struct Transaction {
+    baseline: Baseline,
+    now: Timestamp,
     guest_bytes: u64,
-    heads: BTreeMap<PlaceKey, Head>,
+    heads: BTreeMap<NamespaceKey, Head>,
     /// As they were read, and as they are to be.
-    shelves: BTreeMap<String, (Shelf, Shelf)>,
+    manifests: BTreeMap<String, (BatchManifest, BatchManifest)>,
     expect: BTreeMap<String, u64>,
     writes: BTreeMap<String, Option<Value>>,
     /// The segments whose snapshots an erase has removed.
-    erased_segments: BTreeSet<(PlaceKey, usize)>,
+    erased_segments: BTreeSet<(NamespaceKey, usize)>,
     erase: bool,
 }
 
 impl Transaction {
-    pub fn new(engine: &Engine) -> Self {
+    /// `guest_bytes` is the storage budget of each guest and group.
+    pub fn new(baseline: Baseline, now: Timestamp, guest_bytes: u64) -> Self {
         Self {
-            host: Rc::clone(&engine.host),
-            seen: engine.library.sequence(),
-            own_changes: Rc::clone(&engine.library.own_changes),
-            stamped: engine.library.is_stamped(),
-            now: engine.now,
-            guest_bytes: engine.config.guests.storage_bytes,
+            baseline,
+            now,
+            guest_bytes,
             heads: BTreeMap::new(),
-            shelves: BTreeMap::new(),
+            manifests: BTreeMap::new(),
             expect: BTreeMap::new(),
             writes: BTreeMap::new(),
             erased_segments: BTreeSet::new(),
@@ -87,63 +93,63 @@ impl Transaction {
         self.erase = true;
     }
 
-    /// A place's head. The commit loses if anyone else writes there after the indexes caught up,
+    /// A namespace's head. The commit loses if anyone else writes there after the indexes caught up,
     /// so whatever this call concluded from them still holds when it lands.
-    pub fn head(&mut self, place: &Place) -> Result<&mut Head> {
-        let key = place.key();
+    pub fn head(&mut self, namespace: &Namespace) -> Result<&mut Head> {
+        let key = namespace.key();
         let vacant = match self.heads.entry(key) {
             Entry::Occupied(head) => return Ok(head.into_mut()),
             Entry::Vacant(vacant) => vacant,
         };
-        let (read, damage) = Head::examine(&*self.host, key)?;
+        let (read, damage) = Head::examine(&*self.baseline.host, key)?;
         if let Some(cause) = damage {
             return Err(store::damaged(&read.key, &cause));
         }
-        if read.version > self.seen {
+        if read.version > self.baseline.sequence {
             return Err(Fault::Conflict);
         }
         self.expect.insert(read.key, read.version);
-        Ok(vacant.insert(read.value.unwrap_or_else(|| Head { cooled: self.now, ..Head::new(place.clone()) })))
+        Ok(vacant.insert(read.value.unwrap_or_else(|| Head { cooled: self.now, ..Head::new(namespace.clone()) })))
     }
 
-    /// The shelf of a slot's group, to be written back if it changes. The head guards it.
-    pub fn shelf(&mut self, place: &Place, slot: u32) -> Result<&mut Shelf> {
-        self.head(place)?;
-        Ok(match self.shelves.entry(keys::shelf(place.key(), group_of(slot))) {
-            Entry::Occupied(shelves) => &mut shelves.into_mut().1,
+    /// The manifest of a slot's group, to be written back if it changes. The head guards it.
+    pub fn manifest(&mut self, namespace: &Namespace, slot: u32) -> Result<&mut BatchManifest> {
+        self.head(namespace)?;
+        Ok(match self.manifests.entry(keys::manifest(namespace.key(), group_of(slot))) {
+            Entry::Occupied(manifests) => &mut manifests.into_mut().1,
             Entry::Vacant(vacant) => {
-                let shelf = Shelf::read(&*self.host, place.key(), group_of(slot))?;
-                &mut vacant.insert((shelf.clone(), shelf)).1
+                let manifest = BatchManifest::read(&*self.baseline.host, namespace.key(), group_of(slot))?;
+                &mut vacant.insert((manifest.clone(), manifest)).1
             }
         })
     }
 
     /// Turns the batch that holds a slot back into plain records, so that no old copy or summary of it remains.
-    pub fn unpack(&mut self, place: &Place, slot: u32) -> Result<()> {
-        for entry in Batch::entries(&*self.host, place.key(), group_of(slot))? {
+    pub fn unpack(&mut self, namespace: &Namespace, slot: u32) -> Result<()> {
+        for entry in Batch::entries(&*self.baseline.host, namespace.key(), group_of(slot))? {
             let holds_slot = Batch::named_by(&entry.key).is_some_and(|(_, slots)| slots.has(slot));
             if !holds_slot || self.writes.contains_key(&entry.key) {
                 continue;
             }
             let batch = Batch::from_entry(&entry)?;
-            let keys: Vec<_> = batch.records().map(|(slot, _)| keys::memory(place.key(), slot)).collect();
-            for ((key, plain), (_, record)) in keys.iter().zip(self.host.get(&keys)?).zip(batch.records()) {
+            let keys: Vec<_> = batch.records().map(|(slot, _)| keys::memory(namespace.key(), slot)).collect();
+            for ((key, plain), (_, record)) in keys.iter().zip(self.baseline.host.get(&keys)?).zip(batch.records()) {
                 if plain.is_none() && !self.writes.contains_key(key) {
                     self.put_text(key.clone(), record.to_owned());
                 }
             }
             self.delete(entry.key);
-            let shelf = self.shelf(place, slot)?;
-            shelf.batches.retain(|label| label.slots != batch.slots);
-            shelf.thawed = shelf.thawed.without(batch.slots);
+            let manifest = self.manifest(namespace, slot)?;
+            manifest.batches.retain(|label| label.slots != batch.slots);
+            manifest.thawed = manifest.thawed.without(batch.slots);
         }
         Ok(())
     }
 
-    /// Whether a place is within its storage budget. The owner has none.
-    pub fn has_room(&mut self, place: &Place) -> Result<bool> {
+    /// Whether a namespace is within its storage budget. The owner has none.
+    pub fn has_room(&mut self, namespace: &Namespace) -> Result<bool> {
         let budget = self.guest_bytes;
-        Ok(place.audience == Audience::Owner || self.head(place)?.bytes < budget)
+        Ok(namespace.audience == Audience::Owner || self.head(namespace)?.bytes < budget)
     }
 
     pub fn has_written(&self, key: &str) -> bool {
@@ -153,7 +159,7 @@ impl Transaction {
     /// Adds a memory, and gives its slot.
     pub fn insert(&mut self, memory: &Memory) -> Result<u32> {
         let now = self.now;
-        let head = self.head(&memory.place)?;
+        let head = self.head(&memory.namespace)?;
         let slot = head.slots;
         head.slots += 1;
         head.bytes += budgeted_bytes(memory);
@@ -161,36 +167,37 @@ impl Transaction {
             Origin::Tool | Origin::Capture => head.grew = head.grew.max(memory.valid_from).min(now),
             Origin::Import | Origin::Derived => head.curated += u32::from(head.curated == slot),
         }
-        self.put(keys::memory(memory.place.key(), slot), memory);
+        self.put(keys::memory(memory.namespace.key(), slot), memory);
         Ok(slot)
     }
 
     /// Changes a memory's state, figures or links. One that was in a batch is plain again.
     pub fn replace(&mut self, slot: u32, memory: &Memory) -> Result<()> {
-        let shelf = self.shelf(&memory.place, slot)?;
-        if shelf.label_of(slot).is_some() {
-            shelf.thawed = shelf.thawed.with(Slots::from_iter([slot]));
+        let manifest = self.manifest(&memory.namespace, slot)?;
+        if manifest.batch_of(slot).is_some() {
+            manifest.thawed = manifest.thawed.with(Slots::from_iter([slot]));
         }
-        self.put(keys::memory(memory.place.key(), slot), memory);
-        self.patch(&memory.place, slot)
+        self.put(keys::memory(memory.namespace.key(), slot), memory);
+        self.patch(&memory.namespace, slot)
     }
 
-    pub fn set_vector(&mut self, place: &Place, slot: u32, space: Id, vector: &Vector) -> Result<()> {
-        self.put_bytes(keys::vector(place.key(), slot), vector.encode(space));
-        self.patch(place, slot)
+    pub fn set_vector(&mut self, namespace: &Namespace, slot: u32, encoded: Vec<u8>) -> Result<()> {
+        self.put_bytes(keys::vector(namespace.key(), slot), encoded);
+        self.patch(namespace, slot)
     }
 
     /// Removes a memory, its vector, and the snapshot that holds its terms.
-    pub fn erase(&mut self, place: &Place, slot: u32) -> Result<()> {
-        let (key, segment) = (place.key(), (slot / SEGMENT_SLOTS) as usize);
-        self.head(place)?.set_saved(segment, 0);
-        if place.audience != Audience::Owner {
-            let record = store::records::read(&*self.host, &[(key, slot)])?.pop().flatten();
+    pub fn erase(&mut self, namespace: &Namespace, slot: u32) -> Result<()> {
+        let key = namespace.key();
+        let segment = (slot / SEGMENT_SLOTS) as usize;
+        self.head(namespace)?.set_saved(segment, 0);
+        if namespace.audience != Audience::Owner {
+            let record = store::records::read(&*self.baseline.host, &[(key, slot)])?.pop().flatten();
             let freed = record.and_then(|record| store::parse(&record.value).ok()).as_ref().map_or(0, budgeted_bytes);
-            let head = self.head(place)?;
+            let head = self.head(namespace)?;
             head.bytes = head.bytes.saturating_sub(freed);
         }
-        self.unpack(place, slot)?;
+        self.unpack(namespace, slot)?;
         self.delete(keys::memory(key, slot));
         self.delete(keys::vector(key, slot));
         if self.erased_segments.insert((key, segment)) {
@@ -201,20 +208,21 @@ impl Transaction {
     }
 
     /// Removes a segment's snapshot with its patches.
-    pub fn delete_snapshot(&mut self, place: PlaceKey, segment: usize) -> Result<()> {
+    pub fn delete_snapshot(&mut self, namespace: NamespaceKey, segment: usize) -> Result<()> {
         let first = segment as u32 * SEGMENT_SLOTS;
-        let (start, end) = (keys::patch(place, first), keys::patch(place, first + SEGMENT_SLOTS));
-        let mut entries = self.host.scan(&start, &end, SEGMENT_SLOTS)?;
-        entries.extend(store::scan_prefix(&*self.host, &keys::snapshot(place, segment))?);
+        let start = keys::patch(namespace, first);
+        let end = keys::patch(namespace, first + SEGMENT_SLOTS);
+        let mut entries = self.baseline.host.scan(&start, &end, SEGMENT_SLOTS)?;
+        entries.extend(store::scan_prefix(&*self.baseline.host, &keys::snapshot(namespace, segment))?);
         entries.into_iter().for_each(|entry| self.delete(entry.key));
         Ok(())
     }
 
-    fn patch(&mut self, place: &Place, slot: u32) -> Result<()> {
-        let head = self.head(place)?;
+    fn patch(&mut self, namespace: &Namespace, slot: u32) -> Result<()> {
+        let head = self.head(namespace)?;
         if head.is_saved(slot) {
             head.patches += 1;
-            self.put(keys::patch(place.key(), slot), &true);
+            self.put(keys::patch(namespace.key(), slot), &true);
         }
         Ok(())
     }
@@ -227,21 +235,22 @@ impl Transaction {
         if self.is_empty() {
             return Ok(());
         }
-        for (key, (_, shelf)) in std::mem::take(&mut self.shelves).into_iter().filter(|(_, (old, new))| old != new) {
-            if shelf.batches.is_empty() { self.delete(key) } else { self.put(key, &shelf) }
+        for (key, (_, manifest)) in std::mem::take(&mut self.manifests).into_iter().filter(|(_, (old, new))| old != new)
+        {
+            if manifest.batches.is_empty() { self.delete(key) } else { self.put(key, &manifest) }
         }
         if let Some((key, _)) = self.expect.iter().find(|(_, version)| **version == store::DAMAGED) {
             return Err(store::damaged(key, "it would be overwritten"));
         }
-        if !self.stamped {
+        if !self.baseline.is_stamped {
             self.save(&Versioned { key: keys::FORMAT.into(), value: Format { version: FORMAT_VERSION }, version: 0 });
         }
         // Heads go last: a reader that has seen a head's version has then seen its whole commit.
         let heads = self.heads.iter().map(|(key, head)| (keys::head(*key), Some(Value::Text(store::encode(head)))));
         let writes: Vec<_> = self.writes.into_iter().chain(heads).map(|(key, value)| Write { key, value }).collect();
         let expect: Vec<_> = self.expect.into_iter().map(|(key, version)| Expectation { key, version }).collect();
-        self.host.commit(&expect, &writes, self.erase)?;
-        self.own_changes.update(|count| count + writes.len() as u64);
+        self.baseline.host.commit(&expect, &writes, self.erase)?;
+        self.baseline.own_changes.update(|count| count + writes.len() as u64);
         Ok(())
     }
 }
@@ -250,5 +259,9 @@ impl Transaction {
 fn budgeted_bytes(memory: &Memory) -> u64 {
     const OVERHEAD: usize = 100;
     let words = [&memory.text].into_iter().chain(&memory.summary).chain(&memory.tags).chain(&memory.entities);
-    if memory.place.audience == Audience::Owner { 0 } else { (OVERHEAD + words.map(String::len).sum::<usize>()) as u64 }
+    if memory.namespace.audience == Audience::Owner {
+        0
+    } else {
+        (OVERHEAD + words.map(String::len).sum::<usize>()) as u64
+    }
 }

@@ -4,8 +4,8 @@
 //! A tombstone wins over its item, so a union merge that brings the item back does not bring back the fact.
 
 use crate::api::{Fault, Result};
-use crate::model::{Id, hash};
-use crate::text::{self, Pattern, pattern};
+use crate::model::Id;
+use crate::text::{self, Pattern, hash, pattern};
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;

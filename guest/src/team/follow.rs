@@ -4,27 +4,28 @@ use super::file::{Item, MAX_FACT_CHARS, TeamFile};
 use super::{Base, Line, Status, current_with, memory_of, no_changes, project_of, report};
 use crate::access::Access;
 use crate::api::{Category, Result, State, TeamLine, TeamRequest, TeamSync};
-use crate::govern::audit::Change;
-use crate::govern::{self, Edits, forget};
-use crate::index::Corpus;
-use crate::model::{Id, Memory, Moment, Origin, Place, Provenance, hash};
-use crate::store::Transaction;
-use crate::{Engine, text};
+use crate::call::Call;
+use crate::index::{Corpus, IndexCache};
+use crate::model::{Id, Memory, Namespace, Origin, Provenance, Timestamp};
+use crate::reconcile::{self, Edits};
+use crate::store::audit::Change;
+use crate::text::{self, hash};
+use crate::{deletion, language};
 use std::collections::BTreeSet;
 
-pub fn follow(engine: &mut Engine, access: &Access, request: &TeamRequest) -> Result<TeamSync> {
+pub fn follow(call: &Call, indexes: &mut IndexCache, access: &Access, request: &TeamRequest) -> Result<TeamSync> {
     let project = project_of(access)?;
-    let mut base = Base::read(engine, &project)?;
+    let mut base = Base::read(call.host, &project)?;
     let digest = Id(hash(&[&request.text]));
     if base.value.digest == digest {
         return Ok(no_changes());
     }
     let before = base.value.clone();
     let file = TeamFile::parse(&request.text)?;
-    let places = [project];
-    engine.load(&places)?;
-    let seed = engine.new_id();
-    let mut merge = Merge::new(engine, &places, seed, request.history.as_deref());
+    let namespaces = [project];
+    indexes.load(&namespaces)?;
+    let seed = call.new_id();
+    let mut merge = Merge::new(call, indexes, &namespaces, seed, request.history.as_deref());
     let facts = file.facts();
     for item in facts.values() {
         let line = merge.take_in(item, base.value.lines.get(&item.key))?;
@@ -43,30 +44,30 @@ pub fn follow(engine: &mut Engine, access: &Access, request: &TeamRequest) -> Re
         let has_stale_line =
             facts.keys().any(|key| base.value.lines.get(key).is_some_and(|line| line.status == Status::Removed));
         base.value.digest = if has_stale_line { Id(0) } else { digest };
-        let mut transaction = Transaction::new(engine);
+        let mut transaction = call.transaction();
         if base.value != before {
             transaction.save(&base);
         }
-        edits.write(engine, &mut transaction)?;
+        edits.write(call, &mut transaction)?;
         transaction.commit()?;
     }
     Ok(report)
 }
 
 /// Hides the teammates' facts, until the file is followed again. The user's own stay.
-pub fn leave(engine: &mut Engine, access: &Access, request: &TeamRequest) -> Result<TeamSync> {
-    let places = [project_of(access)?];
-    let mut base = Base::read(engine, &places[0])?;
-    engine.load(&places)?;
-    let mut merge = Merge::new(engine, &places, Id(0), Some(""));
+pub fn leave(call: &Call, indexes: &mut IndexCache, access: &Access, request: &TeamRequest) -> Result<TeamSync> {
+    let namespaces = [project_of(access)?];
+    let mut base = Base::read(call.host, &namespaces[0])?;
+    indexes.load(&namespaces)?;
+    let mut merge = Merge::new(call, indexes, &namespaces, Id(0), Some(""));
     for (key, line) in &mut base.value.lines {
         line.status = merge.take_out(*key, line, false)?;
     }
     if request.dry_run != Some(true) {
         base.value.digest = Id(0);
-        let mut transaction = Transaction::new(engine);
+        let mut transaction = call.transaction();
         transaction.save(&base);
-        merge.edits.write(engine, &mut transaction)?;
+        merge.edits.write(call, &mut transaction)?;
         transaction.commit()?;
     }
     Ok(merge.report)
@@ -79,9 +80,9 @@ struct History {
 }
 
 struct Merge<'a> {
-    engine: &'a Engine,
+    call: &'a Call<'a>,
     corpus: Corpus<'a>,
-    project: &'a Place,
+    project: &'a Namespace,
     /// The ids of new memories are derived from it.
     seed: Id,
     history: Option<History>,
@@ -90,10 +91,24 @@ struct Merge<'a> {
 }
 
 impl<'a> Merge<'a> {
-    fn new(engine: &'a Engine, places: &'a [Place; 1], seed: Id, history: Option<&str>) -> Self {
+    fn new(
+        call: &'a Call,
+        indexes: &'a IndexCache,
+        namespaces: &'a [Namespace; 1],
+        seed: Id,
+        history: Option<&str>,
+    ) -> Self {
         let history = history.map(TeamFile::read).map(|all| History { facts: all.keys(), tombstones: all.removed });
         let edits = Edits::by(Memory::TEAM_FILE);
-        Self { engine, corpus: engine.corpus(places), project: &places[0], seed, history, edits, report: no_changes() }
+        Self {
+            call,
+            corpus: indexes.corpus(namespaces),
+            project: &namespaces[0],
+            seed,
+            history,
+            edits,
+            report: no_changes(),
+        }
     }
 
     /// Asks the history. If the host has not given it, the call only tells the host to do so.
@@ -120,7 +135,7 @@ impl<'a> Merge<'a> {
         match known.map(|line| memory_of(&self.corpus, line)).transpose()?.flatten() {
             Some((doc, memory)) if memory.superseded_by.is_none() => {
                 if memory.state() == State::Forgotten {
-                    forget::set_forgotten(&self.corpus, &mut self.edits, doc, None)?;
+                    reconcile::set_forgotten(&self.corpus, &mut self.edits, doc, None)?;
                     self.report.added.push(report(memory.id, &memory.text));
                 }
                 Ok(listed(memory.id))
@@ -131,13 +146,13 @@ impl<'a> Merge<'a> {
 
     fn create(&mut self, item: &Item) -> Result<Option<Id>> {
         let id = Id(hash(&[&self.seed.to_string(), &item.key.to_string()]).max(1));
-        let memory = as_memory(id, self.project, &item.text, self.engine.now);
+        let memory = as_memory(id, self.project, &item.text, self.call.now);
         let objection = if item.text.chars().count() > MAX_FACT_CHARS {
             Some(format!("it is over {MAX_FACT_CHARS} characters"))
         } else if memory.text.is_empty() || text::tells_only_a_secret(&memory.text) {
             Some("it is private, or only tells a secret".into())
         } else {
-            forget::erased_among(&*self.engine.host, &[&memory])?[0].then(|| "you have erased it".into())
+            deletion::erased_among(self.call.host, &[&memory])?[0].then(|| "you have erased it".into())
         };
         if objection.is_some() {
             let text = text::shorten(&memory.text, 80);
@@ -161,16 +176,16 @@ impl<'a> Merge<'a> {
         if !has_tombstone && !memory.is_from_team() && !self.history_has(|history| history.facts.contains(&key)) {
             return Ok(Status::Listed);
         }
-        forget::set_forgotten(&self.corpus, &mut self.edits, doc, Some(self.engine.now))?;
+        reconcile::set_forgotten(&self.corpus, &mut self.edits, doc, Some(self.call.now))?;
         self.report.removed.push(report(memory.id, &memory.text));
         Ok(Status::Absent)
     }
 }
 
 /// It is never a standing instruction, and never about who the user is.
-fn as_memory(id: Id, project: &Place, fact: &str, now: Moment) -> Memory {
-    let words = text::redact(text::without_private(fact).trim());
-    let category = match govern::guess_category(&words) {
+fn as_memory(id: Id, project: &Namespace, fact: &str, now: Timestamp) -> Memory {
+    let words = text::redact(language::without_private(fact).trim());
+    let category = match language::guess_category(&words) {
         Category::Profile | Category::Preferences => Category::Entities,
         category => category,
     };

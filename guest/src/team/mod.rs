@@ -13,13 +13,12 @@ mod tests;
 pub use follow::{follow, leave};
 pub use share::share;
 
-use crate::Engine;
 use crate::access::Access;
 use crate::api::{Fault, Result, TeamLine, TeamSync};
-use crate::govern;
 use crate::index::{Corpus, Doc, Marker};
-use crate::model::{Id, Memory, Place, scope};
+use crate::model::{Id, Memory, Namespace, scope};
 use crate::store::{self, Versioned, keys};
+use crate::{Host, reconcile};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -52,8 +51,8 @@ enum Status {
 }
 
 impl Base {
-    fn read(engine: &Engine, project: &Place) -> Result<Versioned<Self>> {
-        let mut base = store::get_or_default::<Self>(&*engine.host, &keys::team(project.key()))?;
+    fn read(host: &dyn Host, project: &Namespace) -> Result<Versioned<Self>> {
+        let mut base = store::get_or_default::<Self>(host, &keys::team(project.key()))?;
         if base.value.version > VERSION {
             return Err(Fault::Storage("a newer MyMem follows this project's file; upgrade MyMem".into()));
         }
@@ -63,7 +62,7 @@ impl Base {
 }
 
 /// The caller's project. No other scope is ever written to a team's file.
-fn project_of(access: &Access) -> Result<Place> {
+fn project_of(access: &Access) -> Result<Namespace> {
     access.require_owner("share with a team")?;
     if !scope::is_project(&access.agent) {
         return Err(Fault::Invalid(format!("agent {} is no project, so it has no team's file", access.agent)));
@@ -78,7 +77,7 @@ fn memory_of(corpus: &Corpus, line: &Line) -> Result<Option<(Doc, Memory)>> {
     if memory.superseded_by.is_none() {
         return Ok(Some((doc, memory)));
     }
-    let newest = govern::versions(corpus, doc)?.swap_remove(0);
+    let newest = reconcile::versions(corpus, doc)?.swap_remove(0);
     Ok(Some(if file::key_of(&newest.1.text) == file::key_of(&memory.text) { newest } else { (doc, memory) }))
 }
 

@@ -4,26 +4,24 @@ use super::file::{self, MAX_FACT_CHARS, TeamFile};
 use super::{Base, Line, Status, current_with, memory_of, no_changes, personal, project_of, report};
 use crate::access::Access;
 use crate::api::{Fault, Result, State, TeamLine, TeamRequest, TeamSync};
-use crate::cold::archive;
-use crate::govern::audit::{self, Change};
-use crate::govern::{self, judge};
-use crate::index::{Corpus, Doc, Row};
+use crate::call::Call;
+use crate::index::{Corpus, Doc, IndexCache, Row};
 use crate::model::{Id, Memory};
-use crate::store::Transaction;
-use crate::{Engine, text};
+use crate::store::audit::{self, Change};
+use crate::{archive, lifecycle, reconcile, text};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Gives the file's new text. The file must have been followed, or the team's changes would pass for the user's.
-pub fn share(engine: &mut Engine, access: &Access, request: &TeamRequest) -> Result<TeamSync> {
-    let places = [project_of(access)?];
+pub fn share(call: &Call, indexes: &mut IndexCache, access: &Access, request: &TeamRequest) -> Result<TeamSync> {
+    let namespaces = [project_of(access)?];
     let file = TeamFile::parse(&request.text)?;
-    let mut base = Base::read(engine, &places[0])?;
-    engine.load(&places)?;
-    let corpus = engine.corpus(&places);
+    let mut base = Base::read(call.host, &namespaces[0])?;
+    indexes.load(&namespaces)?;
+    let corpus = indexes.corpus(&namespaces);
     let included = request.include.iter().map(|id| corpus.resolve(id)).collect::<Result<BTreeSet<Doc>>>()?;
     let mut outcome = no_changes();
 
-    let trail = audit::trail(&*engine.host, &places)?;
+    let trail = audit::trail(call.host, &namespaces)?;
     let facts = file.facts();
     let mut listed = BTreeSet::new();
     let mut removed = BTreeSet::new();
@@ -39,14 +37,14 @@ pub fn share(engine: &mut Engine, access: &Access, request: &TeamRequest) -> Res
             line.status = Status::Removed;
             removed.insert(*key);
             if let Some(doc) = corpus.find(line.memory) {
-                corrections.insert(govern::versions(&corpus, doc)?[0].0);
+                corrections.insert(reconcile::versions(&corpus, doc)?[0].0);
             }
             outcome.removed.push(report(line.memory, &item.text));
         }
     }
 
     let mut added = BTreeMap::new();
-    for (doc, memory) in candidates(engine, &corpus, &listed)? {
+    for (doc, memory) in candidates(call, &corpus, &listed)? {
         let fact = fact_of(&memory);
         let key = file::key_of(&fact);
         if facts.contains_key(&key) || added.contains_key(&key) {
@@ -62,7 +60,7 @@ pub fn share(engine: &mut Engine, access: &Access, request: &TeamRequest) -> Res
             None if file.removed.contains(&key) => Some("the team has removed it"),
             // It was shared before, so someone has judged it fit.
             Some(_) => None,
-            None if judge::is_doubted(corpus.row(doc)) => Some("a later memory disagrees"),
+            None if lifecycle::is_doubted(corpus.row(doc)) => Some("a later memory disagrees"),
             None if memory.usage.is_wrong() => Some("it was marked wrong"),
             None => personal::objection(&memory),
         };
@@ -81,7 +79,7 @@ pub fn share(engine: &mut Engine, access: &Access, request: &TeamRequest) -> Res
     if request.dry_run != Some(true) {
         // Even the old text must be merged again, if the new one is discarded or reverted.
         base.value.digest = Id(0);
-        let mut transaction = Transaction::new(engine);
+        let mut transaction = call.transaction();
         transaction.save(&base);
         transaction.commit()?;
     }
@@ -100,13 +98,13 @@ fn still_holds(memory: &Memory, trail: &[audit::Entry]) -> bool {
 }
 
 /// The current memories that no line of the file stands for, whole.
-fn candidates(engine: &Engine, corpus: &Corpus, listed: &BTreeSet<Id>) -> Result<Vec<(Doc, Memory)>> {
+fn candidates(call: &Call, corpus: &Corpus, listed: &BTreeSet<Id>) -> Result<Vec<(Doc, Memory)>> {
     let is_candidate = |row: &Row| {
-        row.state_at(engine.now) == Some(State::Current) && !row.has(Row::DERIVED) && !listed.contains(&Id(row.id))
+        row.state_at(call.now) == Some(State::Current) && !row.has(Row::DERIVED) && !listed.contains(&Id(row.id))
     };
     let docs: Vec<Doc> = corpus.rows().filter(|(_, row)| is_candidate(row)).map(|(doc, _)| doc).collect();
     let mut memories = corpus.memories(&docs)?;
-    if let Some(cause) = archive::complete(&*engine.host, &mut memories)? {
+    if let Some(cause) = archive::complete(call.host, &mut memories)? {
         return Err(Fault::Unavailable(format!("nothing was shared, since the archive is out of reach: {cause}")));
     }
     Ok(docs.into_iter().zip(memories).collect())

@@ -3,7 +3,7 @@
 use super::answering;
 use crate::Engine;
 use crate::api::*;
-use crate::model::Moment;
+use crate::model::Timestamp;
 use crate::testing::*;
 use serde_json::json;
 
@@ -130,7 +130,7 @@ fn turns_share_one_model_call_and_a_long_conversation_is_cut_into_several() {
         rig.turn(&[user(&format!("Tell me about valve {number}")), assistant("Certainly.")]);
         assert_eq!(rig.step(false).did, None);
     }
-    rig.pass(3 * Moment::MINUTE);
+    rig.pass(3 * Timestamp::MINUTE);
     while rig.step(false).did.is_some() {}
     assert_eq!((rig.count("chat calls"), rig.count("chat input tokens")), (1.0, 100.0));
 
@@ -149,7 +149,7 @@ fn a_relative_date_counts_from_the_messages_time_and_zone() {
         let mut rig = Rig::new();
         rig.caller.zone = Some("America/Chicago".into());
         rig.turn(&[Message { at: Some("2031-03-05T05:30:00Z".into()), ..user(said) }]);
-        rig.pass(3 * Moment::DAY);
+        rig.pass(3 * Timestamp::DAY);
         rig.maintain();
         assert_eq!(rig.texts(), [said]);
         let context = rig.prompt(said).context;

@@ -1,9 +1,9 @@
 //! Reconciling, ageing and forgetting.
 
+use crate::Engine;
 use crate::api::*;
-use crate::model::Moment;
+use crate::model::Timestamp;
 use crate::testing::*;
-use crate::{Engine, recall};
 
 fn store_as(rig: &mut Rig, text: &str, category: Category, importance: f64) -> Stored {
     let request = StoreRequest { category: Some(category), importance: Some(importance), ..store_request(text) };
@@ -26,11 +26,11 @@ fn a_changed_fact_is_current_and_the_old_one_is_history() {
     ] {
         let mut rig = Rig::new();
         rig.store(old);
-        let then = Moment(rig.host.world.now.get()).to_string();
-        rig.pass(Moment::DAY);
+        let then = Timestamp(rig.host.world.now.get()).to_string();
+        rig.pass(Timestamp::DAY);
         let stored = rig.store(new);
         assert_eq!((stored.action, rig.recall(question)), (Action::Superseded, vec![new.to_owned()]));
-        let earlier = RecallRequest { as_of: Some(then), ..recall::plain_request(question) };
+        let earlier = RecallRequest { as_of: Some(then), ..crate::search::plain_request(question) };
         assert_eq!(rig.call(Engine::mymem_recall, &earlier).unwrap().memories[0].summary, old);
         assert_eq!(rig.show(&stored.id).unwrap().history[0].content, old);
         undo(&mut rig, None).unwrap();
@@ -68,7 +68,7 @@ fn each_category_follows_its_policy() {
         assert_eq!(store_as(&mut rig, &said("not "), category, 0.7).action, Action::Created);
     }
     store_as(&mut rig, "Ran the hill route", Category::Events, 0.7);
-    rig.pass(2 * Moment::DAY);
+    rig.pass(2 * Timestamp::DAY);
     assert_eq!(store_as(&mut rig, "Ran the hill route", Category::Events, 0.7).action, Action::Created);
     assert_eq!(rig.texts().len(), 8);
 }
@@ -84,7 +84,7 @@ fn a_conflict_keeps_both_and_ranks_the_older_down_until_a_model_settles_it() {
                 move |_| Ok(answer.clone())
             })
         });
-        rig.pass(Moment::HOUR);
+        rig.pass(Timestamp::HOUR);
         assert_eq!(rig.store("Bins go out on Thursday").action, Action::Conflict);
         assert_eq!(rig.recall("bins"), ["Bins go out on Thursday", "Bins go out on Monday"]);
         rig.maintain();
@@ -100,7 +100,7 @@ fn a_conflict_keeps_both_and_ranks_the_older_down_until_a_model_settles_it() {
 fn a_turn_processed_late_does_not_undo_a_later_statement() {
     let mut rig = Rig::new();
     rig.turn(&[user("I live in Leeds")]);
-    rig.pass(Moment::HOUR);
+    rig.pass(Timestamp::HOUR);
     rig.store("I live in Porto");
     rig.maintain();
     assert_eq!(rig.recall("Where do I live?")[0], "I live in Porto");
@@ -114,7 +114,7 @@ fn a_passing_fact_expires_and_a_dated_one_does_not() {
         rig.say(said);
     }
     assert_eq!(rig.texts().len(), 3);
-    rig.pass(400 * Moment::DAY);
+    rig.pass(400 * Timestamp::DAY);
     assert_eq!(rig.texts(), ["Today I learned that I am allergic to penicillin"]);
     assert_eq!(rig.recall("Berlin"), [""; 0]);
 }
@@ -131,11 +131,11 @@ fn tiers_follow_use_and_importance_and_never_age_alone() {
     let freshness = |rig: &mut Rig, id: &str| {
         rig.show(id).unwrap().memory.figures.into_iter().find(|figure| figure.0 == "freshness").unwrap().1
     };
-    rig.pass(21 * Moment::DAY);
+    rig.pass(21 * Timestamp::DAY);
     assert_eq!(freshness(&mut rig, &ids[1]), 0.5);
-    rig.pass(69 * Moment::DAY);
+    rig.pass(69 * Timestamp::DAY);
     assert_eq!(freshness(&mut rig, &ids[0]), 0.5);
-    rig.pass(900 * Moment::DAY);
+    rig.pass(900 * Timestamp::DAY);
     let places = |rig: &mut Rig| {
         ids.clone().map(|id| rig.show(&id).unwrap().memory).map(|memory| format!("{} {}", memory.tier, memory.layer))
     };
@@ -161,7 +161,7 @@ fn eviction_takes_the_weakest_spares_the_immune_and_can_be_undone() {
         rig.call(Engine::mymem_update, &UpdateRequest { feedback: Some(Feedback::Helpful), ..update_request(&ids[1]) })
             .unwrap();
     }
-    rig.pass(30 * Moment::DAY);
+    rig.pass(30 * Timestamp::DAY);
     store_as(&mut rig, "brand new", Category::Entities, 0.1);
     rig.maintain();
     assert_eq!(rig.texts(), ["brand new", "important", "imported", "middling", "used"]);
@@ -194,13 +194,13 @@ fn old_turns_do_not_bring_back_what_was_forgotten_but_saying_it_again_does() {
     {
         for hard in [false, true] {
             let mut rig = Rig::new();
-            let history = [user(said), assistant("Noted."), user("Where is it?"), assistant(said)];
+            let history = [user(said), assistant("PromptLog."), user("Where is it?"), assistant(said)];
             rig.turn(&history[..2]);
             rig.reset(&history[..2]);
             rig.maintain();
             let id = rig.list().remove(0).id;
             rig.turn(&history);
-            rig.pass(Moment::MINUTE);
+            rig.pass(Timestamp::MINUTE);
             rig.second_process().forget(&id, hard).unwrap();
             rig.caller.session = Some("a replay elsewhere".into());
             rig.reset(&history);
@@ -225,7 +225,7 @@ fn a_new_memory_is_linked_to_its_twins_in_meaning_and_offered_its_likely_cause()
     assert_eq!(rig.show(&twin).unwrap().memory.links[0].from, stored.id);
     assert_eq!((&stored.candidates[0].id, stored.candidates[0].kind), (&related, LinkKind::Semantic));
 
-    rig.pass(Moment::DAY);
+    rig.pass(Timestamp::DAY);
     let cause = rig.store("The sprinklers washed soil off the slope").id;
     let effect = rig.store("We switched to drip lines because of that");
     assert_eq!(

@@ -1,10 +1,11 @@
 //! The record of what went with each prompt.
 
+use crate::Engine;
+use crate::Host;
 use crate::api::*;
-use crate::model::{Audience, Moment, Place};
+use crate::model::{Audience, Namespace, Timestamp};
 use crate::store::keys;
 use crate::testing::*;
-use crate::{Engine, Host};
 
 const QUESTION: &str = "Remind me, when is my boiler serviced?";
 
@@ -33,7 +34,7 @@ fn a_prompt_writes_nothing_and_its_turn_stores_ids_but_no_words() {
     let seen = prompts(&mut rig.second_process()).remove(0);
     assert_eq!((seen.id, seen.words, seen.memories[0].used), (own.id, None, true));
     assert!(!rig.store_holds("Remind me"));
-    rig.pass(Moment::DAY);
+    rig.pass(Timestamp::DAY);
     assert_eq!(prompts(&mut rig)[0].words, None);
 }
 
@@ -45,7 +46,7 @@ fn prompts_whose_turns_never_end_are_stored_by_background_work_up_to_the_limit()
     }
     while rig.step(false).did.is_some() {}
     assert!(prompts(&mut rig.second_process()).is_empty());
-    rig.pass(Moment::MINUTE);
+    rig.pass(Timestamp::MINUTE);
     assert!(rig.step(false).did.is_some() && rig.step(false).did.is_none());
     assert_eq!(prompts(&mut rig.second_process()).len(), 30);
 }
@@ -94,7 +95,7 @@ fn a_record_of_format_1_is_read() {
         r#"[{{"id":"00000000000000a1","at":"2031-03-01T08:00:00Z","session":"s0",
             "memories":[{{"id":"{id}","used":true}}],"blocks":{{"memories":180}}}}]"#
     );
-    let key = keys::prompts(Place::new("agent:main", Audience::Owner).key());
+    let key = keys::prompts(Namespace::new("agent:main", Audience::Owner).key());
     rig.host.commit(&[], &[Write { key, value: Some(Value::Text(record)) }], false).unwrap();
     let read = prompts(&mut rig).remove(0);
     assert_eq!((&*read.at, read.memories[0].used, read.blocks[0].1), ("2031-03-01T08:00:00Z", true, 180.0));

@@ -2,7 +2,7 @@
 
 use crate::api::*;
 use crate::testing::*;
-use crate::{Engine, recall};
+use crate::{Engine, search};
 
 /// Each has a word that only it ever says.
 fn callers() -> [(Caller, &'static str); 7] {
@@ -53,7 +53,7 @@ fn nobody_sees_or_changes_what_is_anothers() {
                     );
                     format!("{linked:?} {own:?}")
                 }
-                (false, 0) => format!("{:?}", rig.call(Engine::mymem_recall, &recall::plain_request("surprise trip"))),
+                (false, 0) => format!("{:?}", rig.call(Engine::mymem_recall, &search::plain_request("surprise trip"))),
                 (false, 1) => format!("{:?}", rig.prompt("Where were we with our surprise trip?")),
                 (false, 2) => format!("{:?}", (rig.list(), rig.every_view())),
                 (false, 3) => format!("{:?}", rig.call(Engine::mymem_scenes, &StatsRequest { scope: None })),

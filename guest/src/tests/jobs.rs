@@ -1,7 +1,7 @@
 //! Jobs are durable, claimed once, and safe to repeat.
 
 use crate::api::*;
-use crate::model::Moment;
+use crate::model::Timestamp;
 use crate::testing::*;
 use serde_json::json;
 
@@ -28,7 +28,7 @@ fn a_turn_waits_for_the_model_and_rules_take_over_after_the_stated_time() {
         if comes_back {
             rig.script_chat(bee_model);
         }
-        rig.pass(if comes_back { Moment::MINUTE } else { 30 * Moment::MINUTE });
+        rig.pass(if comes_back { Timestamp::MINUTE } else { 30 * Timestamp::MINUTE });
         while rig.step(false).did.is_some() {}
         assert_eq!(rig.texts(), [if comes_back { "User is a beekeeper" } else { "I keep bees" }]);
     }
@@ -51,11 +51,11 @@ fn a_leased_job_is_left_alone_until_its_holder_stops_renewing() {
     first.turn(&[user("I keep bees")]);
     first.step(true);
     for _ in 0..5 {
-        first.pass(5 * Moment::SECOND);
+        first.pass(5 * Timestamp::SECOND);
         first.engine.heartbeat().unwrap();
         assert!(second.maintain().held);
     }
-    first.pass(Moment::MINUTE);
+    first.pass(Timestamp::MINUTE);
     second.maintain();
     first.maintain();
     assert_eq!((first.chat_calls(), second.chat_calls(), first.texts().len()), (0, 1, 1));
@@ -82,14 +82,14 @@ fn a_job_that_two_processes_run_at_once_has_the_effect_of_one() {
             } else {
                 rig.reset(&messages)
             }
-            rig.pass(Moment::SECOND);
+            rig.pass(Timestamp::SECOND);
         }
         (0..random.usize(..12)).for_each(|_| drop(rig.step(true)));
         // Just before this process commits, its lease runs out and another does all the same work.
         let mut rival = rig.second_process();
         equip(&rival);
         let race = move || {
-            rival.pass(Moment::MINUTE);
+            rival.pass(Timestamp::MINUTE);
             rival.maintain();
         };
         rig.host.before_commit.replace(races.then(|| Box::new(race) as Box<dyn FnOnce()>));
@@ -143,7 +143,7 @@ fn an_abandoned_conversation_leaves_no_notes_behind() {
     let mut rig = Rig::new();
     rig.say("The next step is pricing a valve");
     assert!(rig.store_holds("pricing a valve"));
-    rig.pass(91 * Moment::DAY);
+    rig.pass(91 * Timestamp::DAY);
     rig.maintain();
     assert!(!rig.store_holds("pricing a valve"));
 }
@@ -172,12 +172,12 @@ fn upkeep_waits_while_another_process_imports_and_turns_do_not() {
     assert!(progress.did.is_none() && progress.held && progress.wait_ms < Some(10), "{progress:?}");
     assert_eq!(server.recall("119")[0], "note 119");
 
-    server.reset(&[user("Remember that I keep bees on the roof."), assistant("Noted.")]);
+    server.reset(&[user("Remember that I keep bees on the roof."), assistant("PromptLog.")]);
     while server.step(false).did.is_some() {}
     assert!(server.texts().iter().any(|text| text.contains("bees")));
     assert!(server.count("vectors") < 10.0);
 
-    server.pass(Moment::SECOND);
+    server.pass(Timestamp::SECOND);
     while server.step(false).did.is_some() {}
     assert!(server.count("vectors") > 120.0 && !server.step(false).held);
 }
@@ -198,11 +198,11 @@ fn upkeep_waits_for_neither_a_few_writes_nor_its_own_import_nor_in_a_flush() {
 #[test]
 fn upkeep_does_not_wait_for_ever() {
     let (mut server, other) = idle_server();
-    let writes: Vec<_> = (0..100).map(|number| Write { key: format!("other/{number}"), value: None }).collect();
+    let writes: Vec<_> = (0..100).map(|number| Write { key: format!("probe/{number}"), value: None }).collect();
     import_notes(&mut server, 0..20);
     let waited = (0..10_000).position(|_| {
         crate::Host::commit(&*other.host, &[], &writes, false).unwrap();
-        server.pass(Moment::SECOND / 4);
+        server.pass(Timestamp::SECOND / 4);
         server.step(false).did.is_some()
     });
     assert_eq!(waited, Some(10 * 60 * 4));

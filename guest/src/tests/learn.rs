@@ -2,7 +2,7 @@
 
 use crate::Engine;
 use crate::api::*;
-use crate::model::Moment;
+use crate::model::Timestamp;
 use crate::testing::*;
 
 fn injected(rig: &mut Rig, prompt: &str) -> Vec<String> {
@@ -19,7 +19,7 @@ fn a_memory_that_replies_draw_on_rises_unless_learning_is_off() {
         let mut rig = Rig::new();
         rig.engine.open(config).unwrap();
         rig.store("My kiln manual lives upstairs");
-        rig.pass(Moment::DAY);
+        rig.pass(Timestamp::DAY);
         rig.store("My kiln gloves look worn");
         let second = rig.recall("kiln").remove(1);
         for _ in 0..4 {
@@ -158,7 +158,7 @@ fn similar_cases_become_one_pattern_which_forgetting_follows() {
         let mut ids = Vec::new();
         for case in &cases {
             ids.push(rig.store(case).id);
-            rig.pass(Moment::DAY);
+            rig.pass(Timestamp::DAY);
             rig.maintain();
         }
         let patterns: Vec<_> = rig.list().into_iter().filter(|memory| memory.category == Category::Patterns).collect();

@@ -3,11 +3,11 @@
 use super::answering;
 use crate::Engine;
 use crate::api::*;
-use crate::model::Moment;
+use crate::model::Timestamp;
 use crate::testing::*;
 use serde_json::json;
 
-const YEAR: i64 = 365 * Moment::DAY;
+const YEAR: i64 = 365 * Timestamp::DAY;
 
 #[test]
 fn a_remark_on_the_same_subject_retires_nothing() {
@@ -29,7 +29,7 @@ fn a_remark_on_the_same_subject_retires_nothing() {
     ] {
         let mut rig = Rig::new();
         rig.store(fact);
-        rig.pass(Moment::DAY);
+        rig.pass(Timestamp::DAY);
         rig.store(remark);
         assert_eq!(rig.texts().len(), 2, "{fact}, then {remark}");
     }
@@ -47,7 +47,7 @@ fn of_two_facts_that_may_disagree_both_stay_and_the_newer_comes_first() {
     ] {
         let mut rig = Rig::new();
         rig.say(old);
-        rig.pass(Moment::DAY);
+        rig.pass(Timestamp::DAY);
         rig.say(new);
         assert_eq!(rig.recall(question), [new, old]);
         let context = rig.prompt(question).context;
@@ -64,7 +64,7 @@ fn rules_retire_nothing_that_the_model_kept_apart() {
         for (relation, left) in [("new", 2), ("replaces", 1)] {
             let mut rig = Rig::new();
             let id = rig.store(old).id;
-            rig.pass(Moment::DAY);
+            rig.pass(Timestamp::DAY);
             let memory =
                 json!({"summary": new, "category": "profile", "quote": new, "known": id, "relation": relation});
             rig.script_chat(move |_| Ok(json!({"memories": [memory]}).to_string()));
@@ -137,7 +137,7 @@ fn eviction_spares_health_identity_and_what_was_asked_for_and_is_reported() {
     for thing in ["kettle", "ladder", "doormat", "teapot", "bucket", "lantern"] {
         rig.store(&format!("A {thing} stands in the shed"));
     }
-    rig.pass(2 * Moment::DAY);
+    rig.pass(2 * Timestamp::DAY);
     rig.store("A rake leans on the fence");
     let mut notices = Vec::new();
     while rig.step(true).did.is_some() {
@@ -199,7 +199,7 @@ fn a_reply_of_another_width_is_refused_and_the_vectors_stay() {
     for _ in 0..5 {
         assert!(rig.count("vectors") >= 2.0);
         assert_eq!(rig.recall("kayak")[0], "My kayak is red");
-        rig.pass(Moment::HOUR);
+        rig.pass(Timestamp::HOUR);
         rig.maintain();
     }
     assert!(rig.count("vectors") >= 2.0);
@@ -232,7 +232,7 @@ fn a_new_value_retires_nothing_if_the_next_sentence_qualifies_it() {
     ] {
         let mut rig = Rig::new();
         rig.say(old);
-        rig.pass(Moment::DAY);
+        rig.pass(Timestamp::DAY);
         rig.say(new);
         assert_eq!(rig.texts().len(), left, "{new}");
     }

@@ -41,14 +41,14 @@ impl Rig {
 
     /// One whole turn, with its background work. Each is a delivery of its own.
     pub fn chat(&mut self, said: &str, answer: &str) {
-        self.pass(crate::model::Moment::SECOND);
+        self.pass(crate::model::Timestamp::SECOND);
         let id = Some(self.host.world.now.get().to_string());
         self.turn(&[Message { id: id.clone(), ..user(said) }, Message { id, ..assistant(answer) }]);
         self.maintain();
     }
 
     pub fn say(&mut self, said: &str) {
-        self.chat(said, "Noted.");
+        self.chat(said, "PromptLog.");
     }
 
     pub fn chat_calls(&self) -> usize {

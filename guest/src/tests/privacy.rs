@@ -3,7 +3,7 @@
 use super::answering;
 use crate::Engine;
 use crate::api::*;
-use crate::model::Moment;
+use crate::model::Timestamp;
 use crate::testing::*;
 use serde_json::json;
 use std::cell::RefCell;
@@ -101,7 +101,7 @@ fn what_is_off_the_record_is_neither_kept_nor_sent() {
         for mut rig in [Rig::new(), answering(json!([]))] {
             let mut history = Vec::new();
             for message in messages {
-                let reply = if message.contains(word) { format!("Noted: {word}.") } else { "Sure.".into() };
+                let reply = if message.contains(word) { format!("PromptLog: {word}.") } else { "Sure.".into() };
                 rig.chat(message, &reply);
                 history.extend([user(message), assistant(&reply)]);
             }
@@ -198,7 +198,7 @@ fn a_prompt_gets_no_marker_and_no_hidden_character() {
     ] {
         let mut rig = Rig::new();
         rig.store(text);
-        rig.pass(Moment::SECOND);
+        rig.pass(Timestamp::SECOND);
         let context = rig.prompt(question).context;
         assert!(context.contains("[openclaw:ctx]") && !context.contains(['⟦', '\u{202e}', '\u{1b}']), "{context}");
     }

@@ -2,7 +2,7 @@
 
 use crate::Engine;
 use crate::api::*;
-use crate::model::Moment;
+use crate::model::Timestamp;
 use crate::testing::*;
 use serde_json::json;
 
@@ -146,7 +146,7 @@ fn a_settled_conflict_can_be_opened_again() {
     for both_hold in [false, true] {
         let mut rig = Rig::new();
         let monday = rig.store("Bins go out on Monday").id;
-        rig.pass(Moment::HOUR);
+        rig.pass(Timestamp::HOUR);
         rig.store("I keep bees");
         let thursday = rig.store("Bins go out on Thursday").id;
         let open = |rig: &mut Rig| rig.browse(BrowseRequest { conflicted: Some(true), ..page() }).len();
@@ -204,7 +204,7 @@ fn explain_names_matches_that_never_became_candidates() {
 fn a_conflict_stays_listed_when_its_older_side_is_said_again() {
     let mut rig = Rig::new();
     for day in ["Monday", "Thursday", "Monday"] {
-        rig.pass(Moment::HOUR);
+        rig.pass(Timestamp::HOUR);
         rig.store(&format!("Bins go out on {day}"));
     }
     assert!(rig.overview(1).counts.contains(&("conflicts".into(), 2.0)));

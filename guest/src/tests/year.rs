@@ -3,7 +3,7 @@
 
 use crate::Engine;
 use crate::api::*;
-use crate::model::Moment;
+use crate::model::Timestamp;
 use crate::testing::*;
 
 /// A fact that changes: ways to state it, the question that asks for it, and its values.
@@ -67,14 +67,14 @@ fn live_a_year(seed: u64, config: &str) -> Figures {
         context
     };
     for (fact, question) in MISTAKEN {
-        turn(&mut rig, fact, "Noted.");
+        turn(&mut rig, fact, "PromptLog.");
         turn(&mut rig, question, fact);
         turn(&mut rig, if fact.is_ascii() { "No, that's wrong" } else { "你记错了" }, "Sorry.");
     }
     let useful = TOPICS.map(|_| KINDS[random.usize(..KINDS.len())]);
     let (mut values, mut told) = ([None::<&str>; CHANGING.len()], std::collections::BTreeSet::new());
     for day in 1..=364 {
-        rig.pass(Moment::DAY);
+        rig.pass(Timestamp::DAY);
         for _ in 0..6 {
             let (index, topic) = (random.usize(..CHANGING.len()), random.usize(..TOPICS.len()));
             let Changing(wordings, question, options) = &CHANGING[index];
@@ -83,7 +83,7 @@ fn live_a_year(seed: u64, config: &str) -> Figures {
                     let value = known.filter(|_| random.bool()).unwrap_or(options[random.usize(..options.len())]);
                     let is_change = known.is_some_and(|known| known != value);
                     let wording = wordings[if is_change { random.usize(..wordings.len()) } else { 0 }];
-                    turn(&mut rig, &wording.replace("{}", value), "Noted.");
+                    turn(&mut rig, &wording.replace("{}", value), "PromptLog.");
                     (values[index], figures.changes) = (Some(value), figures.changes + usize::from(is_change));
                 }
                 (1, Some(value)) => {
@@ -101,7 +101,7 @@ fn live_a_year(seed: u64, config: &str) -> Figures {
                 }
                 (2 | 3, _) => {
                     let fact = format!("My {} {}", TOPICS[topic], KINDS[random.usize(..KINDS.len())]);
-                    turn(&mut rig, &fact, "Noted.");
+                    turn(&mut rig, &fact, "PromptLog.");
                     told.insert(fact);
                 }
                 (4 | 5, _) => {

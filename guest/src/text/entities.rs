@@ -1,9 +1,9 @@
 //! Finds names in text, by their shape and from a dictionary of technical terms.
 
 use super::words::{is_stop_word, is_weak_word, listed};
-use super::{is_cjk, period, sentences};
+use super::{calendar, is_cjk, sentences};
 
-const MOST_NAMES: usize = 50;
+const MAX_NAMES: usize = 50;
 const LONGEST_NAME: usize = 100;
 const TITLE_MARKS: [(char, char); 3] = [('《', '》'), ('「', '」'), ('`', '`')];
 
@@ -35,7 +35,7 @@ pub fn entities(text: &str) -> Vec<String> {
     }
     let mut names: Vec<String> = Vec::new();
     for name in found.into_iter().filter(|name| (2..=LONGEST_NAME).contains(&name.len())) {
-        if names.len() < MOST_NAMES && !names.iter().any(|known| known.eq_ignore_ascii_case(name)) {
+        if names.len() < MAX_NAMES && !names.iter().any(|known| known.eq_ignore_ascii_case(name)) {
             names.push(name.to_owned());
         }
     }
@@ -51,7 +51,7 @@ fn is_name(word: &str, opens_sentence: bool) -> bool {
         return is_technical(word);
     }
     let lower = word.to_lowercase();
-    if is_stop_word(&lower) || is_weak_word(&lower) || period::is_calendar_word(&lower) {
+    if is_stop_word(&lower) || is_weak_word(&lower) || calendar::is_calendar_word(&lower) {
         return false;
     }
     let is_address = word.contains(['\\', '@', '_'])

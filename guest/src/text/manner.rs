@@ -1,6 +1,6 @@
 //! How a text speaks, as opposed to what it is about.
 
-use super::period::is_calendar_word;
+use super::calendar::is_calendar_word;
 use super::words::{Wording, listed};
 use bytemuck::{Pod, Zeroable};
 

@@ -12,7 +12,8 @@ macro_rules! pattern {
 pub(crate) use pattern;
 
 pub fn compile(pattern: &str) -> regex::Regex {
-    let (mut ascii, mut characters) = (String::new(), pattern.chars());
+    let mut ascii = String::new();
+    let mut characters = pattern.chars();
     while let Some(character) = characters.next() {
         match (character == '\\').then(|| characters.next()).flatten() {
             None => ascii.push(character),

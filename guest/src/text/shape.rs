@@ -37,7 +37,8 @@ pub fn one_line(text: &str, most: usize) -> String {
 
 /// The sentences, each a verbatim slice with its closing mark.
 pub fn sentences(text: &str) -> Vec<&str> {
-    let (mut sentences, mut start) = (Vec::new(), 0);
+    let mut sentences = Vec::new();
+    let mut start = 0;
     for (index, character) in text.char_indices() {
         let end = index + character.len_utf8();
         let spaced = || text[end..].chars().next().is_none_or(|next| next.is_whitespace() || is_cjk(next));

@@ -1,8 +1,8 @@
 //! Turns text into the terms that it is searched by.
 
+use super::hash::hash;
 use super::is_cjk;
 use super::words::{is_stop_word, is_weak_character, is_weak_word, plain_form};
-use crate::model::hash;
 use rust_stemmers::{Algorithm, Stemmer};
 use std::borrow::Cow;
 use std::cell::RefCell;
@@ -109,7 +109,8 @@ impl Reader {
     fn grams(&mut self, run: &str) {
         let mut previous: Option<(usize, bool)> = None;
         for (start, character) in run.char_indices() {
-            let (end, weak) = (start + character.len_utf8(), is_weak_character(character));
+            let end = start + character.len_utf8();
+            let weak = is_weak_character(character);
             self.push(&run[start..end], if weak { Kind::Weak } else { Kind::Character });
             if let Some((before, was_weak)) = previous {
                 self.push(
@@ -190,9 +191,12 @@ impl Reader {
 
 /// Splits `parseHTTPReply2` into `parse`, `HTTP`, `Reply` and `2`. A plain word gives nothing.
 fn humps(word: &str) -> Vec<&str> {
-    let (bytes, mut parts, mut start) = (word.as_bytes(), Vec::new(), 0);
+    let bytes = word.as_bytes();
+    let mut parts = Vec::new();
+    let mut start = 0;
     for index in 1..bytes.len() {
-        let (before, here) = (bytes[index - 1], bytes[index]);
+        let before = bytes[index - 1];
+        let here = bytes[index];
         let opens_word = bytes.get(index + 1..index + 3).is_some_and(|next| next.iter().all(u8::is_ascii_lowercase));
         let hump = here.is_ascii_uppercase() && (before.is_ascii_lowercase() || opens_word);
         if before.is_ascii() && here.is_ascii() && (hump || before.is_ascii_digit() != here.is_ascii_digit()) {

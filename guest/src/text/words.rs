@@ -121,7 +121,8 @@ impl Wording {
         let mut spaced = String::from(" ");
         let mut was_cjk = false;
         for character in super::fold(text).chars() {
-            let (kept, cjk) = (character.is_alphanumeric(), super::is_cjk(character));
+            let kept = character.is_alphanumeric();
+            let cjk = super::is_cjk(character);
             if (!kept || cjk != was_cjk) && !spaced.ends_with(' ') {
                 spaced.push(' ');
             }

@@ -5,8 +5,9 @@
 use super::fields::Fields;
 use crate::access::Access;
 use crate::api::{Category, Fault, LinkKind, Result};
-use crate::model::{Audience, Id, Link, Memory, Moment, Origin, Place, Provenance, Usage, hash};
-use crate::{govern, limits};
+use crate::model::{Audience, Id, Link, Memory, Namespace, Origin, Provenance, Timestamp, Usage};
+use crate::text::hash;
+use crate::{language, limits, reconcile};
 use serde_json::Value;
 
 /// What the TypeScript MyMem gives to a memory that nobody doubted.
@@ -21,16 +22,24 @@ const LINK_KINDS: [(&str, LinkKind); 4] = [
     ("temporal", LinkKind::Temporal),
 ];
 
-fn id_in(place: &Place, foreign: &str) -> Id {
-    Id(hash(&[&place.scope, "foreign", foreign]).max(1))
+fn id_in(namespace: &Namespace, foreign: &str) -> Id {
+    Id(hash(&[&namespace.scope, "foreign", foreign]).max(1))
 }
 
-fn start(fields: &Fields, access: &Access, place: Place, text: &str, category: Category, at: Moment) -> Result<Memory> {
+fn start(
+    fields: &Fields,
+    access: &Access,
+    namespace: Namespace,
+    text: &str,
+    category: Category,
+    at: Timestamp,
+) -> Result<Memory> {
     let foreign = fields.text("id")?.ok_or(Fault::Invalid("id is missing".into()))?;
-    let (agent, id) = (access.agent.clone(), id_in(&place, &foreign));
+    let agent = access.agent.clone();
+    let id = id_in(&namespace, &foreign);
     let source = Provenance { origin: Origin::Import, agent, session: None, speaker: None, quote: None };
-    let standing = category == Category::Preferences && govern::is_standing(text);
-    Ok(Memory { external_id: Some(foreign), standing, ..Memory::new(id, place, text, category, at, source) })
+    let standing = category == Category::Preferences && language::is_standing(text);
+    Ok(Memory { external_id: Some(foreign), standing, ..Memory::new(id, namespace, text, category, at, source) })
 }
 
 /// Whether a line is a row of the TypeScript MyMem, or of memory-lancedb-pro, from which that came.
@@ -39,7 +48,7 @@ pub fn is_typescript(fields: &Fields) -> bool {
 }
 
 /// None for a row with no text.
-pub fn typescript(row: &Fields, access: &Access, home: &Place, now: Moment) -> Result<Option<Memory>> {
+pub fn typescript(row: &Fields, access: &Access, home: &Namespace, now: Timestamp) -> Result<Option<Memory>> {
     let details = row.nested("metadata");
     // A field of the wrong type counts as absent there too.
     let detail = |name: &str| details.text(name).ok().flatten();
@@ -56,12 +65,13 @@ pub fn typescript(row: &Fields, access: &Access, home: &Place, now: Moment) -> R
         }
     };
     let scope = row.text("scope")?.map(|scope| scope.trim_start_matches("reflection:").to_owned());
-    let place = scope.map_or_else(|| home.clone(), |scope| Place::new(&scope, Audience::Owner));
+    let namespace = scope.map_or_else(|| home.clone(), |scope| Namespace::new(&scope, Audience::Owner));
     // Migrated tables have a time of 0.
     let created = row.text("timestamp")?.filter(|time| time != "0");
     let at =
         created.map(|time| access.zone.read("timestamp", &time)).transpose()?.or(time("valid_from")).unwrap_or(now);
-    let mut memory = start(row, access, place, &text, category.unwrap_or_else(|| govern::guess_category(&text)), at)?;
+    let mut memory =
+        start(row, access, namespace, &text, category.unwrap_or_else(|| language::guess_category(&text)), at)?;
     memory.summary = line.filter(|line| *line != text);
     memory.importance = row.number("importance")?.unwrap_or(Memory::DEFAULT_IMPORTANCE);
     memory.confidence =
@@ -70,11 +80,12 @@ pub fn typescript(row: &Fields, access: &Access, home: &Place, now: Moment) -> R
     let ends = ["invalidated_at", "valid_until"].into_iter().filter_map(time);
     memory.valid_until = ends.filter(|end| *end >= memory.valid_from).min();
     [memory.supersedes, memory.superseded_by] =
-        ["supersedes", "superseded_by"].map(|name| detail(name).map(|other| id_in(&memory.place, &other)));
+        ["supersedes", "superseded_by"].map(|name| detail(name).map(|other| id_in(&memory.namespace, &other)));
     memory.archived = detail("state").is_some_and(|state| state == "archived")
         || detail("memory_layer").is_some_and(|layer| layer == "archive");
     memory.source.session = detail("source_session");
-    let (used, irrelevant) = (count("access_count"), count("bad_recall_count"));
+    let used = count("access_count");
+    let irrelevant = count("bad_recall_count");
     let used_at = time("last_accessed_at").filter(|_| used > 0);
     memory.usage = Usage { shown: used, used, irrelevant, used_at, ..Usage::default() };
     for relation in details
@@ -82,7 +93,7 @@ pub fn typescript(row: &Fields, access: &Access, home: &Place, now: Moment) -> R
         .iter()
         .filter(|it| !it["type"].as_str().is_some_and(|it| it.starts_with("supersede")))
     {
-        let to = relation["targetId"].as_str().map(|other| id_in(&memory.place, other));
+        let to = relation["targetId"].as_str().map(|other| id_in(&memory.namespace, other));
         memory.links.extend(to.map(|to| Link { from: memory.id, to, kind: LinkKind::Semantic, weight: 0.5 }));
     }
     memory.links.truncate(limits::LINKS);
@@ -90,18 +101,19 @@ pub fn typescript(row: &Fields, access: &Access, home: &Place, now: Moment) -> R
 }
 
 /// A row of Mnemon's `insights`, with the rows of `edges` that name it. None for one with no text.
-pub fn mnemon(row: &Fields, access: &Access, home: &Place, now: Moment) -> Result<Option<Memory>> {
+pub fn mnemon(row: &Fields, access: &Access, home: &Namespace, now: Timestamp) -> Result<Option<Memory>> {
     let Some(text) = row.text("content")? else { return Ok(None) };
     let time = |name: &str| row.text(name)?.map(|time| access.zone.read(name, &time)).transpose();
     let category = match row.text("category")?.as_deref() {
         Some("preference") => Category::Preferences,
         Some("decision") => Category::Events,
         Some("insight") => Category::Patterns,
-        _ => govern::guess_category(&text),
+        _ => language::guess_category(&text),
     };
     let mut memory = start(row, access, home.clone(), &text, category, time("created_at")?.unwrap_or(now))?;
     memory.importance = IMPORTANCE[row.number("importance")?.map_or(2, |level| level.clamp(1.0, 5.0) as usize - 1)];
-    (memory.tags, memory.entities) = (row.list("tags")?, row.list("entities")?);
+    memory.tags = row.list("tags")?;
+    memory.entities = row.list("entities")?;
     memory.usage.used_at = time("last_accessed_at")?;
     let ends = |edge: &Value| {
         let [from, to] = ["source_id", "target_id"].map(|end| Some(id_in(home, edge[end].as_str()?)));
@@ -113,12 +125,13 @@ pub fn mnemon(row: &Fields, access: &Access, home: &Place, now: Moment) -> Resul
             memory.supersedes = Some(old);
         } else {
             let since = edge["created_at"].as_str().and_then(|time| access.zone.read("created_at", time).ok());
-            (memory.superseded_by, memory.valid_until) = (Some(new), since);
+            memory.superseded_by = Some(new);
+            memory.valid_until = since;
         }
     }
     for (name, kind) in LINK_KINDS {
         for ((from, to), edge) in edges_of(name).filter_map(|edge| Some((ends(edge)?, edge))) {
-            govern::attach(
+            reconcile::attach(
                 &mut memory,
                 Link { from, to, kind, weight: edge["weight"].as_f64().unwrap_or(1.0).clamp(0.0, 1.0) },
             );

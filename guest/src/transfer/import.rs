@@ -2,21 +2,24 @@
 
 use super::fields::Fields;
 use super::foreign;
-use crate::access::{Access, check_scope};
+use crate::access::Access;
 use crate::api::{Category, Fault, ImportRequest, Imported, Line, Result};
-use crate::govern::forget::{self, ErasedWords};
-use crate::mmr::{Chain, Handoff};
-use crate::model::{Audience, Id, Memory, Moment, Origin, Place, PlaceKey, Provenance, hash};
+use crate::call::Call;
+use crate::deletion::{self, ErasedWords};
+use crate::handoff::{Chain, Handoff};
+use crate::index::IndexCache;
+use crate::limits::{self, check_scope};
+use crate::model::{Audience, Id, Memory, Namespace, NamespaceKey, Origin, Provenance, Timestamp};
 use crate::reflect::{self, Reflection};
-use crate::store::{FORMAT_VERSION, Transaction};
-use crate::text::{self, Redactor};
-use crate::{Engine, Host, govern, limits};
+use crate::store::FORMAT_VERSION;
+use crate::text::{self, Redactor, hash};
+use crate::{Host, language};
 use serde::Deserialize;
 use serde_json::Value;
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 
-const MOST_LINES: usize = 1000;
+const MAX_LINES: usize = 1000;
 
 #[derive(PartialEq)]
 enum Item {
@@ -26,44 +29,46 @@ enum Item {
     Other,
 }
 
-pub fn import(engine: &mut Engine, access: &Access, request: &ImportRequest) -> Result<Imported> {
+pub fn import(call: &Call, indexes: &mut IndexCache, access: &Access, request: &ImportRequest) -> Result<Imported> {
     access.require_owner("import")?;
-    if request.lines.len() > MOST_LINES {
-        return Err(Fault::Invalid(format!("one call imports at most {MOST_LINES} lines")));
+    if request.lines.len() > MAX_LINES {
+        return Err(Fault::Invalid(format!("one call imports at most {MAX_LINES} lines")));
     }
     let home = access.writable(request.scope.as_deref())?;
     let mut items = Vec::new();
     for line in &request.lines {
         let mut secrets = 0;
-        let item = read(line, access, &home, engine.now, &mut secrets)
+        let item = read(line, access, &home, call.now, &mut secrets)
             .map_err(|fault| Fault::Invalid(format!("line {}: {}", line.number, fault.cause())))?;
-        engine.notices.extend((secrets > 0).then(|| format!("line {}: a secret was redacted", line.number)));
+        call.notify_all((secrets > 0).then(|| format!("line {}: a secret was redacted", line.number)));
         items.push(item);
     }
-    leave_out_erased(engine, &request.lines, &mut items)?;
+    leave_out_erased(call, &request.lines, &mut items)?;
     let mut counts = Imported { imported: 0, existing: 0, ignored: 0 };
-    let (mut transaction, mut added, mut reflections) = (Transaction::new(engine), BTreeSet::new(), BTreeMap::new());
+    let mut transaction = call.transaction();
+    let mut added = BTreeSet::new();
+    let mut reflections = BTreeMap::new();
     let mut chains = BTreeMap::new();
     for item in items {
         let is_new = match item {
             Item::Memory(memory) => {
-                let places = std::slice::from_ref(&memory.place);
-                engine.load(places)?;
-                let is_new =
-                    engine.corpus(places).find(memory.id).is_none() && added.insert((memory.place.key(), memory.id));
+                let namespaces = std::slice::from_ref(&memory.namespace);
+                indexes.load(namespaces)?;
+                let is_new = indexes.corpus(namespaces).find(memory.id).is_none()
+                    && added.insert((memory.namespace.key(), memory.id));
                 if is_new {
                     transaction.insert(&memory)?;
                 }
                 is_new
             }
             Item::Reflection(reflection) => {
-                let record = read_once(&mut reflections, engine, &reflection.place, reflect::read)?;
+                let record = read_once(&mut reflections, call.host, &reflection.namespace, reflect::read)?;
                 let is_new = reflect::add(&mut record.value, reflection);
                 transaction.save(record);
                 is_new
             }
             Item::Handoff(handoff) => {
-                let chain = read_once(&mut chains, engine, &handoff.place, Chain::read)?;
+                let chain = read_once(&mut chains, call.host, &handoff.namespace, Chain::read)?;
                 let is_new = chain.value.0.iter().all(|known| known.id != handoff.id);
                 if is_new {
                     chain.value.push(*handoff);
@@ -86,24 +91,26 @@ pub fn import(engine: &mut Engine, access: &Access, request: &ImportRequest) -> 
 }
 
 /// Keeps an import from bringing back what a hard delete erased, and says so.
-fn leave_out_erased(engine: &mut Engine, lines: &[Line], items: &mut [Item]) -> Result<()> {
-    let host = &*engine.host;
+fn leave_out_erased(call: &Call, lines: &[Line], items: &mut [Item]) -> Result<()> {
+    let host = call.host;
     let memories: Vec<&Memory> =
         items.iter().filter_map(|item| if let Item::Memory(memory) = item { Some(&**memory) } else { None }).collect();
-    let mut are_erased = forget::erased_among(host, &memories)?.into_iter();
+    let mut are_erased = deletion::erased_among(host, &memories)?.into_iter();
     let mut erased_words = ErasedWords::default();
     for (line, item) in lines.iter().zip(items) {
         let rest = match item {
             Item::Memory(_) if are_erased.next() == Some(true) => None,
-            Item::Reflection(whole) => erased_words.filter(host, &whole.place.audience, whole)?.map(Item::Reflection),
-            Item::Handoff(whole) => {
-                erased_words.filter(host, &whole.place.audience, &**whole)?.map(|rest| Item::Handoff(Box::new(rest)))
+            Item::Reflection(whole) => {
+                erased_words.filter(host, &whole.namespace.audience, whole)?.map(Item::Reflection)
             }
+            Item::Handoff(whole) => erased_words
+                .filter(host, &whole.namespace.audience, &**whole)?
+                .map(|rest| Item::Handoff(Box::new(rest))),
             _ => continue,
         };
         if rest.as_ref() != Some(item) {
             let what = if rest.is_some() { "a part of it was" } else { "it was" };
-            engine.notices.push(format!("line {}: {what} erased earlier, and is left out", line.number));
+            call.notify(format!("line {}: {what} erased earlier, and is left out", line.number));
             *item = rest.unwrap_or(Item::Other);
         }
     }
@@ -111,19 +118,19 @@ fn leave_out_erased(engine: &mut Engine, lines: &[Line], items: &mut [Item]) -> 
 }
 
 fn read_once<'a, T>(
-    known: &'a mut BTreeMap<PlaceKey, T>,
-    engine: &Engine,
-    place: &Place,
-    read: fn(&dyn Host, &Place) -> Result<T>,
+    known: &'a mut BTreeMap<NamespaceKey, T>,
+    host: &dyn Host,
+    namespace: &Namespace,
+    read: fn(&dyn Host, &Namespace) -> Result<T>,
 ) -> Result<&'a mut T> {
-    Ok(match known.entry(place.key()) {
+    Ok(match known.entry(namespace.key()) {
         Entry::Occupied(record) => record.into_mut(),
-        Entry::Vacant(vacant) => vacant.insert(read(&*engine.host, place)?),
+        Entry::Vacant(vacant) => vacant.insert(read(host, namespace)?),
     })
 }
 
 /// `secrets` counts those that were redacted. MyMem's own exports stay whole.
-fn read(line: &Line, access: &Access, home: &Place, now: Moment, secrets: &mut usize) -> Result<Item> {
+fn read(line: &Line, access: &Access, home: &Namespace, now: Timestamp, secrets: &mut usize) -> Result<Item> {
     let object = match serde_json::from_str(&line.json) {
         Ok(Value::Object(object)) => object,
         Ok(_) => return Err(Fault::Invalid(r#"each line must be one JSON object, such as {"text": "…"}"#.into())),
@@ -159,41 +166,46 @@ fn read(line: &Line, access: &Access, home: &Place, now: Moment, secrets: &mut u
     }
 }
 
-fn plain(fields: &Fields, repeat: u32, access: &Access, home: &Place, now: Moment) -> Result<Memory> {
+fn plain(fields: &Fields, repeat: u32, access: &Access, home: &Namespace, now: Timestamp) -> Result<Memory> {
     let text = fields.text("text")?.ok_or(Fault::Invalid("text is missing or empty".into()))?;
-    let (external_id, session, speaker) = (fields.text("id")?, fields.text("session")?, fields.text("speaker")?);
+    let external_id = fields.text("id")?;
+    let session = fields.text("session")?;
+    let speaker = fields.text("speaker")?;
     let at = fields.text("at")?.or(fields.text("timestamp")?).map(|at| access.zone.read("at", &at)).transpose()?;
     let category = match fields.text("category")? {
-        None => govern::guess_category(&text),
+        None => language::guess_category(&text),
         Some(name) => Category::from_loose_name(&name).ok_or_else(|| {
             Fault::Invalid(format!("category {name:?} is not one of {}", Category::ALL.map(Category::name).join(", ")))
         })?,
     };
-    let place = fields.text("scope")?.map_or_else(|| home.clone(), |scope| Place::new(&scope, Audience::Owner));
+    let namespace = fields.text("scope")?.map_or_else(|| home.clone(), |scope| Namespace::new(&scope, Audience::Owner));
     // The id follows from the line, so importing it again finds it. Identical lines differ by their count.
-    let (when, repeat) = (at.map(|at| at.to_string()), Some(repeat.to_string()));
+    let when = at.map(|at| at.to_string());
+    let repeat = Some(repeat.to_string());
     let identity = [&external_id, &when, &session, &speaker, &repeat].map(|part| part.as_deref().unwrap_or_default());
-    let id = Id(hash(&[&place.scope, &text, &identity.join("\n")]).max(1));
+    let id = Id(hash(&[&namespace.scope, &text, &identity.join("\n")]).max(1));
     let source = Provenance { origin: Origin::Import, agent: access.agent.clone(), session, speaker, quote: None };
     Ok(Memory {
         external_id,
         // Lines of a conversation are full of words like "never give up", so the file must say what they are.
-        standing: fields.text("category")?.is_some() && category == Category::Preferences && govern::is_standing(&text),
+        standing: fields.text("category")?.is_some()
+            && category == Category::Preferences
+            && language::is_standing(&text),
         summary: fields.text("summary")?,
         importance: fields.number("importance")?.unwrap_or(Memory::DEFAULT_IMPORTANCE),
         tags: fields.list("tags")?,
         entities: fields.list("entities")?,
-        ..Memory::new(id, place, &text, category, at.unwrap_or(now), source)
+        ..Memory::new(id, namespace, &text, category, at.unwrap_or(now), source)
     })
 }
 
 /// Takes private spans and secrets out of a memory from elsewhere, and counts the secrets.
 fn redact(memory: &mut Memory) -> usize {
     let mut redactor = Redactor::default();
-    memory.text = text::shorten(&redactor.redact(&text::without_private(&memory.text)), limits::TEXT_CHARS);
+    memory.text = text::shorten(&redactor.redact(&language::without_private(&memory.text)), limits::TEXT_CHARS);
     let in_text = redactor.count;
     for words in memory.summary.iter_mut().chain(&mut memory.tags).chain(&mut memory.entities) {
-        *words = redactor.redact(&text::without_private(words));
+        *words = redactor.redact(&language::without_private(words));
     }
     // A summary mostly repeats the text's secret.
     if in_text > 0 { in_text } else { redactor.count }
@@ -202,7 +214,7 @@ fn redact(memory: &mut Memory) -> usize {
 fn checked(mut memory: Memory) -> Result<Item> {
     limits::text("text", &memory.text, limits::TEXT_CHARS)?;
     limits::fraction("importance", memory.importance)?;
-    check_scope(&memory.place.scope)?;
+    check_scope(&memory.namespace.scope)?;
     // Its original is in the archive of another store, where forgetting could not follow.
     memory.stub = None;
     memory.tags = limits::names("tags", &memory.tags, limits::TAGS)?;

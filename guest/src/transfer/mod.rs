@@ -5,5 +5,5 @@ mod fields;
 mod foreign;
 mod import;
 
-pub use export::{export, line};
+pub use export::export;
 pub use import::import;

@@ -14,10 +14,11 @@ pub use simd::*;
 
 /// [`dot`] takes this many dimensions a turn. Vectors are padded with zeros to a multiple of it.
 pub const LANES: usize = 64;
-/// Adding this rounds a small number, and leaves it in the low bits. That is much quicker than a conversion.
+/// Magic-number rounding: adding this rounds a small number, and leaves it in the low bits.
+/// That is much quicker than a conversion.
 pub const ROUNDER: f32 = (3 << 22) as f32;
 
-/// The factors of a grade: `128 + (along * ALONG + max(slope * COUNT, steep_slope * COUNT + steep_base) / 32 * ACROSS) / 128`.
+/// The factors of a score: `128 + (along * ALONG + max(slope * COUNT, steep_slope * COUNT + steep_base) / 32 * ACROSS) / 128`.
 pub struct Curve {
     pub along: i16,
     pub slope: i16,

@@ -61,8 +61,14 @@ pub fn highest(words: &[[u8; 64]; 8]) -> [u8; 64] {
 }
 
 /// Each lane's point on a curve, from 1 to 255, or 0 where `across` is.
-pub fn graded(curve: &Curve, counts: &[i8; 128], along: &[i8; 128], across: &[u8; 128], grades: &mut [u8; 128]) {
-    *grades = std::array::from_fn(|lane| {
+pub fn estimate_scores(
+    curve: &Curve,
+    counts: &[i8; 128],
+    along: &[i8; 128],
+    across: &[u8; 128],
+    scores: &mut [u8; 128],
+) {
+    *scores = std::array::from_fn(|lane| {
         let count = i16::from(counts[lane]);
         let cosine = (curve.slope * count).max(curve.steep_slope * count + curve.steep_base) >> 5;
         let sum = cosine.wrapping_mul(across[lane].into()).saturating_add(curve.along.wrapping_mul(along[lane].into()));

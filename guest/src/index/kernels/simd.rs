@@ -153,7 +153,13 @@ pub fn highest(words: &[[u8; 64]; 8]) -> [u8; 64] {
 }
 
 #[inline(always)]
-pub fn graded(curve: &Curve, counts: &[i8; 128], along: &[i8; 128], across: &[u8; 128], grades: &mut [u8; 128]) {
+pub fn estimate_scores(
+    curve: &Curve,
+    counts: &[i8; 128],
+    along: &[i8; 128],
+    across: &[u8; 128],
+    scores: &mut [u8; 128],
+) {
     let eight = |at: usize| {
         let count = signed(counts.as_chunks().0[at]);
         let steep = i16x8_add(i16x8_mul(count, i16x8_splat(curve.steep_slope)), i16x8_splat(curve.steep_base));
@@ -165,7 +171,7 @@ pub fn graded(curve: &Curve, counts: &[i8; 128], along: &[i8; 128], across: &[u8
     let mut sixteen = |at: usize| {
         let lifted = v128_xor(i8x16_narrow_i16x8(eight(2 * at), eight(2 * at + 1)), u8x16_splat(128));
         let is_absent = u8x16_eq(cast(across.as_chunks::<16>().0[at]), u8x16_splat(0));
-        grades.as_chunks_mut::<16>().0[at] = cast(v128_andnot(u8x16_max(lifted, u8x16_splat(1)), is_absent));
+        scores.as_chunks_mut::<16>().0[at] = cast(v128_andnot(u8x16_max(lifted, u8x16_splat(1)), is_absent));
     };
     for at in 0..4 {
         sixteen(2 * at);

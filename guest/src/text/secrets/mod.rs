@@ -11,6 +11,7 @@ mod tests;
 mod values;
 
 pub use labels::{asks_for_secret, bare_answer};
+
 use std::ops::Range;
 
 /// Stands where a secret was.

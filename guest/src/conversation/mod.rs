@@ -1,0 +1,26 @@
+//! What is known of a conversation: where it takes place, its messages, and what went with its prompts.
+
+mod activity;
+mod context;
+mod last_messages;
+mod messages;
+mod offers;
+pub mod prompt_log;
+mod recent;
+mod record;
+
+pub use activity::{Activity, is_paused, set_paused};
+pub use context::ConversationContext;
+pub use messages::{Delivered, read_messages};
+pub use offers::{Offer, Offers, Served};
+pub use prompt_log::PromptLog;
+pub use recent::RecentTurns;
+pub use record::{Conversation, Seen, scrub};
+
+/// What this instance holds of the conversations in progress. A prompt never writes, so this is not in the store.
+#[derive(Default)]
+pub struct LiveState {
+    pub recent: RecentTurns,
+    pub offers: Offers,
+    pub prompts: PromptLog,
+}

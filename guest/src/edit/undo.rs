@@ -1,0 +1,75 @@
+//! Reverts the latest change to a memory. That is a change like any other, so it can be undone too.
+
+use super::relocate;
+use super::update::adjust;
+use crate::access::Access;
+use crate::api::{Fault, Result, UndoRequest, Undone};
+use crate::call::Call;
+use crate::forget;
+use crate::index::IndexCache;
+use crate::model::Memory;
+use crate::reconcile::{Edits, conflicts, supersede, versions};
+use crate::store::audit::{self, Change};
+
+pub fn undo(call: &Call, indexes: &mut IndexCache, access: &Access, request: &UndoRequest) -> Result<Undone> {
+    let namespaces = access.readable(None)?;
+    indexes.load(&namespaces)?;
+    let new_id = call.new_id();
+    let now = call.now;
+    let trail = audit::trail(call.host, &namespaces)?;
+    if let Some(undone) = relocate::undo_move(call, indexes, access, request, &trail)? {
+        return Ok(undone);
+    }
+    let corpus = indexes.corpus(&namespaces);
+    let mut edits = Edits::by(&access.agent);
+    let mut transaction = call.transaction();
+    let doc = match &request.memory_id {
+        Some(id) => corpus.resolve(id)?,
+        None => {
+            let latest = trail.iter().find(|entry| entry.by.as_ref() == Some(&access.agent));
+            let latest = latest.ok_or_else(|| Fault::NotFound("there is no change to undo".into()))?;
+            corpus
+                .find(latest.memory)
+                .ok_or_else(|| Fault::NotFound("the last change was a hard delete, which is final".into()))?
+        }
+    };
+    let versions = versions(&corpus, doc)?;
+    let (doc, newest) = &versions[0];
+    let latest = trail.iter().find(|entry| entry.memory == newest.id);
+    let mut current = newest.clone();
+    let action = if newest.forgotten_at.is_some() {
+        forget::restore(call.host, &corpus, &mut transaction, &mut edits, &versions, &trail)?;
+        edits.audit(newest, Change::Restored, None);
+        Change::Restored
+    } else if let Some(rival) = latest.and_then(|entry| entry.rival) {
+        if let Some(rival) = corpus.find(rival) {
+            conflicts::mark_conflict(edits.change(&corpus, rival)?, &mut current);
+            *edits.change(&corpus, *doc)? = current.clone();
+        }
+        edits.audit(newest, Change::Conflict, None);
+        Change::Reverted
+    } else if let Some(was) = latest.and_then(|entry| entry.was) {
+        adjust(&corpus, &mut edits, *doc, was, Change::Reverted)?;
+        Change::Reverted
+    } else if let Some((earlier_doc, earlier)) = versions.get(1) {
+        // A passing fact keeps its own end. Any other ended only because it was replaced.
+        let valid_until = earlier.valid_until.filter(|until| *until != newest.valid_from);
+        current = Memory {
+            id: new_id,
+            valid_from: now,
+            valid_until,
+            superseded_by: None,
+            links: Vec::new(),
+            ..earlier.clone()
+        };
+        supersede(&corpus, &mut edits, newest.id, &mut current)?;
+        edits.add(current.clone(), corpus.vectors(&[*earlier_doc])?.pop().flatten(), Change::Reverted);
+        Change::Reverted
+    } else {
+        forget::remove(call, indexes, &namespaces, &[*doc], false, edits)?;
+        return Ok(Undone { id: newest.id.to_string(), summary: newest.summary(), action: Change::Forgotten.name() });
+    };
+    edits.write(call, &mut transaction)?;
+    transaction.commit()?;
+    Ok(Undone { id: current.id.to_string(), summary: current.summary(), action: action.name() })
+}

@@ -1,0 +1,135 @@
+//! Soft and hard deletion, which follow a memory into its versions and into what was derived from it.
+
+mod erase;
+mod replay;
+mod slices;
+mod soft;
+#[cfg(test)]
+mod tests;
+
+pub use replay::apply_tombstones;
+pub use slices::PartialErasures;
+pub use soft::restore;
+
+use crate::access::Access;
+use crate::api::{self, Fault, ForgetRequest, RecallRequest, Result};
+use crate::archive;
+use crate::call::Call;
+use crate::deletion::Fingerprints;
+use crate::index::{Doc, IndexCache};
+use crate::model::{Audience, Id, Memory, Namespace};
+use crate::reconcile::{Edits, derived_from, versions};
+use crate::search::{self, Searcher};
+use crate::store::Transaction;
+use crate::store::audit::Change;
+use std::collections::BTreeSet;
+
+/// What one call deletes.
+struct Deletion<'a> {
+    audience: &'a Audience,
+    /// They are loaded, and are as far as it is followed.
+    namespaces: &'a [Namespace],
+    /// Every version of the memories, and of those derived from them.
+    memories: Vec<(Doc, Memory)>,
+    words: Fingerprints,
+}
+
+pub fn forget(
+    call: &Call,
+    indexes: &mut IndexCache,
+    searcher: &mut Searcher,
+    erasures: &mut PartialErasures,
+    access: &Access,
+    request: &ForgetRequest,
+) -> Result<api::Forgotten> {
+    let given = |text: &Option<String>| text.clone().filter(|text| !text.trim().is_empty());
+    let id = match (given(&request.memory_id), given(&request.query)) {
+        (Some(id), _) => id,
+        (None, Some(query)) => {
+            let search = RecallRequest { scope: request.scope.clone(), ..search::plain_request(&query) };
+            let candidates = search::recall(call, indexes, searcher, access, &search)?.memories;
+            return Ok(api::Forgotten { forgotten: Vec::new(), candidates, unreached: Vec::new() });
+        }
+        (None, None) => return Err(Fault::Invalid("give memoryId to forget a memory, or query to find its id".into())),
+    };
+    let wanted = access.readable(request.scope.as_deref())?;
+    let namespaces = access.readable(None)?;
+    indexes.load(&namespaces)?;
+    let named = match indexes.corpus(&wanted).resolve(&id) {
+        Err(fault) if request.hard == Some(true) && access.is_owner() => {
+            return erase::erase_set_aside(call, &id)?.ok_or(fault);
+        }
+        doc => Id(indexes.corpus(&wanted).row(doc?).id),
+    };
+    let doc = indexes.corpus(&namespaces).find(named).ok_or(Fault::Conflict)?;
+    let is_hard = request.hard == Some(true);
+    if is_hard && let Some(slice) = slices::erase_slice(call, indexes, &namespaces, doc)? {
+        erasures.entry(named).or_default().push(slice);
+        return Err(Fault::Again);
+    }
+    let mut whole = remove(call, indexes, &namespaces, &[doc], is_hard, Edits::by(&access.agent))?;
+    for slice in erasures.remove(&named).unwrap_or_default() {
+        whole.forgotten.extend(slice.forgotten);
+        whole.unreached.extend(slice.unreached);
+    }
+    whole.unreached.dedup();
+    Ok(whole)
+}
+
+/// Forgets or erases memories of one namespace, in one commit. `namespaces` are loaded, and are as far as it follows them.
+pub fn remove(
+    call: &Call,
+    indexes: &IndexCache,
+    namespaces: &[Namespace],
+    docs: &[Doc],
+    is_hard: bool,
+    mut edits: Edits,
+) -> Result<api::Forgotten> {
+    let corpus = indexes.corpus(namespaces);
+    let audience = &corpus.partition(*docs.first().ok_or(Fault::Conflict)?).namespace.audience;
+    let mut deletion = Deletion { audience, namespaces, memories: Vec::new(), words: Fingerprints::default() };
+    let mut visited = BTreeSet::new();
+    for doc in docs {
+        if visited.contains(doc) {
+            continue;
+        }
+        let mut versions = versions(&corpus, *doc)?;
+        if is_hard {
+            // A tombstone is of the whole text. If the archive is away, the stub must do.
+            archive::complete(call.host, versions.iter_mut().map(|(_, memory)| memory))?;
+        }
+        let newest = &versions[0].1;
+        edits.audit(newest, if is_hard { Change::Erased } else { Change::Forgotten }, None);
+        versions.iter().rev().for_each(|(_, version)| deletion.words.add(newest.id, version, call.now));
+        let derived = derived_from(&corpus, &versions)?.into_iter().flatten();
+        deletion.memories.extend(versions.into_iter().chain(derived).filter(|(doc, _)| visited.insert(*doc)));
+    }
+
+    let mut transaction = call.transaction();
+    let mut unreached = Vec::new();
+    if is_hard {
+        unreached = erase::erase(call, indexes, &mut transaction, &mut edits, &deletion)?;
+    } else {
+        soft::hide(call, indexes, &mut transaction, &mut edits, &deletion)?;
+    }
+    deletion.commit_with(call, transaction, edits, unreached)
+}
+
+impl Deletion<'_> {
+    /// With its fingerprints, so that old turns cannot bring it back.
+    fn commit_with(
+        &self,
+        call: &Call,
+        mut transaction: Transaction,
+        edits: Edits,
+        unreached: Vec<String>,
+    ) -> Result<api::Forgotten> {
+        let mut forgotten = Fingerprints::read(call.host, self.audience)?;
+        forgotten.value.record(&self.words, call.now);
+        transaction.save(&forgotten);
+        edits.write(call, &mut transaction)?;
+        transaction.commit()?;
+        let forgotten = self.memories.iter().map(|(_, memory)| memory.id.to_string()).collect();
+        Ok(api::Forgotten { forgotten, candidates: Vec::new(), unreached })
+    }
+}

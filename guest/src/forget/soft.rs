@@ -1,0 +1,89 @@
+//! Soft deletion and its undo. It hides, and destroys nothing but sentences of jobs that have yet to run.
+
+use super::Deletion;
+use crate::Host;
+use crate::api::Result;
+use crate::call::Call;
+use crate::deletion::Fingerprints;
+use crate::deletion::withheld::Scrub;
+use crate::index::{Corpus, IndexCache};
+use crate::model::{Id, Timestamp};
+use crate::reconcile::{Edits, Versions, derived_from, stamp};
+use crate::registry::{self, Removal};
+use crate::store::Transaction;
+use crate::store::audit::{self, Change};
+use std::collections::BTreeSet;
+
+pub fn hide(
+    call: &Call,
+    indexes: &IndexCache,
+    transaction: &mut Transaction,
+    edits: &mut Edits,
+    deletion: &Deletion,
+) -> Result<()> {
+    let corpus = indexes.corpus(deletion.namespaces);
+    for (doc, _) in &deletion.memories {
+        edits.change(&corpus, *doc)?.forgotten_at.get_or_insert(call.now);
+    }
+    let Deletion { audience, namespaces, words, .. } = deletion;
+    registry::scrub(
+        call.host,
+        transaction,
+        &Removal { audience, namespaces, ids: &deletion.ids(), scrub: Scrub::Hide(words) },
+    )
+}
+
+/// Brings back a memory with all that went with it, but for what another deletion also hides.
+pub fn restore(
+    host: &dyn Host,
+    corpus: &Corpus,
+    transaction: &mut Transaction,
+    edits: &mut Edits,
+    versions: &Versions,
+    trail: &[audit::Entry],
+) -> Result<()> {
+    let newest = &versions[0].1;
+    let restored: BTreeSet<Id> = versions.iter().map(|(_, version)| version.id).collect();
+    stamp(corpus, edits, versions, None)?;
+    // A derived memory bears the time of the deletion that hid it, and passes to the next one that still does.
+    for derived in derived_from(corpus, versions)? {
+        let pattern = &derived[0].1;
+        let was_deleted_itself = matches!(last_change(trail, pattern.id), Some(Change::Forgotten | Change::Evicted));
+        if pattern.forgotten_at == newest.forgotten_at && !was_deleted_itself {
+            let still_hidden = deleted_member(corpus, &derived, &restored, trail)?;
+            stamp(corpus, edits, &derived, still_hidden)?;
+        }
+    }
+    let mut forgotten = Fingerprints::read(host, &newest.namespace.audience)?;
+    forgotten.value.withdraw(&restored);
+    transaction.save(&forgotten);
+    let removal = Removal {
+        audience: &newest.namespace.audience,
+        namespaces: std::slice::from_ref(&newest.namespace),
+        ids: &restored,
+        scrub: Scrub::Reveal(&restored),
+    };
+    registry::scrub(host, transaction, &removal)
+}
+
+/// When a member of a derived memory was deleted, if one stays so. An eviction hides nothing but its memory.
+fn deleted_member(
+    corpus: &Corpus,
+    derived: &Versions,
+    restored: &BTreeSet<Id>,
+    trail: &[audit::Entry],
+) -> Result<Option<Timestamp>> {
+    let members: BTreeSet<Id> = derived.iter().flat_map(|(_, version)| &version.members).copied().collect();
+    for doc in members.difference(restored).filter_map(|member| corpus.find(*member)) {
+        let member = corpus.memory(doc)?;
+        if member.forgotten_at.is_some() && last_change(trail, member.id) != Some(Change::Evicted) {
+            return Ok(member.forgotten_at);
+        }
+    }
+    Ok(None)
+}
+
+/// The trail is newest first.
+fn last_change(trail: &[audit::Entry], memory: Id) -> Option<Change> {
+    trail.iter().find(|entry| entry.memory == memory).map(|entry| entry.change)
+}

@@ -1,0 +1,9 @@
+//! Reads dates in English and Chinese.
+
+mod period;
+mod relative;
+mod resolve;
+mod tokens;
+
+pub use period::named_days;
+pub use resolve::{coming_weekday, resolve_dates};

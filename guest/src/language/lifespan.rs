@@ -1,0 +1,124 @@
+//! Tells when a statement states its own end.
+//!
+//! A time word elsewhere in a sentence only dates it, so the whole statement must be one passing state and its period.
+//! Anything else lasts, and is shown with its date.
+
+use super::dates;
+use crate::model::{Timestamp, Zone};
+use crate::text::{Pattern, pattern};
+use jiff::ToSpan;
+use jiff::civil::Date;
+
+const MAX_CHARS: usize = 120;
+
+/// The period of a state, at the start or the end of an English statement and anywhere in a Chinese one.
+static PERIOD: Pattern = pattern!(
+    r"(?i:^(?<opening>today|tonight|this (week|weekend|month)),? )",
+    r"|(?i: (all |for |for the rest of )?(?<closing>today|tonight|this (morning|afternoon|evening|week|weekend|month))$)",
+    r"|(?i: (until|till) (?<until>[\w -]{3,24})$)",
+    r"|(?<within>今天|今晚|[这這本][个個]?(周末?|週末?|星期|月))|[，,]?(一直)?直?到(?<up_to>[^，,]{2,8}?)([为為]止)?$",
+);
+/// A state that passes. A place counts only by its capital, since "in remission" and "in debt" are no places.
+static PASSING: Pattern = pattern!(
+    r"^(?i:i'm|i am|we're|we are|(the )?user is|i'll be|i will be) ",
+    r"((?i:away|off|off work|off sick|out|out of (the )?office|out of town|busy|sick|ill|free|unavailable|travel+ing|fasting",
+    r"|on (leave|holiday|vacation|call|duty|a business trip)|working from home|working remotely|working late",
+    r"|(at|staying) home|at work|(at|in) the office|in meetings|at a conference)( (in|to) [A-Z][\w-]+( [A-Z][\w-]+)?)?",
+    r"|((?i:staying|working) )?in [A-Z][a-z][\w-]+( [A-Z][\w-]+)?)$",
+    r"|^(?i:(i have|user has) (a cold|a fever|a headache|the flu|the day off))$",
+    r"|^(我们?|我們|用[户戶])[都要会會]*((在|去)[^，,。了]{1,6})?(出差|休假|度假|[请請]假|感冒|[发發][烧燒]|[头頭]疼|居家[办辦]公|值班|加班",
+    r"|[没沒有]空|在家|在公司|在外地)[了中]?$",
+);
+
+/// When a passing state ends: at the end of the day, week or month that it names.
+pub fn expiry(statement: &str, said: Timestamp, zone: &Zone) -> Option<Timestamp> {
+    if statement.chars().nth(MAX_CHARS).is_some() {
+        return None;
+    }
+    let statement = statement.trim().trim_end_matches(['.', '!', '。', '！']).replace('’', "'");
+    let period = PERIOD.captures(&statement)?;
+    if !PASSING.is_match(&statement.replacen(&period[0], "", 1)) {
+        return None;
+    }
+    let today = zone.date(said);
+    let last_day = match period.name("until").or(period.name("up_to")) {
+        Some(end) => named_day(&end.as_str().to_lowercase(), today)?,
+        None => end_of(&period[0].to_lowercase(), today)?,
+    };
+    zone.moment(last_day.tomorrow().ok()?.into())
+}
+
+fn end_of(period: &str, today: Date) -> Option<Date> {
+    let names = |words: &[&str]| words.iter().any(|word| period.contains(word));
+    match () {
+        () if names(&["week", "周", "週", "星期"]) => {
+            today.checked_add(i64::from(6 - today.weekday().to_monday_zero_offset()).days()).ok()
+        }
+        () if names(&["month", "月"]) => Some(today.last_of_month()),
+        () => Some(today),
+    }
+}
+
+/// The day after "until", if it is clear.
+fn named_day(words: &str, today: Date) -> Option<Date> {
+    let relative = || dates::resolve_dates(words, today).pop()?.date.parse().ok();
+    let calendar = || {
+        let days = dates::named_days(words, today)?.pop().filter(|_| words.contains(|c: char| c.is_ascii_digit()))?;
+        // A date with no year is the next such date.
+        let day = days.end.yesterday().ok()?;
+        if day < today { day.checked_add(1.year()).ok() } else { Some(day) }
+    };
+    dates::coming_weekday(words, today).or_else(relative).or_else(calendar).filter(|day| *day >= today)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The last day on which a statement of Tuesday 2031-03-04 holds.
+    fn last_day(statement: &str) -> Option<String> {
+        let zone = Zone::parse(Some("+08:00")).unwrap();
+        let end = expiry(statement, "2031-03-04T09:00:00Z".parse().unwrap(), &zone)?;
+        Some(zone.date(end.plus(-1)).to_string())
+    }
+
+    #[test]
+    fn a_state_that_names_its_period_expires() {
+        for (statement, day) in [
+            ("I'm working from home today", "2031-03-04"),
+            ("Today I am off sick.", "2031-03-04"),
+            ("I am in New York this week", "2031-03-09"),
+            ("We’re on holiday in Crete until Friday", "2031-03-07"),
+            ("I'm on leave until 20 March", "2031-03-20"),
+            ("我这周在上海出差", "2031-03-09"),
+            ("今天我在家休假。", "2031-03-04"),
+            ("我這個月都在外地", "2031-03-31"),
+            ("我休假到下周三", "2031-03-12"),
+        ] {
+            assert_eq!(last_day(statement).as_deref(), Some(day), "{statement}");
+        }
+    }
+
+    #[test]
+    fn a_statement_that_is_only_dated_lasts() {
+        for statement in [
+            "Today I learned that I am allergic to penicillin",
+            "I'm on lithium, the psychiatrist raised the dose today",
+            "I am in recovery today",
+            "I'm out of debt this month",
+            "I am at Initech now, I signed this week",
+            "I'm free of cancer today",
+            "I am in Leeds for good as of this week",
+            "I'm working as a nurse this month",
+            "I am away until further notice",
+            "I bought a kiln today",
+            "我今天发现自己对青霉素过敏",
+            "我今天在医院查出了糖尿病",
+            "我今天在备孕",
+            "我这个月在戒烟",
+            "我今天辞职了，以后都有空",
+        ] {
+            assert_eq!(last_day(statement), None, "{statement}");
+        }
+    }
+}

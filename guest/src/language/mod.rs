@@ -1,0 +1,29 @@
+//! Rules that read English and Chinese with no model: whose words they are, what they claim, and which dates they name.
+
+mod claim;
+mod classify;
+mod clean;
+mod dates;
+mod extracted;
+mod lifespan;
+mod off_record;
+mod private;
+mod provenance;
+mod quote;
+pub mod reach;
+mod standing;
+pub mod statements;
+mod values;
+pub mod vital;
+
+pub use claim::{Claim, Relation};
+pub use classify::guess_category;
+pub use clean::{clean, is_automated, without_job_label};
+pub use dates::{named_days, resolve_dates};
+pub use extracted::Extracted;
+pub use lifespan::expiry;
+pub use off_record::{OffRecord, off_record, offers_to_save, split_after_request, topic_of_request};
+pub use private::without_private;
+pub use provenance::split_by_provenance;
+pub use quote::Quotable;
+pub use standing::is_standing;

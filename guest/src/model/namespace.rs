@@ -1,0 +1,82 @@
+//! Where a memory lives: a scope keeps agents and projects apart, and an audience keeps people apart.
+
+use super::Id;
+use crate::text::hash;
+use serde::{Deserialize, Serialize};
+use std::fmt;
+use std::str::FromStr;
+
+/// Who may be told a memory.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Audience {
+    /// The owner, in private, on any channel.
+    Owner,
+    /// One guest, in private: `<channel>:<id>`.
+    Sender(String),
+    /// One group: `<channel>:<id>`.
+    Chat(String),
+}
+
+impl Audience {
+    pub fn sender(channel: &str, id: &str) -> Self {
+        Self::Sender(qualified(channel, id))
+    }
+
+    pub fn chat(channel: &str, id: &str) -> Self {
+        Self::Chat(qualified(channel, id))
+    }
+
+    /// Stands for it in record keys.
+    pub fn key(&self) -> Id {
+        Id(hash(&[&self.to_string()]))
+    }
+}
+
+/// A colon in the channel is escaped, so that no two identities read alike.
+fn qualified(channel: &str, id: &str) -> String {
+    format!("{}:{id}", channel.replace('%', "%25").replace(':', "%3A"))
+}
+
+impl fmt::Display for Audience {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Owner => formatter.write_str("owner"),
+            Self::Sender(id) => write!(formatter, "sender:{id}"),
+            Self::Chat(id) => write!(formatter, "chat:{id}"),
+        }
+    }
+}
+
+impl FromStr for Audience {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text.split_once(':') {
+            None if text == "owner" => Ok(Self::Owner),
+            Some(("sender", id)) => Ok(Self::Sender(id.to_owned())),
+            Some(("chat", id)) => Ok(Self::Chat(id.to_owned())),
+            _ => Err(format!("audience {text:?} is not owner, sender:<channel>:<id> or chat:<channel>:<id>")),
+        }
+    }
+}
+
+super::serde_as_text!(Audience);
+
+/// Stands for a [`Namespace`] in record keys, which hold no user text.
+pub type NamespaceKey = Id;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Namespace {
+    pub scope: String,
+    pub audience: Audience,
+}
+
+impl Namespace {
+    pub fn new(scope: &str, audience: Audience) -> Self {
+        Self { scope: scope.to_owned(), audience }
+    }
+
+    pub fn key(&self) -> NamespaceKey {
+        Id(hash(&[&self.scope, &self.audience.to_string()]))
+    }
+}

@@ -1,3 +1,0 @@
-//! The stages of a search.
-
-pub use crate::config::{Step, Steps};

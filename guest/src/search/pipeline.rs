@@ -1,0 +1,298 @@
+//! Runs the stages in order: gathers a bounded pool of candidates, describes each by its signals, and picks.
+
+use super::filter::{Conditions, Filter};
+use super::gate::Gate;
+use super::hop::Hop;
+use super::intent::Intent;
+use super::keyword::Keywords;
+use super::names::Names;
+use super::pool::{Candidate, POOL_CAPACITY, Pool, Scorer, Support};
+use super::query::{Origin, Query};
+use super::time::Period;
+use super::trace::Trace;
+use super::vector::{Background, VectorScores};
+use super::weights::Signal;
+use super::{context, fusion, graph, priors};
+use crate::api::Result;
+use crate::config::{Step, Steps};
+use crate::index::{ByDoc, Corpus, Doc, Ranking, Vector, by_doc};
+use crate::model::{Memory, Timestamp, Zone};
+use crate::text::Wording;
+use std::rc::Rc;
+
+const KEYWORD_LEADERS: usize = 90;
+/// What a match gains in the choice of those, by its speaker and by its time.
+const NAMED_BONUS: f32 = 0.3;
+const DATED_BONUS: f32 = 0.6;
+const PERIOD_MEMBERS: usize = 40;
+pub const POOL: usize = 120;
+/// The neighbours of this many of the best join the pool.
+const CONTEXT_LEADERS: usize = 16;
+const ANCHORS: usize = 4;
+/// A hit that scores this much less than the best would carry next to nothing.
+const ANCHOR_RANGE: f32 = 4.5;
+
+/// Everything that a search needs besides the corpus.
+pub struct Question {
+    pub query: Query,
+    pub conditions: Conditions,
+    pub vector: Option<Vector>,
+    /// What that vector's cosines are measured against.
+    pub background: Option<Rc<Background>>,
+    pub limit: usize,
+    /// Nobody asked: the results go into a prompt.
+    pub unasked: bool,
+    pub now: Timestamp,
+    pub zone: Zone,
+    pub steps: Steps,
+}
+
+/// One of the best hits, from which the walk and the hop start.
+pub struct Anchor<'a> {
+    pub doc: Doc,
+    /// 1 for the best.
+    pub strength: f32,
+    pub memory: &'a Memory,
+}
+
+pub struct Search<'a> {
+    pub corpus: &'a Corpus<'a>,
+    pub question: &'a Question,
+    pub filter: Filter<'a>,
+    pub keywords: Keywords,
+    pub vector_scores: Option<VectorScores<'a>>,
+    pub scorer: Scorer,
+    pub pool: Pool,
+    /// The records that have been read so far.
+    pub records: ByDoc<Memory>,
+    intent: Intent,
+    names: Names,
+    period: Option<Period>,
+}
+
+impl<'a> Search<'a> {
+    /// The pool is left empty for a prompt that the gate refuses.
+    pub fn run(corpus: &'a Corpus, question: &'a Question, trace: &mut Trace) -> Result<Self> {
+        let mut search = Self::start(corpus, question, trace)?;
+        let Self { filter, keywords, names, period, .. } = &search;
+        let favours_speakers = question.steps.runs(Step::Speaker) && !names.speakers.is_empty();
+        let dated = period.as_ref().map(|period| (period, period.reach()));
+        let most = NAMED_BONUS * f32::from(favours_speakers) + DATED_BONUS * f32::from(dated.is_some());
+        let leaders = keywords.best(KEYWORD_LEADERS, most, |doc| {
+            let is_named = favours_speakers && names.position(corpus.row(doc)).is_some();
+            let dated = dated.as_ref().filter(|(_, reach)| corpus.may_be_within(doc, reach));
+            NAMED_BONUS * f32::from(is_named)
+                + DATED_BONUS * dated.map_or(0.0, |(period, _)| period.nearness(corpus.row(doc).at))
+        });
+        trace.charge(Step::Bm25);
+        let dated = period
+            .as_ref()
+            .map(|period| period.members(corpus, PERIOD_MEMBERS, |doc| filter.admits(doc)))
+            .unwrap_or_default();
+        trace.charge(Step::Time);
+        if (question.unasked || trace.is_on())
+            && question.steps.runs(Step::Gate)
+            && !search.passes_gate(&leaders, !dated.is_empty(), trace)?
+        {
+            return Ok(search);
+        }
+        search.gather(&leaders, &dated, trace)?;
+        search.widen(&leaders, trace)?;
+        Ok(search)
+    }
+
+    /// Reads the question, and searches the two indexes.
+    fn start(corpus: &'a Corpus, question: &'a Question, trace: &mut Trace) -> Result<Self> {
+        let Question { query, steps, .. } = question;
+        let filter = Filter::new(corpus, &question.conditions, question.now);
+        let admit = |doc| filter.admits(doc);
+        let mut intent = Intent::default();
+        if steps.runs(Step::Intent) {
+            intent = Intent::of(&Wording::new(&query.question));
+            trace.report(Step::Intent, 0, || intent.in_words());
+        }
+        let mut keywords = Keywords::search(corpus, if steps.runs(Step::Bm25) { &query.terms } else { &[] }, admit);
+        if steps.runs(Step::Bm25) {
+            trace.report(Step::Bm25, keywords.matches.len(), || {
+                format!("the store holds {} of the query's {} terms", keywords.terms.len(), query.terms.len())
+            });
+        }
+        if steps.runs(Step::Expansion) && steps.runs(Step::Bm25) {
+            let related = keywords.add_relatives(corpus, query, admit);
+            trace.report(Step::Expansion, related, || {
+                let is_chatty = query.terms.iter().any(|wanted| wanted.origin != Origin::Question);
+                let focus = if is_chatty { format!("; the question is {:?}", query.question) } else { String::new() };
+                format!("matched relatives of the query's words{focus}")
+            });
+        }
+        let vector_scores = question
+            .vector
+            .as_ref()
+            .zip(question.background.as_ref())
+            .map(|(vector, background)| VectorScores::search(corpus, vector, background, admit));
+        let vector_scores = vector_scores.transpose()?.flatten();
+        if let Some(vector_scores) = &vector_scores {
+            trace.report(Step::Vector, vector_scores.nearest.len(), || {
+                format!("the best cosine is {:.2}", vector_scores.top)
+            });
+        }
+        let names = Names::find(corpus, query);
+        trace.charge(Step::Speaker);
+        let period =
+            steps.runs(Step::Time).then(|| Period::named_in(&query.question, question.now, &question.zone)).flatten();
+        trace.charge(Step::Time);
+        let scorer = Scorer::new(vector_scores.is_some(), *steps);
+        let pool = by_doc(POOL_CAPACITY);
+        let records = by_doc(ANCHORS + 2 * question.limit);
+        Ok(Self { corpus, question, filter, keywords, vector_scores, scorer, pool, records, intent, names, period })
+    }
+
+    /// A search that was asked for always passes; `explain` still shows the verdict.
+    fn passes_gate(&mut self, leaders: &Ranking, dated: bool, trace: &mut Trace) -> Result<bool> {
+        if let Some(vector_scores) = &mut self.vector_scores {
+            vector_scores.read(self.corpus, &leaders.iter().map(|(doc, _)| *doc).collect::<Vec<_>>())?;
+        }
+        let Self { corpus, question, keywords, vector_scores, names, .. } = &*self;
+        let evidence = Gate {
+            corpus,
+            query: &question.query,
+            keywords,
+            leaders,
+            vector_scores: vector_scores.as_ref(),
+            names,
+            dated,
+        }
+        .weigh();
+        trace.report(Step::Gate, leaders.len(), || evidence.in_words());
+        Ok(evidence.opens() || !question.unasked)
+    }
+
+    /// Fills the pool from the indexes, and with the neighbours of the best.
+    fn gather(&mut self, leaders: &Ranking, dated: &Ranking, trace: &mut Trace) -> Result<()> {
+        let none = Ranking::new();
+        let nearest = self.vector_scores.as_ref().map_or(&none, |vector_scores| &vector_scores.nearest);
+        let fused = fusion::fuse(&[leaders, nearest, dated], POOL, &mut self.pool);
+        trace.charge(Step::Fusion);
+        if self.question.steps.runs(Step::Context) {
+            for (doc, _) in fused.iter().take(CONTEXT_LEADERS) {
+                let around =
+                    context::before(self.corpus, *doc).take(2).chain(context::after(self.corpus, *doc).take(3));
+                for near in around.filter(|near| self.filter.admits(*near)) {
+                    self.pool.entry(near).or_default();
+                }
+            }
+            trace.charge(Step::Context);
+        }
+        self.describe(0, trace)
+    }
+
+    /// Walks the graphs and takes the second hop, both from the best hits so far.
+    fn widen(&mut self, leaders: &Ranking, trace: &mut Trace) -> Result<()> {
+        let corpus = self.corpus;
+        let steps = self.question.steps;
+        let mut best = self.scorer.rank(&self.pool, Support::Loose, ANCHORS);
+        let top = best.first().map_or(0.0, |(_, score)| *score);
+        best.retain(|(_, score)| *score > top - ANCHOR_RANGE);
+        self.read(&best.iter().map(|(doc, _)| *doc).collect::<Vec<_>>())?;
+        let anchor = |(doc, score): (Doc, f32)| Anchor {
+            doc,
+            strength: (0.55 * (score - top)).exp(),
+            memory: &self.records[&doc],
+        };
+        let anchors: Vec<Anchor> = best.into_iter().map(anchor).collect();
+        let known = self.pool.len();
+        let admit = |doc| self.filter.admits(doc);
+        if steps.runs(Step::Graph) {
+            let reached = graph::walk(corpus, &self.intent, &anchors, admit, &mut self.pool);
+            trace.report(Step::Graph, reached, || format!("walked from {} hits", anchors.len()));
+        }
+        let hop = steps
+            .runs(Step::Hop)
+            .then(|| Hop::take(corpus, &self.question.query, &self.keywords, leaders, &anchors, admit));
+        for (doc, _) in hop.iter().flat_map(|hop| &hop.found) {
+            self.pool.entry(*doc).or_default();
+        }
+        trace.charge(Step::Hop);
+        self.describe(known, trace)?;
+        if let Some(hop) = hop {
+            hop.describe(&self.keywords, self.vector_scores.as_ref(), &mut self.pool);
+            trace.report(Step::Hop, hop.found.len(), || "share rare terms with the best hits".into());
+        }
+        Ok(())
+    }
+
+    /// Adds to [`Search::records`].
+    pub fn read(&mut self, docs: &[Doc]) -> Result<()> {
+        let new: Vec<Doc> = docs.iter().copied().filter(|doc| !self.records.contains_key(doc)).collect();
+        self.records.extend(new.iter().copied().zip(self.corpus.memories(&new)?));
+        Ok(())
+    }
+
+    /// Gives the candidates after the first so many the signals that need only the index.
+    fn describe(&mut self, known: usize, trace: &mut Trace) -> Result<()> {
+        let docs: &[Doc] = &self.pool[known..].keys().copied().collect::<Vec<_>>();
+        if let Some(vector_scores) = &mut self.vector_scores {
+            vector_scores.read(self.corpus, docs)?;
+            trace.charge(Step::Vector);
+        }
+        let Self { corpus, question, keywords, vector_scores, pool, intent, names, period, .. } = self;
+        let vector_scores = vector_scores.as_ref();
+        let mean_length = corpus.mean_length();
+        let candidates = &mut pool[known..];
+        corpus.prefetch_rows(docs);
+        for (doc, candidate) in candidates.iter_mut() {
+            candidate[Signal::Dialogue] = context::dialogue(corpus, *doc);
+        }
+        let mut stage = |step: Step, describe: &dyn Fn(Doc, &mut Candidate)| {
+            if question.steps.runs(step) {
+                candidates.iter_mut().for_each(|(doc, candidate)| describe(*doc, candidate));
+                trace.charge(step);
+            }
+        };
+        stage(Step::Context, &|doc, candidate| context::describe(corpus, keywords, vector_scores, doc, candidate));
+        stage(Step::Intent, &|doc, candidate| intent.describe(corpus.row(doc), candidate));
+        stage(Step::Bm25, &|doc, candidate| keywords.describe(doc, candidate));
+        if let Some(vector_scores) = vector_scores {
+            stage(Step::Vector, &|doc, candidate| {
+                vector_scores.describe(doc, candidate);
+                candidate[Signal::Spoken] = candidate[Signal::Plain] * candidate[Signal::Dialogue];
+            });
+        }
+        stage(Step::Speaker, &|doc, candidate| names.describe(corpus.row(doc), candidate));
+        if let Some(period) = period {
+            stage(Step::Time, &|doc, candidate| period.describe(corpus.row(doc).at, candidate));
+        }
+        stage(Step::Form, &|doc, candidate| priors::form(corpus, doc, mean_length, candidate));
+        stage(Step::Importance, &|doc, candidate| priors::importance(corpus.row(doc), candidate));
+        stage(Step::Decay, &|doc, candidate| {
+            priors::decay(corpus.row(doc), question.conditions.as_of.unwrap_or(question.now), candidate)
+        });
+        stage(Step::Utility, &|doc, candidate| priors::utility(corpus.row(doc), candidate));
+        Ok(())
+    }
+
+    /// Accounts for the stages that only add signals.
+    pub fn report(&self, trace: &mut Trace) {
+        let speakers: Vec<_> = self.names.speakers.iter().map(|(name, _)| name.as_str()).collect();
+        let details = [
+            (Step::Intent, self.intent.in_words()),
+            (
+                Step::Speaker,
+                if speakers.is_empty() { "names no speaker".into() } else { format!("names {}", speakers.join(", ")) },
+            ),
+            (Step::Context, "scored by their neighbours in a conversation".into()),
+            (
+                Step::Fusion,
+                format!("fused by reciprocal rank; the pool has {} with those reached from them", self.pool.len()),
+            ),
+            (Step::Time, self.period.as_ref().map_or("names no period".into(), |period| period.in_words.clone())),
+            (Step::Form, "weighed by length and manner".into()),
+            (Step::Importance, "have other than the default importance or confidence".into()),
+            (Step::Decay, "weighed by age".into()),
+            (Step::Utility, "have feedback".into()),
+        ];
+        for (step, detail) in details.into_iter().filter(|(step, _)| self.question.steps.runs(*step)) {
+            trace.report(step, self.scorer.moved_by(step, &self.pool), || detail);
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! Turns a request into a question: checks it, loads the indexes, and gets the vectors.
+
+use super::filter::Conditions;
+use super::gate::CALIBRATION_TEXTS;
+use super::pipeline::Question;
+use super::query::Query;
+use super::vector::{self, Background};
+use crate::access::Access;
+use crate::api::{Fault, Purpose, RecallRequest, Result};
+use crate::call::Call;
+use crate::config::{Step, Steps};
+use crate::embedding::{Embedded, Embedder};
+use crate::index::{IndexCache, Space, Vector};
+use crate::limits;
+use crate::model::Namespace;
+use crate::text::hash;
+use std::rc::Rc;
+
+/// The weight of a whole prompt's vector beside that of its question.
+const WHOLE_TEXT: f32 = 0.5;
+
+/// What searches compare a query's vector with, kept from one to the next.
+#[derive(Default)]
+struct Calibration {
+    /// The vectors of [`CALIBRATION_TEXTS`], for as long as the embedder stays the same.
+    vectors: Option<(Space, Vec<Vector>)>,
+    background: Option<Rc<Background>>,
+    /// A hash of the query whose vector was asked for while its indexes load.
+    asked_ahead: Option<u64>,
+}
+
+/// What searches keep from one call to the next.
+#[derive(Default)]
+pub struct Searcher {
+    pub embedder: Embedder,
+    calibration: Calibration,
+}
+
+pub struct Prepared {
+    pub question: Question,
+    /// Loaded.
+    pub namespaces: Vec<Namespace>,
+    /// Stages that fell back, and why.
+    pub notes: Vec<String>,
+}
+
+impl Prepared {
+    /// A gated one can also say whether the query would open the gate.
+    pub fn new(
+        call: &Call,
+        indexes: &mut IndexCache,
+        searcher: &mut Searcher,
+        access: &Access,
+        request: &RecallRequest,
+        is_gated: bool,
+    ) -> Result<Self> {
+        let query = Query::new(limits::text("query", &request.query, limits::QUERY_CHARS)?);
+        let limit = limits::count("limit", request.limit, 5, 50)?;
+        let conditions = Conditions {
+            category: request.category,
+            channel: request.type_,
+            tags: limits::names("tags", &request.tags, limits::TAGS)?,
+            as_of: request.as_of.as_deref().map(|at| access.zone.read("asOf", at)).transpose()?,
+        };
+        let mut prepared =
+            Self::load(call, indexes, searcher, access, query, request.scope.as_deref(), limit, call.config.steps)?;
+        prepared.question.conditions = conditions;
+        prepared.with_background(call, indexes, searcher, is_gated)
+    }
+
+    pub fn for_prompt(
+        call: &Call,
+        indexes: &mut IndexCache,
+        searcher: &mut Searcher,
+        access: &Access,
+        query: Query,
+        steps: Steps,
+    ) -> Result<Self> {
+        let mut prepared = Self::load(call, indexes, searcher, access, query, None, call.config.inject_items, steps)?;
+        prepared.question.unasked = true;
+        prepared.with_background(call, indexes, searcher, true)
+    }
+
+    fn load(
+        call: &Call,
+        indexes: &mut IndexCache,
+        searcher: &mut Searcher,
+        access: &Access,
+        query: Query,
+        scope: Option<&str>,
+        limit: usize,
+        steps: Steps,
+    ) -> Result<Self> {
+        let namespaces = access.readable(scope)?;
+        let says_something = !query.terms.is_empty() || query.text.contains(char::is_alphanumeric);
+        let wants_vector = steps.runs(Step::Vector) && says_something;
+        match indexes.load(&namespaces) {
+            Err(Fault::Again) if wants_vector => return ask_ahead(call, searcher, &query).and(Err(Fault::Again)),
+            loaded => loaded?,
+        }
+        searcher.calibration.asked_ahead = None;
+        indexes.corpus(&namespaces).expect_recalls();
+        let mut vector = None;
+        let mut notes = indexes.corpus(&namespaces).overflows().collect::<Vec<_>>();
+        if wants_vector && !indexes.corpus(&namespaces).is_empty() {
+            match searcher.embedder.embed(call, &query.embedded_texts(), Purpose::Query)? {
+                Embedded::Ready(vectors) => {
+                    vector = Vector::sum(vectors.iter().flatten().zip([1.0, WHOLE_TEXT]));
+                    notes.extend(
+                        vector.is_none().then(|| "searched by keyword only: the embedder refused the query".into()),
+                    );
+                }
+                Embedded::Failed(cause) => notes.push(format!("searched by keyword only: {cause}")),
+                Embedded::Off => {}
+            }
+        }
+        let conditions = Conditions::default();
+        let background = None;
+        let zone = access.zone.clone();
+        let question =
+            Question { query, conditions, vector, background, limit, unasked: false, now: call.now, zone, steps };
+        Ok(Self { question, namespaces, notes })
+    }
+
+    /// Gives the query's vector its background. For the gate, calibration texts fill up that of a small store.
+    fn with_background(
+        mut self,
+        call: &Call,
+        indexes: &IndexCache,
+        searcher: &mut Searcher,
+        is_gated: bool,
+    ) -> Result<Self> {
+        if self.question.vector.is_none() {
+            return Ok(self);
+        }
+        let is_small = is_gated && (1..2 * vector::MIN_VECTORS).contains(&indexes.corpus(&self.namespaces).embedded());
+        if is_small && searcher.calibration.vectors.as_ref().map(|(space, _)| space) != call.space() {
+            let vectors =
+                searcher.embedder.embed(call, &CALIBRATION_TEXTS.map(String::from), Purpose::Passage)?.ready();
+            let vectors = vectors.map(|vectors| vectors.into_iter().flatten().collect());
+            searcher.calibration.vectors = call.space().cloned().zip(vectors);
+        }
+        if let Some(space) = call.space() {
+            let Calibration { vectors, background, .. } = &searcher.calibration;
+            let calibration_vectors = vectors.as_ref().filter(|_| is_small).map_or(&[][..], |(_, vectors)| vectors);
+            let corpus = indexes.corpus(&self.namespaces);
+            self.question.background =
+                Some(Background::of(&corpus, space.id(), calibration_vectors, background.clone())?);
+            searcher.calibration.background.clone_from(&self.question.background);
+        }
+        Ok(self)
+    }
+}
+
+/// Sets the embedder to work while a large index loads, which could otherwise use up the time that it has.
+/// It asks once, since a host that answers at once would embed the query for each slice.
+fn ask_ahead(call: &Call, searcher: &mut Searcher, query: &Query) -> Result<()> {
+    let asked = Some(hash(&[&query.text]));
+    if std::mem::replace(&mut searcher.calibration.asked_ahead, asked) == asked {
+        return Ok(());
+    }
+    match searcher.embedder.embed(call, &query.embedded_texts(), Purpose::Query) {
+        Ok(_) | Err(Fault::Pending) => Ok(()),
+        Err(fault) => Err(fault),
+    }
+}

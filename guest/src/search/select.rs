@@ -1,0 +1,99 @@
+//! The last stages, which read the records of a short list: rerank, MMR and the budget.
+
+use super::pipeline::Search;
+use super::pool::Support;
+use super::trace::Trace;
+use super::weights::Signal;
+use super::{Found, mmr, priors, recency, rerank};
+use crate::Host;
+use crate::api::Result;
+use crate::config::Step;
+use crate::index::{Doc, Ranking, Row, best};
+use crate::model::Memory;
+
+/// Records read beyond the limit, to take the places of those that fall back.
+const SPARE: usize = 4;
+/// A memory that scores this much less than the best is not injected.
+const INJECTION_RANGE: f32 = 6.5;
+
+/// The results, best first. A stage that falls back says so in `notes`.
+pub fn select(
+    search: &mut Search,
+    host: &dyn Host,
+    notes: &mut Vec<String>,
+    trace: &mut Trace,
+) -> Result<Vec<(Doc, Found)>> {
+    let question = search.question;
+    let steps = search.question.steps;
+    let reranker = host.describe().reranker.filter(|_| steps.runs(Step::Rerank));
+    let depth = (question.limit + SPARE).max(if reranker.is_some() { rerank::DEPTH } else { 0 });
+    if question.unasked && steps.runs(Step::Utility) {
+        search.pool.retain(|doc, _| !search.corpus.row(*doc).has(Row::WRONG));
+    }
+    let listed = search.scorer.rank(&search.pool, if question.unasked { Support::Firm } else { Support::Loose }, depth);
+    let docs: Vec<Doc> = listed.iter().map(|(doc, _)| *doc).filter(|doc| !is_noise(search, *doc)).collect();
+    search.read(&docs)?;
+    let mut memories = std::mem::take(&mut search.records);
+    for doc in &docs {
+        priors::confidence(&memories[doc], search.pool.entry(*doc).or_default());
+    }
+    trace.charge(Step::Budget);
+
+    if let Some(model) = reranker.filter(|_| docs.len() > 1) {
+        let seen: Vec<&Memory> = docs.iter().take(rerank::DEPTH).map(|doc| &memories[doc]).collect();
+        let opinions = match model.problem {
+            Some(problem) => Err(problem),
+            None => rerank::opinions(host, &question.query.question, &seen)?,
+        };
+        match opinions {
+            Ok(opinions) => {
+                set(search, Signal::Reranker, &docs, &opinions);
+                trace.report(Step::Rerank, seen.len(), || format!("blended in the scores of {}", model.name));
+            }
+            Err(cause) => {
+                trace.report(Step::Rerank, 0, || format!("failed: {cause}"));
+                notes.push(format!("not reranked: {cause}"));
+            }
+        }
+    }
+    if steps.runs(Step::Mmr) {
+        let docs: Vec<Doc> = order(search, &docs).into_iter().map(|(doc, _)| doc).collect();
+        let repetitions = mmr::repetitions(search, &docs.iter().map(|doc| (*doc, &memories[doc])).collect::<Vec<_>>());
+        set(search, Signal::Repetition, &docs, &repetitions);
+        trace.report(Step::Mmr, repetitions.iter().filter(|share| **share > 0.0).count(), || {
+            "repeat a better result".into()
+        });
+    }
+
+    let mut ranking = order(search, &docs);
+    if let Some((_, top)) = ranking.first().copied().filter(|_| question.unasked) {
+        ranking.retain(|(doc, score)| *score >= top - INJECTION_RANGE && search.pool[doc][Signal::Repetition] < 1.0);
+    }
+    if steps.runs(Step::Decay) {
+        recency::lift_later(search, &mut ranking, &mut memories)?;
+    }
+    ranking.truncate(question.limit);
+    trace.report(Step::Budget, ranking.len(), || format!("the limit is {}", question.limit));
+    let found = ranking.into_iter().filter_map(|(doc, score)| {
+        Some((
+            doc,
+            Found { memory: memories.swap_remove(&doc)?, score, parts: search.scorer.parts(&search.pool[&doc]) },
+        ))
+    });
+    Ok(found.collect())
+}
+
+/// Whether a memory has no word but function words, and the query did not match even those.
+pub fn is_noise(search: &Search, doc: Doc) -> bool {
+    search.corpus.row(doc).length == 0 && search.keywords.score(doc) == 0.0
+}
+
+fn set(search: &mut Search, signal: Signal, docs: &[Doc], values: &[f32]) {
+    for (doc, value) in docs.iter().zip(values) {
+        search.pool.entry(*doc).or_default()[signal] = *value;
+    }
+}
+
+fn order(search: &Search, docs: &[Doc]) -> Ranking {
+    best(docs.iter().map(|doc| (*doc, search.scorer.score(&search.pool[doc]))).collect(), docs.len())
+}

@@ -1,0 +1,47 @@
+//! The account of a search that `explain` prints. An ordinary search keeps none.
+
+use crate::Host;
+use crate::api::Stage;
+use crate::config::{Step, Steps};
+
+pub struct Trace<'a> {
+    host: &'a dyn Host,
+    /// In the order of [`Step::ALL`]; empty when no account is kept.
+    pub stages: Vec<Stage>,
+    mark: u64,
+}
+
+impl<'a> Trace<'a> {
+    pub fn off(host: &'a dyn Host) -> Self {
+        Self { host, stages: Vec::new(), mark: 0 }
+    }
+
+    pub fn on(host: &'a dyn Host, steps: Steps) -> Self {
+        let stage = |step: &Step| {
+            let detail = if steps.runs(*step) { "nothing to do" } else { "turned off by retrieval.disabledStages" };
+            Stage { name: step.name().into(), count: 0, micros: 0, detail: detail.into() }
+        };
+        Self { host, stages: Step::ALL.iter().map(stage).collect(), mark: host.ticks() }
+    }
+
+    pub fn is_on(&self) -> bool {
+        !self.stages.is_empty()
+    }
+
+    /// Charges a stage with the time since the last charge.
+    pub fn charge(&mut self, step: Step) {
+        if let Some(stage) = self.stages.get_mut(step as usize) {
+            let now = self.host.ticks();
+            stage.micros += now.saturating_sub(std::mem::replace(&mut self.mark, now));
+        }
+    }
+
+    /// Charges a stage, and records how many memories it found or moved.
+    pub fn report(&mut self, step: Step, count: usize, detail: impl FnOnce() -> String) {
+        self.charge(step);
+        if let Some(stage) = self.stages.get_mut(step as usize) {
+            stage.count = count as u32;
+            stage.detail = detail();
+        }
+    }
+}

@@ -1,0 +1,17 @@
+//! A line of an export: one record, with its type and format version.
+
+use super::FORMAT_VERSION;
+use crate::store;
+use serde::Serialize;
+
+#[derive(Serialize)]
+struct Line<'a, T> {
+    r#type: &'a str,
+    format: u32,
+    #[serde(flatten)]
+    record: &'a T,
+}
+
+pub fn line<T: Serialize>(r#type: &str, record: &T) -> String {
+    store::encode(&Line { r#type, format: FORMAT_VERSION, record })
+}
