@@ -7,6 +7,7 @@ use crate::api::{Caller, ChatKind, Fault, Result};
 use crate::config::Config;
 use crate::limits::{self, NAME_CHARS, check_scope};
 use crate::model::{Audience, Namespace, Zone, scope};
+use mymem_session_key::SessionKey;
 
 /// A caller, resolved against the config.
 #[derive(Debug, Clone)]
@@ -53,7 +54,7 @@ impl Access {
         let sender = given(&caller.sender);
         let channel = caller.channel.as_deref().unwrap_or_default();
         let automation = given(&caller.trigger).filter(|trigger| trigger != "user");
-        let job = session.as_deref().and_then(|session| session.split(':').skip_while(|part| *part != "cron").nth(1));
+        let job = session.as_deref().and_then(|session| SessionKey(session).cron_job());
         let is_trusted_job = automation.as_deref() == Some("cron")
             && sender.is_none()
             && config.cron_jobs.iter().any(|trusted| Some(trusted.as_str()) == job);

@@ -110,6 +110,8 @@ impl Engine {
         team_share(TeamRequest) -> TeamSync = team::share[indexes];
         team_leave(TeamRequest) -> TeamSync = team::leave[indexes];
         import_lines(ImportRequest) -> Imported = transfer::import[indexes];
+        unpack_notes(NotesRequest) -> Unpacked = transfer::unpack_notes[];
+        unpack_handoff(HandoffText) -> Unpacked = transfer::unpack_handoff[];
         export_lines(ExportRequest) -> Exported = transfer::export[];
         on_message(MessageRequest) -> () = inject::on_message[indexes, searcher, live.offers];
         on_prompt_build(PromptRequest) -> Injection = inject::on_prompt_build[indexes, searcher, live];

@@ -132,6 +132,8 @@ impl Guest for Component {
         team_share(TeamRequest) -> TeamSync;
         team_leave(TeamRequest) -> TeamSync;
         import_lines(ImportRequest) -> Imported;
+        unpack_notes(NotesRequest) -> Unpacked;
+        unpack_handoff(HandoffText) -> Unpacked;
         export_lines(ExportRequest) -> Exported;
         on_message(MessageRequest) -> ();
         on_prompt_build(PromptRequest) -> Injection;

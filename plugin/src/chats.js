@@ -1,11 +1,10 @@
 // Tells private chats from shared ones. A chat is private only on positive evidence, since the session key may not show
 // a group (`session.groupScope: "main"`), and each hook spells a chat's id in its own way.
+import { groupOfSession, isDirectSession, namesDirectChat } from "./session-key.js";
 import { Recent } from "./shared.js";
 
 /** @import { Arrival, Chat, Context, OpenClawConfig } from "./types.js" */
 
-const SHARED_KEY = /^agent:[^:]+:([^:]+):(?:[^:]+:)?(?:group|channel):(.+?)(?::(?:thread|topic):[^:]+)?$/;
-const DIRECT_KEY = /^agent:[^:]+:(?:[^:]+:){0,2}(?:direct|dm):./;
 const SHARED_ADDRESS = /(?:^|:)(?:group|channel):|@g\.us$/;
 const ADDRESS_PREFIX = /^(?:channel|chat|direct|dm|group|room|thread|user):/;
 const THREAD_SUFFIX = /:(?:thread|topic):[^:]+$/;
@@ -24,26 +23,6 @@ export function chatIdOf(channel, address) {
 
 /** @param {string | undefined} address */
 export const isSharedAddress = (address = "") => SHARED_ADDRESS.test(address);
-
-/**
- * The group that a session belongs to, if its key names one.
- * @param {string | undefined} sessionKey
- */
-export function groupOfSession(sessionKey = "") {
-  const [, channel, chatId] = SHARED_KEY.exec(sessionKey) ?? [];
-  return chatId === undefined ? undefined : { channel, chatId };
-}
-
-/**
- * Whether OpenClaw's routing keeps every group out of a session.
- * @param {string | undefined} sessionKey
- * @param {OpenClawConfig} config
- */
-export function isDirectSession(sessionKey, config) {
-  const scopes = [config, ...(config.bindings ?? [])].map(({ session }) => session?.groupScope);
-  const isMain = sessionKey?.split(":").slice(2).join(":") === (config.session?.mainKey ?? "main");
-  return isMain && !scopes.includes("main");
-}
 
 /**
  * @param {string | undefined} id
@@ -104,7 +83,7 @@ export class Chats {
     if (message?.chat) return message.chat;
     const isLocal = channel === undefined || channel === WEB_CHAT;
     const isNamedAfterPerson = chatId !== undefined && (chatId === senderId || isListedOwner(chatId, channel, config));
-    const isRoutedAsDirect = DIRECT_KEY.test(sessionKey) || (message && isDirectSession(sessionKey, config));
+    const isRoutedAsDirect = namesDirectChat(sessionKey) || (message && isDirectSession(sessionKey, config));
     return isLocal || isNamedAfterPerson || isRoutedAsDirect ? "direct" : undefined;
   }
 

@@ -1,6 +1,7 @@
 // OpenClaw's hooks, mapped to the sidecar's. No fault in here may reach the chat.
 import { describe } from "./errors.js";
-import { Identity, cronJobOf } from "./identity.js";
+import { Identity } from "./identity.js";
+import { cronJobOfSession } from "./session-key.js";
 import { markBroughtIn, noteBroughtIn } from "./provenance.js";
 import { connection } from "./service.js";
 import { settings } from "./settings.js";
@@ -113,7 +114,7 @@ export function registerHooks(api) {
     async ({ prompt = "", messages = [] }, context) => {
       const caller = identity.ofRun(context);
       const { deadlineMs, cronJobs } = settings(api);
-      const isTrustedJob = caller.trigger === "cron" && cronJobs.includes(cronJobOf(caller));
+      const isTrustedJob = caller.trigger === "cron" && cronJobs.includes(cronJobOfSession(caller.session));
       if (caller.trigger !== "user" && !isTrustedJob) return undefined;
       const args = { prompt: bounded(prompt), messages: historyOf(caller, messages, PROMPT_TURNS) };
       const reply = await connection(api).sidecar.call("hook.prompt-build", { caller, args }, deadlineMs);

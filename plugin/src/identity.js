@@ -1,5 +1,6 @@
 // Works out who is speaking. OpenClaw spreads that over several hooks, and what it does not say means "a guest".
-import { Chats, chatIdOf, groupOfSession, isDirectSession, isListedOwner, isSharedAddress } from "./chats.js";
+import { Chats, chatIdOf, isListedOwner, isSharedAddress } from "./chats.js";
+import { agentOfSession, groupOfSession, isDirectSession, triggerOfSession } from "./session-key.js";
 import { Recent, shared } from "./shared.js";
 
 /** @import { Api, Caller, Chat, CommandContext, Context, InboundContext } from "./types.js" */
@@ -235,7 +236,7 @@ export class Identity {
     const isUnattended = trigger === "cron" || (trigger !== "user" && !isOwner && senderId === undefined);
     const proven = hint === "group" ? hint : this.#seen.chats.kindOf(context, config);
     return {
-      agent: context.agentId ?? /^agent:([^:]+):/.exec(sessionKey)?.[1] ?? "main",
+      agent: context.agentId ?? agentOfSession(sessionKey) ?? "main",
       session: context.sessionKey,
       sender: senderId,
       owner: isOwner,
@@ -254,17 +255,15 @@ export class Identity {
  */
 export const namesPerson = (label) => label?.senderIsOwner === true || label?.senderId !== undefined;
 
-/** @param {Caller} caller */
-export const cronJobOf = ({ session = "" }) => /(?:^|:)cron:([^:]+)/.exec(session)?.[1];
-
 /**
  * @param {Context} context
  * @returns {Caller["trigger"]}
  */
 function triggerOf({ sessionKey = "", trigger = "user", runId, inputProvenance }) {
-  if (sessionKey.includes(":incognito-")) return "incognito";
+  const named = triggerOfSession(sessionKey);
+  if (named === "incognito") return "incognito";
   if (trigger === "heartbeat") return "heartbeat";
-  if (trigger === "cron" || /^(agent:[^:]+:)?cron:/.test(sessionKey)) return "cron";
-  if (/^(agent:[^:]+:)?subagent:/.test(sessionKey) || runId?.startsWith("announce:")) return "subagent";
+  if (trigger === "cron" || named === "cron") return "cron";
+  if (named === "subagent" || runId?.startsWith("announce:")) return "subagent";
   return trigger === "user" && (inputProvenance?.kind ?? "external_user") === "external_user" ? "user" : "system";
 }

@@ -30,6 +30,7 @@ const FILES: &[(&str, &str)] = embed![
     "src/outbox.js",
     "src/provenance.js",
     "src/service.js",
+    "src/session-key.js",
     "src/settings.js",
     "src/shared.js",
     "src/sidecar.js",

@@ -2,14 +2,12 @@
 
 use crate::failure::{Failure, Kind, Result};
 use mymem_host::manifest::MANIFEST;
+use mymem_session_key::{Chat, SessionKey};
 use serde_json::{Map, Value, json};
 use std::sync::LazyLock;
 
 const CALLER_FIELDS: [&str; 9] =
     ["agent", "session", "sender", "owner", "chat", "channel", "chatId", "trigger", "zone"];
-/// What a part of an OpenClaw session key says of its turns, whatever the caller claims.
-const SESSION_TRIGGERS: [(&str, &str); 3] =
-    [(":incognito-", "incognito"), (":subagent:", "subagent"), (":cron:", "cron")];
 
 static LOCAL_ZONE: LazyLock<Option<String>> = LazyLock::new(|| {
     let named = std::env::var("TZ").ok().map(|zone| zone.trim_start_matches(':').to_owned());
@@ -76,32 +74,23 @@ fn complete_caller(given: Value) -> Result<Value> {
     };
     let is_local = !caller.contains_key("sender") && !caller.contains_key("owner");
     caller.retain(|key, value| CALLER_FIELDS.contains(&key.as_str()) && !value.is_null());
-    let session = caller.get("session").and_then(Value::as_str).unwrap_or_default();
-    let session_chat = chat_of_session(session);
-    if let Some((_, trigger)) = SESSION_TRIGGERS.iter().find(|(part, _)| session.contains(part)) {
+    let session = SessionKey(caller.get("session").and_then(Value::as_str).unwrap_or_default());
+    let session_chat = session.chat();
+    // What the key says of its turns counts, whatever the caller claims.
+    if let Some(trigger) = session.trigger() {
         caller.insert("trigger".into(), json!(trigger));
     }
     caller.entry("agent").or_insert(json!("main"));
     caller.entry("owner").or_insert(json!(is_local));
-    if session_chat == Some("group") {
+    if session_chat == Some(Chat::Group) {
         caller.insert("chat".into(), json!("group"));
     }
     // A chat with an id of its own is a group, unless something says otherwise.
     let is_named_chat = caller.get("chatId").is_some_and(|id| id != "" && Some(id) != caller.get("sender"));
-    caller.entry("chat").or_insert(json!(session_chat.unwrap_or(if is_named_chat { "group" } else { "direct" })));
+    let is_group = session_chat.map_or(is_named_chat, |chat| chat == Chat::Group);
+    caller.entry("chat").or_insert(json!(if is_group { "group" } else { "direct" }));
     caller.entry("zone").or_insert_with(|| json!(*LOCAL_ZONE));
     Ok(Value::Object(caller))
-}
-
-/// The kind of chat that an OpenClaw session key names: `[agent:ID:][CHANNEL:[ACCOUNT:]]KIND:PEER`.
-fn chat_of_session(session: &str) -> Option<&'static str> {
-    let session = session.to_lowercase();
-    let parts: Vec<_> = session.split(':').skip(if session.starts_with("agent:") { 2 } else { 0 }).collect();
-    parts.split_last()?.1.iter().find_map(|part| match *part {
-        "group" | "channel" | "room" => Some("group"),
-        "direct" | "dm" => Some("direct"),
-        _ => None,
-    })
 }
 
 /// A transcript also holds system and tool messages, and replies with no text. A tool error may be a bare text.

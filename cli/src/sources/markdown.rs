@@ -1,15 +1,14 @@
-//! Notes in Markdown, such as OpenClaw's `MEMORY.md` and `memory/*.md`.
-//!
-//! Each paragraph, top-level list item and table row is one memory, led by the heading that it stands under.
+//! Reads the syntax of Markdown files into blocks. The component decides which memories they hold.
 
-use super::{Source, WHOLE_BYTES, has_ending, is_named};
+use super::{Component, Source, WHOLE_BYTES, has_ending, is_named};
 use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
-use serde_json::json;
+use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 
 const MAX_DEPTH: usize = 127;
-/// A heading, a lead-in or a column's name is repeated in each memory under it, so a long one would multiply the file.
-const LABEL_CHARS: usize = 500;
+/// A page goes to the component once it has this many blocks, or spans this much of the file.
+const PAGE_BLOCKS: usize = 1000;
+const PAGE_BYTES: usize = 1 << 20;
 
 /// A workspace's notes, or else all Markdown in a folder. A workspace's other files are instructions, not memories.
 pub fn files_in(folder: &Path) -> Vec<PathBuf> {
@@ -27,17 +26,26 @@ pub fn files_in(folder: &Path) -> Vec<PathBuf> {
     all.iter().filter(|path| is_named(path, "memory.md")).cloned().chain(daily).filter(is_note).collect()
 }
 
-pub fn unpack(path: &Path, text: &str, source: &mut Source) -> Result<(), String> {
+pub fn unpack(path: &Path, text: &str, component: Component, source: &mut Source) -> Result<(), String> {
     super::within(text.len() as u64, WHOLE_BYTES, "the Markdown")?;
-    let name = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
-    let is_date =
-        |start: &&str| start.bytes().map(|byte| byte.is_ascii_digit()).eq("1111-11-11".bytes().map(|b| b == b'1'));
-    let (date, mut reader) = (name.get(..10).filter(is_date), Reader::default());
-    let options = Options::ENABLE_TABLES | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
+    let name = path.file_stem().unwrap_or_default().to_string_lossy();
+    let mut after = Value::Null;
     // Text from a web page has no-break spaces, after which a dash would start no list.
-    let (text, mut depth) = (text.replace('\u{a0}', " "), 0);
-    let mut push = |text: String| source.push(&json!({"text": text, "at": date, "session": name}));
-    for (event, span) in Parser::new_ext(&text, options).into_offset_iter() {
+    each_page(&text.replace('\u{a0}', " "), |blocks, is_last| {
+        let request = json!({"name": name, "blocks": blocks, "after": after, "isLast": is_last});
+        let mut unpacked = component("unpack.notes", request).map_err(|failure| failure.message)?;
+        after = unpacked["next"].take();
+        source.add_unpacked(&unpacked)
+    })
+}
+
+/// Visits a text's blocks a page at a time, with whether that page is the last.
+fn each_page(text: &str, mut visit: impl FnMut(Vec<Value>, bool) -> Result<(), String>) -> Result<(), String> {
+    let options = Options::ENABLE_TABLES | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
+    let mut reader = BlockReader::default();
+    let mut depth = 0;
+    let mut page_start = 0;
+    for (event, span) in Parser::new_ext(text, options).into_offset_iter() {
         match event {
             Event::Start(Tag::List(_) | Tag::BlockQuote(_)) => depth += 1,
             Event::End(TagEnd::List(_) | TagEnd::BlockQuote(_)) => depth -= 1,
@@ -48,34 +56,27 @@ pub fn unpack(path: &Path, text: &str, source: &mut Source) -> Result<(), String
             return Err(format!("line {line} nests lists or quotes deeper than the limit of {MAX_DEPTH}"));
         }
         reader.read(event);
-        // The last may still grow.
-        reader.memories.drain(..reader.memories.len().saturating_sub(1)).try_for_each(&mut push)?;
+        if reader.blocks.len() == PAGE_BLOCKS || span.start > page_start + PAGE_BYTES {
+            visit(std::mem::take(&mut reader.blocks), false)?;
+            page_start = page_start.max(span.start);
+        }
     }
-    reader.memories.into_iter().try_for_each(push)
+    visit(reader.blocks, true)
 }
 
-fn label(text: &str) -> String {
-    text.chars().take(LABEL_CHARS).collect()
-}
-
+/// Folds the parser's events into top-level blocks of plain text, as `block` in the WIT describes them.
 #[derive(Default)]
-struct Reader {
-    memories: Vec<String>,
-    /// The block being read.
+struct BlockReader {
+    blocks: Vec<Value>,
+    /// The block or cell being read.
     text: String,
-    heading: String,
-    /// A paragraph that ends in a colon, for the list that follows it.
-    lead_in: String,
-    /// Whether the last memory is a paragraph of this section, which a code block may continue.
-    follows_paragraph: bool,
+    cells: Vec<String>,
     /// How many list items are open.
     depth: usize,
-    columns: Vec<String>,
-    cells: Vec<String>,
     link: Option<String>,
 }
 
-impl Reader {
+impl BlockReader {
     fn read(&mut self, event: Event) {
         match event {
             Event::Text(text) | Event::InlineHtml(text) | Event::Html(text) => self.text.push_str(&text),
@@ -93,7 +94,7 @@ impl Reader {
             Event::End(TagEnd::Item) if self.depth > 1 => self.depth -= 1,
             Event::End(TagEnd::Item) => {
                 self.depth = 0;
-                self.keep();
+                self.finish("item");
             }
             Event::Start(Tag::CodeBlock(_))
             | Event::End(TagEnd::Paragraph | TagEnd::Heading(_) | TagEnd::TableCell)
@@ -101,11 +102,7 @@ impl Reader {
             {
                 self.text.push('\n');
             }
-            Event::Start(Tag::List(_) | Tag::Table(_)) if self.depth == 0 && self.follows_paragraph => {
-                let leads_in =
-                    |last: &mut String| last.ends_with([':', '：']) && last.chars().nth(LABEL_CHARS).is_none();
-                self.lead_in = self.memories.pop_if(leads_in).unwrap_or_default();
-            }
+            Event::Start(Tag::List(_) | Tag::Table(_)) if self.depth == 0 => self.finish("start"),
             Event::End(end) if self.depth == 0 => self.end(end),
             _ => {}
         }
@@ -113,50 +110,29 @@ impl Reader {
 
     fn end(&mut self, end: TagEnd) {
         match end {
-            TagEnd::Heading(level) => {
-                // A title, a date or a time says nothing of what follows.
-                let whole = self.take();
-                let heading = label(whole.trim_end_matches([':', '：']));
-                // Such as a paragraph with a rule beneath it.
-                self.memories.extend(whole.chars().nth(LABEL_CHARS).map(|_| whole.clone()));
-                let is_topic = level != HeadingLevel::H1 && heading.contains(char::is_alphabetic);
-                (self.heading, self.follows_paragraph) = (if is_topic { heading } else { String::new() }, false);
-            }
-            TagEnd::CodeBlock if self.follows_paragraph => {
-                let code = self.take();
-                self.memories.last_mut().into_iter().for_each(|last| last.extend(["\n", code.as_str()]));
-            }
-            TagEnd::HtmlBlock if self.text.trim_start().starts_with("<!--") => self.text.clear(),
-            TagEnd::Paragraph | TagEnd::CodeBlock | TagEnd::HtmlBlock => self.follows_paragraph = self.keep(),
+            TagEnd::Heading(HeadingLevel::H1) => self.finish("title"),
+            TagEnd::Heading(_) => self.finish("heading"),
+            TagEnd::Paragraph => self.finish("paragraph"),
+            TagEnd::CodeBlock => self.finish("code"),
+            TagEnd::HtmlBlock => self.finish("html"),
             TagEnd::MetadataBlock(_) => self.text.clear(),
             TagEnd::TableCell => {
-                let cell = self.take();
+                let cell = self.take_text();
                 self.cells.push(cell);
             }
-            TagEnd::TableHead => self.columns = self.cells.drain(..).map(|name| label(&name)).collect(),
-            TagEnd::TableRow => {
-                let cells = self.columns.iter().zip(self.cells.drain(..)).filter(|(_, cell)| !cell.is_empty());
-                self.text = cells.map(|(column, cell)| format!("{column}: {cell}")).collect::<Vec<_>>().join("; ");
-                self.keep();
-            }
-            TagEnd::List(_) | TagEnd::Table => (self.lead_in, self.follows_paragraph) = (String::new(), false),
+            TagEnd::TableHead => self.finish("columns"),
+            TagEnd::TableRow => self.finish("row"),
+            TagEnd::List(_) | TagEnd::Table => self.finish("end"),
             _ => {}
         }
     }
 
-    fn take(&mut self) -> String {
-        std::mem::take(&mut self.text).trim().replace("\n\n- ", "\n- ")
+    fn finish(&mut self, kind: &str) {
+        let block = json!({"kind": kind, "text": self.take_text(), "cells": std::mem::take(&mut self.cells)});
+        self.blocks.push(block);
     }
 
-    /// Says whether the block held any words.
-    fn keep(&mut self) -> bool {
-        let text = self.take();
-        let has_words = text.contains(char::is_alphanumeric);
-        self.memories.extend(has_words.then(|| match (self.lead_in.as_str(), self.heading.as_str()) {
-            ("", "") => text,
-            ("", heading) => format!("{heading}: {text}"),
-            (lead_in, _) => format!("{lead_in} {text}"),
-        }));
-        has_words
+    fn take_text(&mut self) -> String {
+        std::mem::take(&mut self.text).trim().replace("\n\n- ", "\n- ")
     }
 }

@@ -2,13 +2,14 @@
 
 mod document;
 mod found;
-mod handoff;
+
 mod markdown;
 mod mnemon;
 
 pub use found::found;
 
 use crate::encoding;
+use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::path::Path;
 
@@ -17,6 +18,9 @@ pub const MAX_BYTES: u64 = 2 << 30;
 /// For the formats that are parsed whole, which takes many times their size in memory.
 const WHOLE_BYTES: u64 = 256 << 20;
 const SQLITE_MAGIC: &[u8] = b"SQLite format 3\0";
+
+/// Calls a method of the component.
+pub type Component<'a> = &'a dyn Fn(&str, Value) -> crate::failure::Result<Value>;
 
 /// What a file is, as far as its first bytes and its name say.
 pub enum Format {
@@ -32,7 +36,7 @@ pub struct Source {
     /// Whether those are the file's own lines, so that an error can name one.
     pub is_verbatim: bool,
     /// What was left out, by the reason.
-    pub skipped: BTreeMap<&'static str, usize>,
+    pub skipped: BTreeMap<String, usize>,
     pub warnings: Vec<String>,
 }
 
@@ -56,14 +60,20 @@ impl Source {
     }
 
     /// `read` gives a file's text.
-    pub fn of_folder(folder: &Path, read: impl Fn(&Path) -> crate::failure::Result<String>) -> Result<Self, String> {
-        let (mut source, notes) = (Self::default(), markdown::files_in(folder));
+    pub fn of_folder(
+        folder: &Path,
+        read: impl Fn(&Path) -> crate::failure::Result<String>,
+        component: Component,
+    ) -> Result<Self, String> {
+        let mut source = Self::default();
+        let notes = markdown::files_in(folder);
         if notes.is_empty() {
             return Err("this folder holds no MEMORY.md, memory/*.md or other Markdown; name a file in it".into());
         }
         for path in notes {
             let text = read(&path).map_err(|failure| failure.message)?;
-            markdown::unpack(&path, &text, &mut source).map_err(|cause| format!("{}: {cause}", path.display()))?;
+            markdown::unpack(&path, &text, component, &mut source)
+                .map_err(|cause| format!("{}: {cause}", path.display()))?;
         }
         Ok(source)
     }
@@ -73,43 +83,56 @@ impl Source {
         mnemon::unpack(path)
     }
 
-    /// `parse_handoff` gives the component's reading of a .mmr file.
-    pub fn of_text(
-        path: &Path,
-        text: String,
-        parse_handoff: impl FnOnce(&str) -> crate::failure::Result<serde_json::Value>,
-    ) -> Result<Self, String> {
-        let (mut source, start) = (Self::default(), text.trim_start());
+    pub fn of_text(path: &Path, text: String, component: Component) -> Result<Self, String> {
+        let mut source = Self::default();
+        let start = text.trim_start();
         // A JSON format that is also called .mmr, which the handoff reader names.
         let is_bundle = start.trim_start_matches(['{', ' ', '\n', '\t']).starts_with("\"mymory_mmr_version\"");
         if has_ending(path, &["md", "markdown"]) || start.starts_with("# ") || start.starts_with("## ") {
-            markdown::unpack(path, &text, &mut source)?;
+            markdown::unpack(path, &text, component, &mut source)?;
         } else if start.starts_with('@') || has_ending(path, &["mmr"]) || is_bundle {
-            handoff::unpack(&parse_handoff(&text).map_err(|failure| failure.message)?, &mut source)?;
+            source.add_unpacked(
+                &component("unpack.handoff", json!({"text": text})).map_err(|failure| failure.message)?,
+            )?;
         } else if document::is_one(start) {
             document::unpack(&encoding::repair_surrogates(&text), &mut source)?;
         } else {
-            (source.lines, source.is_verbatim) = (text, true);
+            source.lines = text;
+            source.is_verbatim = true;
         }
         source.warnings.extend(document::cut_off(&source.lines));
         Ok(source)
     }
 
-    fn push(&mut self, line: &serde_json::Value) -> Result<(), String> {
-        self.lines.push_str(&line.to_string());
+    /// Takes in what the component made of a document.
+    fn add_unpacked(&mut self, unpacked: &Value) -> Result<(), String> {
+        let texts = |field: &str| unpacked[field].as_array().into_iter().flatten().filter_map(Value::as_str);
+        self.warnings.extend(texts("warnings").map(str::to_owned));
+        for (reason, count) in unpacked["skipped"].as_object().into_iter().flatten() {
+            self.skip(reason, count.as_f64().unwrap_or_default() as usize);
+        }
+        texts("lines").try_for_each(|line| self.push_line(line))
+    }
+
+    fn push(&mut self, line: &Value) -> Result<(), String> {
+        self.push_line(&line.to_string())
+    }
+
+    fn push_line(&mut self, line: &str) -> Result<(), String> {
+        self.lines.push_str(line);
         self.lines.push('\n');
         within(self.lines.len() as u64, MAX_BYTES, "what it unpacks to")
     }
 
-    fn skip(&mut self, reason: &'static str, count: usize) {
+    fn skip(&mut self, reason: &str, count: usize) {
         if count > 0 {
-            *self.skipped.entry(reason).or_default() += count;
+            *self.skipped.entry(reason.to_owned()).or_default() += count;
         }
     }
 }
 
-fn within(bytes: u64, most: u64, what: &str) -> Result<(), String> {
-    if bytes <= most { Ok(()) } else { Err(format!("{what} is over the limit of {} MiB", most >> 20)) }
+fn within(bytes: u64, limit: u64, what: &str) -> Result<(), String> {
+    if bytes <= limit { Ok(()) } else { Err(format!("{what} is over the limit of {} MiB", limit >> 20)) }
 }
 
 fn has_ending(path: &Path, endings: &[&str]) -> bool {

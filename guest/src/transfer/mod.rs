@@ -3,7 +3,11 @@
 mod export;
 mod fields;
 mod foreign;
+mod handoff;
 mod import;
+mod notes;
 
 pub use export::export;
+pub use handoff::unpack_handoff;
 pub use import::import;
+pub use notes::unpack_notes;

@@ -64,7 +64,7 @@ impl Import {
                 .then(|| format!("\nSkipped lines of other types, with no text, or erased earlier: {ignored}")),
         );
         for (reason, count) in &source.skipped {
-            result["skipped"][*reason] = (*count).into();
+            result["skipped"][reason] = (*count).into();
             text.push_str(&format!("\nSkipped {reason}: {count}"));
         }
         text.extend(notices.iter().take(SHOWN_NOTICES).map(|notice| format!("\nNote: {notice}")));
@@ -80,12 +80,11 @@ impl Import {
 
     fn read(&self, context: &Context) -> Result<Source> {
         let read = |path: &Path| input::text(path, sources::MAX_BYTES);
+        let component = |method: &str, args| context.call(method, args);
         let source = match Format::of(&self.file) {
-            Format::Folder => Source::of_folder(&self.file, read),
+            Format::Folder => Source::of_folder(&self.file, read, &component),
             Format::Database => Source::of_database(&self.file),
-            Format::Text => {
-                Source::of_text(&self.file, read(&self.file)?, |text| context.call("mmr.read", json!({"text": text})))
-            }
+            Format::Text => Source::of_text(&self.file, read(&self.file)?, &component),
         };
         source.map_err(|cause| self.refusal(&cause))
     }
@@ -111,7 +110,8 @@ impl Import {
             }
             let notices = counts["notices"].as_array().into_iter().flatten().filter_map(Value::as_str);
             totals.notices.extend(notices.map(|notice| source.locate(notice)));
-            let (verb, done) = (if dry_run { "checked" } else { "read" }, totals.counts.iter().sum::<u64>());
+            let verb = if dry_run { "checked" } else { "read" };
+            let done: u64 = totals.counts.iter().sum();
             progress.show(&format!("{verb} {done} of {lines} lines"));
         }
         Ok(totals)
@@ -119,7 +119,9 @@ impl Import {
 }
 
 fn batches(text: &str) -> Vec<Vec<Line<'_>>> {
-    let (mut batches, mut bytes, mut seen) = (vec![Vec::new()], 0, HashMap::<&str, u32>::new());
+    let mut batches = vec![Vec::new()];
+    let mut bytes = 0;
+    let mut seen = HashMap::<&str, u32>::new();
     for (number, json) in (1..).zip(text.split('\n').map(str::trim)).filter(|(_, json)| !json.is_empty()) {
         bytes += json.len();
         if batches.last().is_some_and(|batch| batch.len() == BATCH_LINES || bytes > BATCH_BYTES) {
