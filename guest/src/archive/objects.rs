@@ -29,7 +29,6 @@ pub fn prefix(host: &dyn Host, namespace: NamespaceKey, group: u32) -> Result<Op
 
 /// Gives a group its folder, and says whether it had none.
 pub fn reserve(host: &dyn Host, transaction: &mut Transaction, namespace: &Namespace, group: u32) -> Result<bool> {
-    let host = host;
     if prefix(host, namespace.key(), group)?.is_some() {
         return Ok(false);
     }

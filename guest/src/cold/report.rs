@@ -89,7 +89,6 @@ fn view(scope: &str, label: BatchInfo) -> Batch {
 /// Tests the archive by writing to it, and by fetching an original if there is any.
 pub fn check(host: &dyn Host, access: &Access) -> Result<Option<Check>> {
     const PROBE: &str = "probe.jsonl.zst";
-    let host = host;
     let mut archived = Vec::new();
     for namespace in access.readable(None)? {
         BatchManifest::each(host, namespace.key(), |group, manifest| {

@@ -67,8 +67,8 @@ pub fn settle(
         conversation.served.push(Served { id, used, judged: false });
         if learns && success {
             let usage = &mut edits.change(&corpus, doc)?.usage;
-            usage.shown = usage.shown + 1;
-            usage.used = usage.used + u32::from(used);
+            usage.shown += 1;
+            usage.used += u32::from(used);
             usage.used_at = if used { Some(call.now) } else { usage.used_at };
         }
     }

@@ -37,7 +37,7 @@ impl Usage {
     }
 
     pub fn support(&mut self, said: Timestamp) {
-        self.support = self.support + 1;
+        self.support += 1;
         self.wrong = 0;
         self.used_at = self.used_at.max(Some(said));
     }
