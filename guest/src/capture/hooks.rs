@@ -36,9 +36,12 @@ pub fn on_turn_end(
     let messages = with_seen(&conversation.value, delivered, Hook::TurnEnd);
     let mut intake = Intake::new(call.host, conversation)?;
     intake.take_in(call, &mut live.recent, &mut transaction, messages, Hook::TurnEnd)?;
-    let success = request.success != Some(false);
+
     live.offers.add(id, request.recalled.iter().filter_map(|id| id.parse().ok()));
-    learn::settle(call, indexes, live, access, &mut transaction, &mut intake.conversation.value, &intake.new, success)?;
+    let exchange = learn::Exchange { turns: &intake.new, success: request.success != Some(false) };
+    let conversation = &mut intake.conversation.value;
+    learn::count_use(call, indexes, &live.offers, access, &mut transaction, conversation, &exchange)?;
+    live.prompts.save_turn(call.host, &mut transaction, &conversation.context, &conversation.served)?;
     intake.queue_capture(call, &mut transaction, BATCH_WAIT);
     intake.queue_cases(call, &mut transaction, &request.tool_errors, &intake.new.clone());
     intake.save(&mut transaction);

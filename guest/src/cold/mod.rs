@@ -8,25 +8,11 @@ mod pack;
 mod policy;
 pub mod report;
 pub mod retention;
+mod state;
 mod summary;
 #[cfg(test)]
 mod tests;
 
 pub use pack::{settle, take_summary};
+pub use state::Cooling;
 pub use summary::PROMPT;
-
-use crate::model::{NamespaceKey, Timestamp};
-use std::collections::BTreeMap;
-
-/// Where the daily pass over old memories has got to in this instance.
-#[derive(Default)]
-pub struct Cooling {
-    /// The namespace in hand, and its next group.
-    pub cursor: Option<(NamespaceKey, u32)>,
-    pub finished: BTreeMap<NamespaceKey, Timestamp>,
-    /// The archive's last failure, after which it is left alone for a while.
-    pub outage: Option<(Timestamp, String)>,
-    /// How many summaries the chat model has been asked for since `summaries_since`.
-    summaries_asked: u32,
-    summaries_since: Timestamp,
-}

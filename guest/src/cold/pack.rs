@@ -11,7 +11,7 @@ use crate::call::Call;
 use crate::cold::Cooling;
 use crate::index::{Corpus, Doc, IndexCache, Row};
 use crate::llm::reply;
-use crate::model::{Id, Memory, Namespace, Temperature, Timestamp};
+use crate::model::{Id, Memory, Namespace, Temperature};
 use crate::queue::{self, Digest, Task};
 use crate::store::batch::{Batch, GROUP_SLOTS, Slots};
 use crate::store::frame::{self, Algorithm};
@@ -69,17 +69,8 @@ pub fn settle(
         live.iter().map(|(slot, row)| (*slot, policy.temperature(row, now))).collect();
     let manifest = BatchManifest::read(call.host, namespace.key(), group)?;
 
-    let is_stub = |slot: u32| manifest.batch_of(slot).is_some_and(|label| label.stubs.has(slot));
-    let waiting: Vec<&Row> = live
-        .iter()
-        .filter(|(slot, _)| wanted[slot] == Temperature::Archive && !is_stub(**slot))
-        .map(|it| *it.1)
-        .collect();
-    let is_overdue = |row: &&Row| days_untouched(row, now) >= i64::from(policy.after_days[2]) + COMPANY_DAYS;
-    let sends = !waiting.is_empty()
-        && (is_asked || waiting.len() >= MIN_ARCHIVED || waiting.iter().any(is_overdue))
-        && cooling.outage.is_none()
-        && call.host.locate().is_some();
+    let may_send = cooling.outage.is_none() && call.host.locate().is_some();
+    let sends = may_send && has_object_due(call, &live, &manifest, is_asked);
     let is_in_place = |(slot, temperature): (&u32, &Temperature)| manifest.temperature(*slot) == *temperature;
     if !sends && manifest.thawed.is_empty() && wanted.iter().all(is_in_place) {
         return Ok(None);
@@ -102,16 +93,22 @@ pub fn settle(
     let moved = Move { call, corpus: &corpus, cooling, namespace, group, items: &items, manifest: &manifest }
         .write(&mut transaction, &stored)?;
     transaction.commit()?;
-    if cooling.summaries_since.plus(Timestamp::DAY) <= now {
-        cooling.summaries_asked = 0;
-        cooling.summaries_since = now;
-    }
-    cooling.summaries_asked += moved.summaries;
-    if let Some(cause) = outage.filter(|_| cooling.outage.is_none()) {
-        call.host.log(Level::Warn, &format!("the archive will be tried again: {cause}"));
-        cooling.outage = Some((now, cause));
+    cooling.count_summaries(moved.summaries, now);
+    if let Some(cause) = outage {
+        cooling.note_outage(call, cause);
     }
     Ok(moved.did)
+}
+
+/// Whether a group's memories that are due for the archive should go now, or wait for more.
+fn has_object_due(call: &Call, rows: &BTreeMap<u32, &Row>, manifest: &BatchManifest, is_asked: bool) -> bool {
+    let policy = call.config.cold;
+    let is_stub = |slot: u32| manifest.batch_of(slot).is_some_and(|batch| batch.stubs.has(slot));
+    let is_due =
+        |(slot, row): &(&u32, &&Row)| policy.temperature(row, call.now) == Temperature::Archive && !is_stub(**slot);
+    let waiting: Vec<&Row> = rows.iter().filter(is_due).map(|(_, row)| *row).collect();
+    let is_overdue = |row: &&Row| days_untouched(row, call.now) >= i64::from(policy.after_days[2]) + COMPANY_DAYS;
+    !waiting.is_empty() && (is_asked || waiting.len() >= MIN_ARCHIVED || waiting.iter().any(is_overdue))
 }
 
 /// A group's memories and batches. None if any is damaged: the group is then left as it is, for a repair.
@@ -282,8 +279,8 @@ impl Move<'_> {
         let current =
             slots.in_group(self.group).filter(|slot| corpus.row(Doc { partition: 0, slot: *slot }).is_current());
         let members: Vec<(u32, &Memory)> = current.map(|slot| (slot, &self.items[&slot].memory)).collect();
-        let may_ask = cooling.summaries_asked + moved.summaries < MODEL_SUMMARIES_A_DAY
-            || cooling.summaries_since.plus(Timestamp::DAY) <= call.now;
+        let may_ask =
+            cooling.summaries_today(call.now).is_none_or(|asked| asked + moved.summaries < MODEL_SUMMARIES_A_DAY);
         let sample = summary::sample(&members);
         if may_ask && sample.len() >= summary::MIN_FOR_A_MODEL && call.host.describe().chat.is_some() {
             let sources = sample.iter().map(|(slot, _)| *slot).collect();

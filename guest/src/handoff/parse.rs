@@ -71,29 +71,16 @@ pub fn parse(text: &str) -> Result<Parsed, String> {
             let closing = format!("[[/CODE{tag}]]");
             let end = lines.find(|(.., raw)| raw.trim().eq_ignore_ascii_case(&closing));
             let (_, end, _) = end.ok_or_else(|| wrong(&format!("this code block has no {closing}")))?;
-            let code = &text[start + raw.len()..end];
-            // A marker that ends in CRLF shows that an editor converted the whole file.
-            let code = if raw.ends_with("\r\n") { code.replace("\r\n", "\n") } else { code.to_owned() };
-            document.code.push(code.strip_suffix('\n').unwrap_or(&code).to_owned());
+            document.code.push(code_block(raw, &text[start + raw.len()..end]));
         } else if let Some(title) = line.strip_prefix('>').filter(|title| !title.starts_with('>')) {
-            section = Some(match title.trim().to_ascii_uppercase().replace(' ', "_").as_str() {
-                "KEY_INSIGHTS" | "INSIGHTS" => Section::Insights,
-                "STATE_OBJECTS" => Section::State,
-                "OPEN_LOOPS" => Section::OpenLoops,
-                _ => Section::Unknown,
-            });
+            section = Some(Section::titled(title));
             parsed
                 .warnings
                 .extend((section == Some(Section::Unknown)).then(|| wrong("an unknown section was skipped")));
         } else if directive(line, "@SESSION").is_some() {
             return Err(wrong("a second @SESSION; keep one handoff in a file"));
         } else {
-            let item = line
-                .strip_prefix(['-', '*', '•'])
-                .filter(|rest| rest.starts_with(char::is_whitespace))
-                .unwrap_or(line)
-                .trim()
-                .to_owned();
+            let item = without_bullet(line).to_owned();
             match current {
                 Section::Header => {
                     parsed.warnings.extend(header(line, document).map_err(|cause| wrong(&cause))?.map(wrong))
@@ -110,6 +97,28 @@ pub fn parse(text: &str) -> Result<Parsed, String> {
     }
     parsed.warnings.extend(parsed.document.warnings());
     Ok(parsed)
+}
+
+impl Section {
+    fn titled(title: &str) -> Self {
+        match title.trim().to_ascii_uppercase().replace(' ', "_").as_str() {
+            "KEY_INSIGHTS" | "INSIGHTS" => Self::Insights,
+            "STATE_OBJECTS" => Self::State,
+            "OPEN_LOOPS" => Self::OpenLoops,
+            _ => Self::Unknown,
+        }
+    }
+}
+
+/// The code between two markers, given the line of the first.
+fn code_block(marker: &str, code: &str) -> String {
+    // A marker that ends in CRLF shows that an editor converted the whole file.
+    let code = if marker.ends_with("\r\n") { code.replace("\r\n", "\n") } else { code.to_owned() };
+    code.strip_suffix('\n').unwrap_or(&code).to_owned()
+}
+
+fn without_bullet(line: &str) -> &str {
+    line.strip_prefix(['-', '*', '•']).filter(|rest| rest.starts_with(char::is_whitespace)).unwrap_or(line).trim()
 }
 
 /// What follows a keyword, which may be in any case.

@@ -6,9 +6,9 @@ use super::{evict, patterns, scenes};
 use crate::access::Access;
 use crate::api::{Category, Compacted, Result, State, StatsRequest};
 use crate::call::Call;
-use crate::index::{Doc, IndexCache, Row};
+use crate::index::{Corpus, Doc, IndexCache, Row};
 use crate::llm::reply::read_summary;
-use crate::model::{Id, Namespace};
+use crate::model::{Id, Memory, Namespace};
 use crate::queue::{self, Task};
 use crate::reconcile::Edits;
 use crate::store::Transaction;
@@ -27,49 +27,70 @@ pub fn curate(
     slots: Range<u32>,
     with_imports: bool,
 ) -> Result<Compacted> {
-    let first_id = call.new_id();
-    let now = call.now;
+    let seed = call.new_id();
     let corpus = indexes.corpus(std::slice::from_ref(namespace));
     let mut edits = Edits::default();
-    let mut done = Compacted {
-        evicted: evict::evict(&corpus, &mut edits, call.config.capacity, now)? as u32,
-        scenes: 0,
-        patterns: 0,
-    };
-    if call.config.learning && done.evicted == 0 {
+    let evicted = evict::evict(&corpus, &mut edits, call.config.capacity, call.now)? as u32;
+    let mut done = Compacted { evicted, scenes: 0, patterns: 0 };
+    if call.config.learning && evicted == 0 {
         let is_new = |doc: &Doc| {
             let row = corpus.row(*doc);
-            row.state_at(now) == Some(State::Current)
+            row.state_at(call.now) == Some(State::Current)
                 && !row.has(Row::DERIVED)
                 && (!row.has(Row::IMPORTED) || (with_imports && !scenes::is_transcript(row)))
         };
         let new = corpus.memories(&corpus.slots(slots).filter(is_new).collect::<Vec<_>>())?;
-        let mut known = scenes::read(call.host, namespace)?;
-        for scene in scenes::gather(&corpus, &mut known.value, &new, now) {
-            let members = corpus.memories(&scene.present(&corpus, now).0)?;
-            queue::enqueue_upkeep(call, transaction, &members, |excerpts| Task::Summarise {
-                scene: Some(scene.id),
-                members: scene.members,
-                excerpts,
-            });
-            transaction.save(&known);
-            done.scenes += 1;
-        }
-        for case in new.iter().rev().filter(|memory| memory.category == Category::Cases) {
-            let cases = patterns::cluster(&corpus, case, now)?;
-            if patterns::distil(&corpus, &mut edits, Id(first_id.0 ^ case.id.0), &cases, None, now)? {
-                let members = cases.iter().map(|case| case.id).collect();
-                queue::enqueue_upkeep(call, transaction, &cases, |excerpts| Task::Summarise {
-                    scene: None,
-                    members,
-                    excerpts,
-                });
-                done.patterns += 1;
-            }
-        }
+        done.scenes = update_scenes(call, &corpus, transaction, namespace, &new)?;
+        done.patterns = distil_patterns(call, &corpus, transaction, &mut edits, seed, &new)?;
     }
     edits.write(call, transaction)?;
     Ok(done)
+}
+
+/// Brings the scenes of some new memories up to date, and counts those that changed.
+fn update_scenes(
+    call: &Call,
+    corpus: &Corpus,
+    transaction: &mut Transaction,
+    namespace: &Namespace,
+    new: &[Memory],
+) -> Result<u32> {
+    let mut known = scenes::read(call.host, namespace)?;
+    let changed = scenes::gather(corpus, &mut known.value, new, call.now);
+    for scene in &changed {
+        let members = corpus.memories(&scene.present(corpus, call.now).0)?;
+        let task = |excerpts| Task::Summarise { scene: Some(scene.id), members: scene.members.clone(), excerpts };
+        queue::enqueue_upkeep(call, transaction, &members, task);
+    }
+    if !changed.is_empty() {
+        transaction.save(&known);
+    }
+    Ok(changed.len() as u32)
+}
+
+/// Adds the patterns that some new cases complete, and counts them. Their ids are derived from `seed`.
+fn distil_patterns(
+    call: &Call,
+    corpus: &Corpus,
+    transaction: &mut Transaction,
+    edits: &mut Edits,
+    seed: Id,
+    new: &[Memory],
+) -> Result<u32> {
+    let mut count = 0;
+    for case in new.iter().rev().filter(|memory| memory.category == Category::Cases) {
+        let cases = patterns::cluster(corpus, case, call.now)?;
+        if patterns::distil(corpus, edits, Id(seed.0 ^ case.id.0), &cases, None, call.now)? {
+            let members = cases.iter().map(|case| case.id).collect();
+            queue::enqueue_upkeep(call, transaction, &cases, |excerpts| Task::Summarise {
+                scene: None,
+                members,
+                excerpts,
+            });
+            count += 1;
+        }
+    }
+    Ok(count)
 }
 
 pub fn compact(call: &Call, indexes: &mut IndexCache, access: &Access, request: &StatsRequest) -> Result<Compacted> {

@@ -9,4 +9,4 @@ mod usage;
 
 pub use curate::{SUMMARY_PROMPT, compact, curate, take_summary};
 pub use explore::explore;
-pub use usage::{notice_correction, settle};
+pub use usage::{Exchange, count_use, notice_correction};

@@ -4,11 +4,11 @@
 //! so a recall never writes.
 
 use crate::access::Access;
-use crate::api::{Feedback, Result};
+use crate::api::{Feedback, Result, Role};
 use crate::call::Call;
-use crate::conversation::{Conversation, ConversationContext, LiveState, Offers, Served};
+use crate::conversation::{Conversation, ConversationContext, Offers, Served};
 use crate::index::{Corpus, IndexCache};
-use crate::model::{Timestamp, Turn};
+use crate::model::{Id, Timestamp, Turn};
 use crate::reconcile::Edits;
 use crate::store::Transaction;
 use crate::text::{self, Pattern, pattern};
@@ -26,54 +26,67 @@ static BESIDE_THE_POINT: Pattern = pattern!(
     r"|(跟|和|与)这个?(没有?关系|无关)|不相关|别再?提",
 );
 
-/// At a turn's end: counts a correction of the turn before, then this turn's use, and records what it was given.
-pub fn settle(
+/// A turn that has ended.
+pub struct Exchange<'a> {
+    pub turns: &'a [Turn],
+    /// Whether the assistant finished its reply.
+    pub success: bool,
+}
+
+impl Exchange<'_> {
+    fn said_by(&self, role: Role) -> String {
+        let turns = self.turns.iter().filter(|turn| turn.role() == role);
+        turns.map(|turn| turn.text.as_str()).collect::<Vec<_>>().join("\n")
+    }
+}
+
+/// At a turn's end: counts a correction of the turn before, and then the use of what this turn was given.
+pub fn count_use(
     call: &Call,
     indexes: &mut IndexCache,
-    live: &mut LiveState,
+    offers: &Offers,
     access: &Access,
     transaction: &mut Transaction,
     conversation: &mut Conversation,
-    turns: &[Turn],
-    success: bool,
+    exchange: &Exchange,
 ) -> Result<()> {
-    let offer = live.offers.of(conversation.context.id()).cloned().unwrap_or_default();
-    if offer.memories.is_empty() && conversation.served.is_empty() {
-        return live.prompts.save_turn(call.host, transaction, &conversation.context, &[]);
+    let offered = offers.of(conversation.context.id()).map_or(&[][..], |offer| &offer.memories);
+    if offered.is_empty() && conversation.served.is_empty() {
+        return Ok(());
     }
     let namespaces = access.readable(None)?;
     indexes.load(&namespaces)?;
     let corpus = indexes.corpus(&namespaces);
     let mut edits = Edits::default();
-    let learns = call.config.learning;
-    let said = |by_user| {
-        turns
-            .iter()
-            .filter(|turn| turn.by_user == by_user)
-            .map(|turn| turn.text.as_str())
-            .collect::<Vec<_>>()
-            .join("\n")
-    };
-    if let Some(feedback) = correction(&said(true)).filter(|_| learns) {
+    if let Some(feedback) = correction(&exchange.said_by(Role::User)).filter(|_| call.config.learning) {
         correct(&corpus, &mut edits, &mut conversation.served, feedback, call.now)?;
     }
-    let asked = text::terms(&text::shorten(&said(true), 2000));
-    let answered = text::terms(&said(false));
-    conversation.served.clear();
-    for (id, doc) in offer.memories.into_iter().filter_map(|id| Some((id, corpus.find(id)?))) {
-        let mut added = text::terms(&corpus.memory(doc)?.summary());
-        added.retain(|term| !asked.contains(term));
-        let used = success && text::overlap(&added, &answered) >= DRAWN_ON;
-        conversation.served.push(Served { id, used, judged: false });
-        if learns && success {
-            let usage = &mut edits.change(&corpus, doc)?.usage;
+    conversation.served = served(&corpus, offered, exchange)?;
+    if call.config.learning && exchange.success {
+        for Served { id, used, .. } in &conversation.served {
+            let usage = &mut edits.change_id(&corpus, *id)?.usage;
             usage.shown += 1;
-            usage.used += u32::from(used);
-            usage.used_at = if used { Some(call.now) } else { usage.used_at };
+            if *used {
+                usage.used += 1;
+                usage.used_at = Some(call.now);
+            }
         }
     }
-    edits.write(call, transaction)?;
-    live.prompts.save_turn(call.host, transaction, &conversation.context, &conversation.served)
+    edits.write(call, transaction)
+}
+
+/// The offered memories that still exist, each with whether the reply drew on it.
+fn served(corpus: &Corpus, offered: &[Id], exchange: &Exchange) -> Result<Vec<Served>> {
+    let asked = text::terms(&text::shorten(&exchange.said_by(Role::User), 2000));
+    let answered = text::terms(&exchange.said_by(Role::Assistant));
+    let mut served = Vec::new();
+    for (id, doc) in offered.iter().filter_map(|id| Some((*id, corpus.find(*id)?))) {
+        let mut added = text::terms(&corpus.memory(doc)?.summary());
+        added.retain(|term| !asked.contains(term));
+        let used = exchange.success && text::overlap(&added, &answered) >= DRAWN_ON;
+        served.push(Served { id, used, judged: false });
+    }
+    Ok(served)
 }
 
 /// As a message arrives: if it corrects the last reply, the memories behind that reply are marked at once,

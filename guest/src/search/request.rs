@@ -62,10 +62,9 @@ impl Prepared {
             tags: limits::names("tags", &request.tags, limits::TAGS)?,
             as_of: request.as_of.as_deref().map(|at| access.zone.read("asOf", at)).transpose()?,
         };
-        let mut prepared =
-            Self::load(call, indexes, searcher, access, query, request.scope.as_deref(), limit, call.config.steps)?;
-        prepared.question.conditions = conditions;
-        prepared.with_background(call, indexes, searcher, is_gated)
+        let question = Question { conditions, ..Question::plain(call, access, query, limit) };
+        let namespaces = access.readable(request.scope.as_deref())?;
+        Self::load(call, indexes, searcher, question, namespaces)?.with_background(call, indexes, searcher, is_gated)
     }
 
     pub fn for_prompt(
@@ -76,49 +75,38 @@ impl Prepared {
         query: Query,
         steps: Steps,
     ) -> Result<Self> {
-        let mut prepared = Self::load(call, indexes, searcher, access, query, None, call.config.inject_items, steps)?;
-        prepared.question.unasked = true;
-        prepared.with_background(call, indexes, searcher, true)
+        let question =
+            Question { unasked: true, steps, ..Question::plain(call, access, query, call.config.inject_items) };
+        Self::load(call, indexes, searcher, question, access.readable(None)?)?
+            .with_background(call, indexes, searcher, true)
     }
 
+    /// Loads the indexes, and gives the question its vector.
     fn load(
         call: &Call,
         indexes: &mut IndexCache,
         searcher: &mut Searcher,
-        access: &Access,
-        query: Query,
-        scope: Option<&str>,
-        limit: usize,
-        steps: Steps,
+        mut question: Question,
+        namespaces: Vec<Namespace>,
     ) -> Result<Self> {
-        let namespaces = access.readable(scope)?;
+        let query = &question.query;
         let says_something = !query.terms.is_empty() || query.text.contains(char::is_alphanumeric);
-        let wants_vector = steps.runs(Step::Vector) && says_something;
+        let wants_vector = question.steps.runs(Step::Vector) && says_something;
         match indexes.load(&namespaces) {
-            Err(Fault::Again) if wants_vector => return ask_ahead(call, searcher, &query).and(Err(Fault::Again)),
+            Err(Fault::Again) if wants_vector => return ask_ahead(call, searcher, query).and(Err(Fault::Again)),
             loaded => loaded?,
         }
         searcher.calibration.asked_ahead = None;
-        indexes.corpus(&namespaces).expect_recalls();
-        let mut vector = None;
-        let mut notes = indexes.corpus(&namespaces).overflows().collect::<Vec<_>>();
-        if wants_vector && !indexes.corpus(&namespaces).is_empty() {
-            match searcher.embedder.embed(call, &query.embedded_texts(), Purpose::Query)? {
-                Embedded::Ready(vectors) => {
-                    vector = Vector::sum(vectors.iter().flatten().zip([1.0, WHOLE_TEXT]));
-                    notes.extend(
-                        vector.is_none().then(|| "searched by keyword only: the embedder refused the query".into()),
-                    );
-                }
+        let corpus = indexes.corpus(&namespaces);
+        corpus.expect_recalls();
+        let mut notes: Vec<_> = corpus.overflows().collect();
+        if wants_vector && !corpus.is_empty() {
+            match embed_query(call, &mut searcher.embedder, query)? {
+                Embedded::Ready(vector) => question.vector = Some(vector),
                 Embedded::Failed(cause) => notes.push(format!("searched by keyword only: {cause}")),
                 Embedded::Off => {}
             }
         }
-        let conditions = Conditions::default();
-        let background = None;
-        let zone = access.zone.clone();
-        let question =
-            Question { query, conditions, vector, background, limit, unasked: false, now: call.now, zone, steps };
         Ok(Self { question, namespaces, notes })
     }
 
@@ -163,4 +151,33 @@ fn ask_ahead(call: &Call, searcher: &mut Searcher, query: &Query) -> Result<()> 
         Ok(_) | Err(Fault::Pending) => Ok(()),
         Err(fault) => Err(fault),
     }
+}
+
+impl Question {
+    /// One that was asked for, with no conditions and as yet no vector.
+    fn plain(call: &Call, access: &Access, query: Query, limit: usize) -> Self {
+        Self {
+            query,
+            conditions: Conditions::default(),
+            vector: None,
+            background: None,
+            limit,
+            unasked: false,
+            now: call.now,
+            zone: access.zone.clone(),
+            steps: call.config.steps,
+        }
+    }
+}
+
+/// The weighted sum of the vectors of a query's question and of its whole text.
+fn embed_query(call: &Call, embedder: &mut Embedder, query: &Query) -> Result<Embedded<Vector>> {
+    Ok(match embedder.embed(call, &query.embedded_texts(), Purpose::Query)? {
+        Embedded::Ready(vectors) => match Vector::sum(vectors.iter().flatten().zip([1.0, WHOLE_TEXT])) {
+            Some(vector) => Embedded::Ready(vector),
+            None => Embedded::Failed("the embedder refused the query".into()),
+        },
+        Embedded::Failed(cause) => Embedded::Failed(cause),
+        Embedded::Off => Embedded::Off,
+    })
 }

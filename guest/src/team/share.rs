@@ -19,63 +19,20 @@ pub fn share(call: &Call, indexes: &mut IndexCache, access: &Access, request: &T
     indexes.load(&namespaces)?;
     let corpus = indexes.corpus(&namespaces);
     let included = request.include.iter().map(|id| corpus.resolve(id)).collect::<Result<BTreeSet<Doc>>>()?;
-    let mut outcome = no_changes();
-
     let trail = audit::trail(call.host, &namespaces)?;
-    let facts = file.facts();
-    let mut listed = BTreeSet::new();
-    let mut removed = BTreeSet::new();
-    let mut corrections = BTreeSet::new();
-    for (key, item) in &facts {
-        let Some(line) = base.value.lines.get_mut(key) else { continue };
-        let same_words = current_with(&corpus, &item.text);
-        let memory = memory_of(&corpus, line)?.map(|(_, memory)| memory);
-        if let Some(id) = same_words.or(memory.filter(|memory| still_holds(memory, &trail)).map(|memory| memory.id)) {
-            *line = Line { memory: id, status: Status::Listed };
-            listed.insert(id);
-        } else {
-            line.status = Status::Removed;
-            removed.insert(*key);
-            if let Some(doc) = corpus.find(line.memory) {
-                corrections.insert(reconcile::versions(&corpus, doc)?[0].0);
-            }
-            outcome.removed.push(report(line.memory, &item.text));
-        }
-    }
-
-    let mut added = BTreeMap::new();
-    for (doc, memory) in candidates(call, &corpus, &listed)? {
-        let fact = fact_of(&memory);
-        let key = file::key_of(&fact);
-        if facts.contains_key(&key) || added.contains_key(&key) {
-            continue;
-        }
-        let reason = match base.value.lines.get(&key).map(|line| line.status) {
-            _ if memory.secret || text::holds_secret(&fact) => Some("it holds a secret"),
-            _ if fact.chars().count() > MAX_FACT_CHARS => Some("it is too long"),
-            _ if included.contains(&doc) => None,
-            Some(Status::Listed) if !request.text.trim().is_empty() && !corrections.contains(&doc) => {
-                Some("an earlier share wrote it, and it is no longer in the file")
-            }
-            None if file.removed.contains(&key) => Some("the team has removed it"),
-            // It was shared before, so someone has judged it fit.
-            Some(_) => None,
-            None if lifecycle::is_doubted(corpus.row(doc)) => Some("a later memory disagrees"),
-            None if memory.usage.is_wrong() => Some("it was marked wrong"),
-            None => personal::objection(&memory),
-        };
-        if let Some(reason) = reason {
-            outcome
-                .left_out
-                .push(TeamLine { reason: Some(reason.into()), ..report(memory.id, &memory.masked_summary()) });
-            continue;
-        }
-        base.value.lines.insert(key, Line { memory: memory.id, status: Status::Listed });
-        outcome.added.push(report(memory.id, &fact));
-        added.insert(key, fact);
-    }
-
-    outcome.text = Some(file.edited(&added, &removed)?);
+    let is_new_file = request.text.trim().is_empty();
+    let mut merge = Merge {
+        corpus: &corpus,
+        file: &file,
+        base: &mut base.value,
+        included,
+        is_new_file,
+        corrections: BTreeSet::new(),
+        outcome: no_changes(),
+    };
+    let Checked { listed, removed } = merge.check_lines(&trail)?;
+    let added = merge.add(candidates(call, &corpus, &listed)?);
+    let outcome = TeamSync { text: Some(file.edited(&added, &removed)?), ..merge.outcome };
     if request.dry_run != Some(true) {
         // Even the old text must be merged again, if the new one is discarded or reverted.
         base.value.digest = Id(0);
@@ -84,6 +41,92 @@ pub fn share(call: &Call, indexes: &mut IndexCache, access: &Access, request: &T
         transaction.commit()?;
     }
     Ok(outcome)
+}
+
+/// The user's side of the three-way merge.
+struct Merge<'a> {
+    corpus: &'a Corpus<'a>,
+    file: &'a TeamFile<'a>,
+    base: &'a mut Base,
+    /// The memories that the user has named to be shared.
+    included: BTreeSet<Doc>,
+    is_new_file: bool,
+    /// The newest versions of the memories whose lines are removed.
+    corrections: BTreeSet<Doc>,
+    outcome: TeamSync,
+}
+
+#[derive(Default)]
+struct Checked {
+    /// The memories whose lines stay.
+    listed: BTreeSet<Id>,
+    /// The keys of the lines whose memories the user has retired.
+    removed: BTreeSet<Id>,
+}
+
+impl Merge<'_> {
+    /// Holds each known line of the file against its memory.
+    fn check_lines(&mut self, trail: &[audit::Entry]) -> Result<Checked> {
+        let mut checked = Checked::default();
+        for (key, item) in self.file.facts() {
+            let Some(line) = self.base.lines.get_mut(&key) else { continue };
+            let same_words = current_with(self.corpus, &item.text);
+            let memory = memory_of(self.corpus, line)?.map(|(_, memory)| memory);
+            if let Some(id) = same_words.or(memory.filter(|memory| still_holds(memory, trail)).map(|memory| memory.id))
+            {
+                *line = Line { memory: id, status: Status::Listed };
+                checked.listed.insert(id);
+                continue;
+            }
+            line.status = Status::Removed;
+            checked.removed.insert(key);
+            if let Some(doc) = self.corpus.find(line.memory) {
+                self.corrections.insert(reconcile::versions(self.corpus, doc)?[0].0);
+            }
+            self.outcome.removed.push(report(line.memory, &item.text));
+        }
+        Ok(checked)
+    }
+
+    /// The new lines, by their keys. Each candidate that gets none is reported, with the reason.
+    fn add(&mut self, candidates: Vec<(Doc, Memory)>) -> BTreeMap<Id, String> {
+        let facts = self.file.facts();
+        let mut added = BTreeMap::new();
+        for (doc, memory) in candidates {
+            let fact = fact_of(&memory);
+            let key = file::key_of(&fact);
+            if facts.contains_key(&key) || added.contains_key(&key) {
+                continue;
+            }
+            if let Some(reason) = self.objection(doc, &memory, &fact, key) {
+                let line = TeamLine { reason: Some(reason.into()), ..report(memory.id, &memory.masked_summary()) };
+                self.outcome.left_out.push(line);
+                continue;
+            }
+            self.base.lines.insert(key, Line { memory: memory.id, status: Status::Listed });
+            self.outcome.added.push(report(memory.id, &fact));
+            added.insert(key, fact);
+        }
+        added
+    }
+
+    /// Why a memory is not shared, if so.
+    fn objection(&self, doc: Doc, memory: &Memory, fact: &str, key: Id) -> Option<&'static str> {
+        match self.base.lines.get(&key).map(|line| line.status) {
+            _ if memory.secret || text::holds_secret(fact) => Some("it holds a secret"),
+            _ if fact.chars().count() > MAX_FACT_CHARS => Some("it is too long"),
+            _ if self.included.contains(&doc) => None,
+            Some(Status::Listed) if !self.is_new_file && !self.corrections.contains(&doc) => {
+                Some("an earlier share wrote it, and it is no longer in the file")
+            }
+            None if self.file.removed.contains(&key) => Some("the team has removed it"),
+            // It was shared before, so someone has judged it fit.
+            Some(_) => None,
+            None if lifecycle::is_doubted(self.corpus.row(doc)) => Some("a later memory disagrees"),
+            None if memory.usage.is_wrong() => Some("it was marked wrong"),
+            None => personal::objection(memory),
+        }
+    }
 }
 
 /// A memory that was archived, or evicted for room, is no reason to take its line from the team.
