@@ -1,10 +1,10 @@
-"""Reads and rewrites one column of guest/src/recall/weights.rs: 0 without vectors, 1 with them."""
+"""Reads and rewrites one column of guest/src/search/weights.rs: 0 without vectors, 1 with them."""
 
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
-SOURCE = Path(__file__).parent.parent / "guest" / "src" / "recall" / "weights.rs"
+SOURCE = Path(__file__).parent.parent / "guest" / "src" / "search" / "weights.rs"
 NUMBERS = r"(?P<w0>-?\d+\.\d+), (?P<w1>-?\d+\.\d+)"
 RANKING = re.compile(rf"^    (?P<name>\w+\.\w+) = (?P<how>fitted|positive|set)\({NUMBERS}\);", re.MULTILINE)
 GATE = re.compile(rf'^    \("(?P<name>\w+)", \[{NUMBERS}\]\),', re.MULTILINE)

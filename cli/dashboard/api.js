@@ -1,7 +1,7 @@
 // Calls to the server, and keeping their results fresh.
 import { useEffect, useState } from "preact/hooks";
 import { refresh, state, update, viewpoint } from "./state.js";
-import { remark, t } from "./text/index.js";
+import { learnCodes, remark, t } from "./text/index.js";
 
 /** @import { Notice, Results } from "./types.js" */
 
@@ -20,7 +20,8 @@ export async function call(method, args = {}) {
   const body = JSON.stringify({ agent, audience, zone, args });
   const response = await send(`/api/${method}`, { method: "POST", body });
   if (response.status === 401) update({ access: "locked" });
-  const result = await response.json();
+  const { codedMessages = [], ...result } = await response.json();
+  learnCodes(codedMessages);
   if (!response.ok) throw new Error(remark(result.error));
   return result;
 }

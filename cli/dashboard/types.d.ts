@@ -158,3 +158,10 @@ export interface Notice {
   isError?: boolean;
   undo?: () => unknown;
 }
+
+/** The code and values of one English text of a reply. */
+export interface CodedMessage {
+  text: string;
+  code: string;
+  values: Record<string, string>;
+}

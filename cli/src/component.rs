@@ -2,7 +2,8 @@
 
 use crate::encoding;
 use crate::failure::{Kind, Result};
-use mymem_host::{Component, Memory};
+use mymem_host::{CodedMessage, Component, Memory, MessageSink};
+use mymem_messages as messages;
 use mymem_storage::Location;
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -32,7 +33,24 @@ pub fn load(file: Option<&Path>, location: Location) -> Result<Loaded> {
     let refused = |error| Kind::Failed.because(format!("cannot load {build}: {error}"));
     let component = build.compile().map_err(refused)?;
     let memory = Memory::new(&component, location).map_err(refused)?;
+    memory.send_messages_to(Box::new(ToCollector));
     Ok(Loaded { build, capabilities: component.capabilities().to_vec(), memory })
+}
+
+/// Adds the component's messages to those that the calling thread collects, if it does.
+struct ToCollector;
+
+impl MessageSink for ToCollector {
+    fn is_listening(&self) -> bool {
+        messages::is_collecting()
+    }
+
+    fn receive(&self, received: Vec<CodedMessage>) {
+        for CodedMessage { text, code, values } in received {
+            let values = values.into_iter().map(|value| (value.name, value.text)).collect();
+            messages::record(messages::Message { text, code, values });
+        }
+    }
 }
 
 impl Build {
@@ -69,7 +87,7 @@ impl Build {
 impl fmt::Display for Build {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Embedded => formatter.write_str("the built-in component"),
+            Self::Embedded => formatter.write_str(&messages::built_in_component()),
             Self::File(path, _) => write!(formatter, "the component {}", path.display()),
         }
     }

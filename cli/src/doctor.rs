@@ -4,6 +4,7 @@ use crate::check::{Check, Status};
 use crate::failure::{Failure, Kind, Result};
 use crate::service::{Request, Service};
 use mymem_host::manifest::MANIFEST;
+use mymem_messages as messages;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -71,11 +72,11 @@ fn config(service: &Service) -> Check {
             service.read_settings().map_or_else(broken, |_| Check::ok("config", "it has just changed"))
         }
         (Ok(settings), _) if !settings.unknown_keys.is_empty() => {
-            let message = format!("unknown keys are ignored: {}", settings.unknown_keys.join(", "));
+            let message = messages::config_unknown_keys(settings.unknown_keys.join(", "));
             Check::trouble("config", Status::Warn, message, "Remove them; docs/configuration.md lists the keys")
         }
-        _ if path.exists() => Check::ok("config", format!("{} is valid", path.display())),
-        _ => Check::ok("config", format!("valid; {} would override it", path.display())),
+        _ if path.exists() => Check::ok("config", messages::config_valid(path.display())),
+        _ => Check::ok("config", messages::config_default(path.display())),
     }
 }
 
@@ -83,20 +84,16 @@ fn config(service: &Service) -> Check {
 fn component(service: &Service) -> Vec<Check> {
     let Ok(loaded) = service.loaded() else { return Vec::new() };
     let limits = &MANIFEST.limits;
-    let confines = format!(
-        "{} has SHA-256 {}. It may use {} MiB, run {} s at a time and hand out {} MiB at once",
-        loaded.build,
+    let confines = messages::component_limits(
+        &loaded.build,
         loaded.build.sha256(),
         limits.memory_bytes >> 20,
         limits.call_ms / 1000,
-        limits.reply_bytes >> 20
+        limits.reply_bytes >> 20,
     );
     let held: Vec<_> = loaded.capabilities.iter().map(|name| format!("{name} ({})", describe(name))).collect();
     let held = if held.is_empty() { "none".into() } else { held.join(", ") };
-    vec![
-        Check::ok("component", confines),
-        Check::ok("capabilities", format!("{held}; no files, network, environment or keys")),
-    ]
+    vec![Check::ok("component", confines), Check::ok("capabilities", messages::capabilities(held))]
 }
 
 /// What a capability lets a component do.

@@ -1,6 +1,7 @@
 //! Why a request failed, in a form that each front end can report its own way.
 
 use mymem_host::Fault;
+use mymem_messages as messages;
 use std::fmt;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -48,6 +49,7 @@ impl From<mymem_host::Error> for Failure {
         use mymem_host::Error;
         let kind = match error {
             Error::Arguments(_) | Error::Fault(Fault::Invalid(_)) => Kind::Invalid,
+            Error::Closed => return Kind::Failed.because(messages::shutting_down()),
             Error::Config(_) => Kind::Config,
             Error::Fault(Fault::Storage(_)) => Kind::Storage,
             Error::Trap { .. } => Kind::Trapped,
@@ -59,7 +61,7 @@ impl From<mymem_host::Error> for Failure {
 
 impl From<mymem_config::Error> for Failure {
     fn from(error: mymem_config::Error) -> Self {
-        Kind::Config.because(format!("config key {error}"))
+        Kind::Config.because(error.message())
     }
 }
 

@@ -1,6 +1,7 @@
 //! The one way to report a wrong value.
 
 use crate::deserializer::Mismatch;
+use mymem_messages as messages;
 use serde_json::Value;
 use serde_path_to_error::Segment;
 use std::fmt;
@@ -10,21 +11,28 @@ use std::fmt;
 pub struct Error {
     /// The dotted path, such as `retrieval.deadlineMs`.
     pub key: String,
-    /// The rest of a sentence that starts with the key, such as "must be true or false".
-    problem: String,
+    problem: Problem,
     /// The same path as a JSON Pointer, since a name that the user chose may hold a dot.
     pointer: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+enum Problem {
+    /// What the value must be, such as "true or false".
+    Expected(String),
+    /// The rest of a sentence that starts with the key.
+    Other(String),
 }
 
 impl Error {
     /// For a rule that a section's types cannot state. `problem` continues a sentence that starts with the key.
     pub fn new(key: &str, problem: impl fmt::Display) -> Self {
-        Self { key: key.to_owned(), problem: problem.to_string(), pointer: format!("/{}", key.replace('.', "/")) }
+        Self::at(key, Problem::Other(problem.to_string()))
     }
 
     /// The key's value is not what it must be, such as "a URL".
     pub fn must_be(key: &str, expected: impl fmt::Display) -> Self {
-        Self::new(key, format_args!("must be {expected}"))
+        Self::at(key, Problem::Expected(expected.to_string()))
     }
 
     /// The key is absent, though another key calls for it.
@@ -32,17 +40,29 @@ impl Error {
         Self::new(key, format_args!("is missing; {hint}"))
     }
 
-    /// The same error, for a view that was read from the value of `parent`.
-    pub(crate) fn within(self, parent: &str) -> Self {
-        Self::new(&format!("{parent}.{}", self.key), self.problem)
+    /// The whole sentence for a user, which says that it is about the config.
+    pub fn message(&self) -> String {
+        match &self.problem {
+            Problem::Expected(expected) => messages::wrong_config_value(&self.key, expected),
+            Problem::Other(_) => format!("config key {self}"),
+        }
     }
 
-    /// The message, followed by the wrong value. Use it only with a document that holds no secrets.
-    pub fn quoting(&self, document: &Value) -> String {
-        match document.pointer(&self.pointer) {
-            Some(value) => format!("{self}, not {value}"),
-            None => self.to_string(),
+    /// The same error, which also shows the wrong value. Use it only with a document that holds no secrets.
+    pub fn quoting(mut self, document: &Value) -> Self {
+        if let (Problem::Expected(expected), Some(value)) = (&mut self.problem, document.pointer(&self.pointer)) {
+            expected.push_str(&format!(", not {value}"));
         }
+        self
+    }
+
+    /// The same error, for a view that was read from the value of `parent`.
+    pub(crate) fn within(self, parent: &str) -> Self {
+        Self::at(&format!("{parent}.{}", self.key), self.problem)
+    }
+
+    fn at(key: &str, problem: Problem) -> Self {
+        Self { key: key.to_owned(), problem, pointer: format!("/{}", key.replace('.', "/")) }
     }
 }
 
@@ -59,7 +79,10 @@ impl From<serde_path_to_error::Error<Mismatch>> for Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "{} {}", self.key, self.problem)
+        match &self.problem {
+            Problem::Expected(expected) => write!(formatter, "{} must be {expected}", self.key),
+            Problem::Other(problem) => write!(formatter, "{} {problem}", self.key),
+        }
     }
 }
 

@@ -56,7 +56,7 @@ fn a_wrong_value_is_reported_with_its_path() {
             r#"coldStorage.summary must be one of auto, textrank, cluster, triples, not "all""#,
         ),
     ] {
-        assert_eq!(read::<MemoryConfig>(&document).unwrap_err().quoting(&document), message);
+        assert_eq!(read::<MemoryConfig>(&document).unwrap_err().quoting(&document).to_string(), message);
     }
 }
 

@@ -7,6 +7,7 @@ use crate::api::{Caller, ChatKind, Fault, Result};
 use crate::config::Config;
 use crate::limits::{self, NAME_CHARS, check_scope};
 use crate::model::{Audience, Namespace, Zone, scope};
+use mymem_messages as messages;
 use mymem_session_key::SessionKey;
 
 /// A caller, resolved against the config.
@@ -123,7 +124,7 @@ impl Access {
             (Some(scope), _) => self.allowed(scope)?,
             (None, Some(scope)) => scope,
             (None, None) => {
-                return Err(Fault::Denied(format!("scopes.agentAccess gives agent {} no scope", self.agent)));
+                return Err(Fault::Denied(messages::agent_has_no_scope(&self.agent)));
             }
         };
         let unknown = || Fault::Denied("this caller is not the owner and has no sender id, so it has no memory".into());
@@ -145,10 +146,10 @@ impl Access {
         if self.readable.iter().any(|readable| readable == scope) || self.is_covered(scope) {
             return Ok(scope);
         }
-        Err(Fault::Denied(format!(
-            "agent {} may not use scope {scope:?}. It may use {}; scopes.agentAccess in the config sets that list",
-            self.agent,
-            [self.readable.as_slice(), &self.patterns].concat().join(", ")
+        Err(Fault::Denied(messages::scope_denied(
+            &self.agent,
+            format_args!("{scope:?}"),
+            [self.readable.as_slice(), &self.patterns].concat().join(", "),
         )))
     }
 }

@@ -2,9 +2,11 @@
 #![allow(unsafe_code)]
 
 use crate::api::bindings::exports::mymem::memory::memory::Guest;
+use crate::api::bindings::mymem::memory::views::{CodedMessage, MessageValue};
 use crate::api::bindings::mymem::memory::{archive, clock, log, models, random, store};
 use crate::api::*;
 use crate::{Engine, Host};
+use mymem_messages::Message;
 use std::cell::RefCell;
 use std::rc::Rc;
 
@@ -70,6 +72,19 @@ impl Host for Imports {
 
 thread_local! {
     static ENGINE: RefCell<Option<Engine>> = const { RefCell::new(None) };
+    /// What the last call wrote, for `coded-messages`.
+    static LAST_MESSAGES: RefCell<Vec<Message>> = const { RefCell::new(Vec::new()) };
+}
+
+/// Runs a call, and keeps its messages in place of the last one's.
+fn keeping_messages<T>(call: impl FnOnce() -> T) -> T {
+    let (outcome, messages) = mymem_messages::collect(call);
+    LAST_MESSAGES.set(messages);
+    outcome
+}
+
+fn run<T>(call: impl FnOnce(&mut Engine) -> Result<T>) -> Result<T> {
+    keeping_messages(|| with_engine(call))
 }
 
 fn with_engine<T>(call: impl FnOnce(&mut Engine) -> Result<T>) -> Result<T> {
@@ -79,7 +94,7 @@ fn with_engine<T>(call: impl FnOnce(&mut Engine) -> Result<T>) -> Result<T> {
 macro_rules! forward {
     ($($name:ident($request:ty) -> $reply:ty;)*) => {$(
         fn $name(caller: Caller, request: $request) -> Result<$reply> {
-            with_engine(|engine| engine.$name(&caller, &request))
+            run(|engine| engine.$name(&caller, &request))
         }
     )*};
 }
@@ -93,7 +108,9 @@ impl Guest for Component {
             let location = panic.location().map(ToString::to_string).unwrap_or_default();
             log::write(Level::Error, &format!("panic at {location}"));
         }));
-        ENGINE.with_borrow_mut(|engine| engine.get_or_insert_with(|| Engine::new(Rc::new(Imports))).open(&config))
+        keeping_messages(|| {
+            ENGINE.with_borrow_mut(|engine| engine.get_or_insert_with(|| Engine::new(Rc::new(Imports))).open(&config))
+        })
     }
 
     forward! {
@@ -142,27 +159,35 @@ impl Guest for Component {
     }
 
     fn work(request: WorkRequest) -> Result<Progress> {
-        with_engine(|engine| engine.work(&request))
+        run(|engine| engine.work(&request))
     }
 
     fn examine(request: ExamineRequest) -> Result<Examination> {
-        with_engine(|engine| engine.examine(&request))
+        run(|engine| engine.examine(&request))
     }
 
     fn review_mistakes(request: ExamineRequest) -> Result<Mistakes> {
-        with_engine(|engine| engine.review_mistakes(&request))
+        run(|engine| engine.review_mistakes(&request))
     }
 
     fn notices() -> Result<Vec<String>> {
         with_engine(Engine::notices)
     }
 
+    fn coded_messages() -> Result<Vec<CodedMessage>> {
+        let to_wit = |Message { text, code, values }| {
+            let values = values.into_iter().map(|(name, text)| MessageValue { name, text }).collect();
+            CodedMessage { text, code, values }
+        };
+        Ok(LAST_MESSAGES.take().into_iter().map(to_wit).collect())
+    }
+
     fn apply_tombstones(tombstones: Vec<String>) -> Result<TombstonesApplied> {
-        with_engine(|engine| engine.apply_tombstones(&tombstones))
+        run(|engine| engine.apply_tombstones(&tombstones))
     }
 
     fn heartbeat() -> Result<()> {
-        with_engine(Engine::heartbeat)
+        run(Engine::heartbeat)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use crate::api::{Fault, Result};
 use crate::limits;
+use mymem_messages as messages;
 
 pub const TEXT_CHARS: usize = 32_000;
 pub const QUERY_CHARS: usize = 8_000;
@@ -19,14 +20,14 @@ pub const LINKS: usize = 64;
 pub fn text<'a>(name: &str, text: &'a str, most: usize) -> Result<&'a str> {
     let text = text.trim_matches(|character: char| character.is_whitespace() || character == '\u{feff}');
     if text.is_empty() {
-        return Err(Fault::Invalid(format!("{name} is empty")));
+        return Err(Fault::Invalid(messages::argument_empty(name)));
     }
     length(name, text, most).map(|()| text)
 }
 
 pub fn length(name: &str, text: &str, most: usize) -> Result<()> {
     if text.len() > most && text.chars().nth(most).is_some() {
-        return Err(Fault::Invalid(format!("{name} is longer than the limit of {most} characters")));
+        return Err(Fault::Invalid(messages::argument_too_long(name, most)));
     }
     Ok(())
 }

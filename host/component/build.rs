@@ -5,8 +5,16 @@ use std::process::Command;
 use std::{env, fs};
 
 /// What the component is built from, from the top of the repository.
-const INPUTS: &[&str] =
-    &["config/src", "escape/src", "guest/src", "guest/Cargo.toml", "session-key/src", "wit", "Cargo.lock"];
+const INPUTS: &[&str] = &[
+    "config/src",
+    "escape/src",
+    "guest/src",
+    "guest/Cargo.toml",
+    "messages/src",
+    "session-key/src",
+    "wit",
+    "Cargo.lock",
+];
 const TARGET: &str = "wasm32-unknown-unknown";
 /// Loop strength reduction keeps constant offsets out of WASM's loads, which then take an instruction more each.
 const FLAGS: [&str; 2] = ["-Ctarget-feature=+simd128", "-Cllvm-args=-disable-lsr"];

@@ -43,6 +43,7 @@ mod json;
 mod limits;
 pub mod manifest;
 mod memory;
+mod messages;
 mod sandbox;
 
 pub use bindings::faults::Fault;
@@ -55,6 +56,7 @@ pub use imports::{HostState, unix_time_ms};
 pub use in_memory_store::InMemoryStore;
 pub use json::Strictness;
 pub use memory::{Call, Memory, Reply};
+pub use messages::{CodedMessage, MessageSink, MessageValue};
 
 #[cfg(test)]
 mod tests;

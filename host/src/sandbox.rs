@@ -8,7 +8,8 @@ use crate::export::{Export, JsonExport};
 use crate::imports::{CallState, HostState};
 use crate::instance::Instance;
 use crate::manifest::Manifest;
-use serde::Deserialize;
+use crate::messages::MessageSink;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 use wasmtime::component::{InstancePre, Linker};
 
@@ -16,6 +17,7 @@ pub struct Sandbox<C: StoreConnector> {
     manifest: &'static Manifest,
     template: InstancePre<HostState<C::Store>>,
     pub connector: C,
+    pub message_sink: Option<Box<dyn MessageSink>>,
     /// What each new instance is opened with.
     config: String,
     /// None before the first call, and after a trap.
@@ -27,7 +29,14 @@ impl<C: StoreConnector> Sandbox<C> {
         let mut linker = Linker::new(component.compiled.engine());
         HostState::link(&mut linker, component.manifest).map_err(load_error)?;
         let template = linker.instantiate_pre(&component.compiled).map_err(load_error)?;
-        Ok(Self { manifest: component.manifest, template, connector, config: "{}".into(), instance: None })
+        Ok(Self {
+            manifest: component.manifest,
+            template,
+            connector,
+            message_sink: None,
+            config: "{}".into(),
+            instance: None,
+        })
     }
 
     /// Hands the component a config. If it refuses, the one before stays in force.
@@ -36,6 +45,7 @@ impl<C: StoreConnector> Sandbox<C> {
         let export = JsonExport::new("open", vec![config.as_str().into()]);
         // With a call of its own, so that the instance's name shares no seed with the ids of any memory.
         let opened = self.invoke(&export, &mut CallState::default());
+        self.pass_on_messages();
         match opened {
             Ok(_) => self.config = config,
             // An instance that was never opened must not take the next call.
@@ -54,13 +64,31 @@ impl<C: StoreConnector> Sandbox<C> {
         if self.instance.is_none() {
             self.open(self.config.clone())?;
         }
-        self.invoke(export, call)
+        let result = self.invoke(export, call);
+        self.pass_on_messages();
+        result
     }
 
-    /// What the last call has to tell beside its result. That call is done, so a failure here must not fail it.
+    /// What the last call has to tell beside its result.
     pub fn notices(&mut self) -> Vec<String> {
-        let notices = self.enter(&JsonExport::new("notices", Vec::new()), &mut CallState::default());
-        notices.ok().and_then(|notices| Vec::deserialize(notices).ok()).unwrap_or_default()
+        self.about_last_call("notices")
+    }
+
+    fn pass_on_messages(&mut self) {
+        if let Some(sink) = self.message_sink.take_if(|sink| sink.is_listening()) {
+            sink.receive(self.about_last_call("coded-messages"));
+            self.message_sink = Some(sink);
+        }
+    }
+
+    /// Reads a list that the last call left. That call is done, so a failure here must not fail it. An older
+    /// component may lack the export, and an instance that has trapped has left nothing.
+    fn about_last_call<T: DeserializeOwned>(&mut self, export: &str) -> Vec<T> {
+        if self.instance.is_none() {
+            return Vec::new();
+        }
+        let list = self.invoke(&JsonExport::new(export, Vec::new()), &mut CallState::default());
+        list.ok().and_then(|list| serde_json::from_value(list).ok()).unwrap_or_default()
     }
 
     /// The running instance's connection to the store.

@@ -1,8 +1,14 @@
 // Words, numbers and times in the reader's language.
 import { state } from "../state.js";
 import { CHINESE } from "./chinese.js";
-import { REMARKS, SIGNALS } from "./remarks.js";
+import { ARGUMENTS, MESSAGES } from "./messages.js";
+import { SIGNALS } from "./signals.js";
 import { TERMS } from "./terms.js";
+
+/** @import { CodedMessage } from "../types.js" */
+
+/** Far more than the page shows at once. */
+const MAX_CODED_MESSAGES = 5000;
 
 /** @type {[Intl.RelativeTimeFormatUnit, number][]} */
 const UNITS = [
@@ -36,12 +42,40 @@ export function term(name, otherwise = name) {
 }
 
 /**
- * A remark of the component, which speaks English. One that is not known shows as it is.
- * @param {string} english
+ * The code and values of each text that the server has sent one for, the oldest first.
+ * @type {Map<string, CodedMessage>}
  */
-export function remark(english) {
-  const known = isChinese() ? REMARKS.find(([pattern]) => pattern.test(english)) : undefined;
-  return known ? english.replace(...known) : english;
+const codedMessages = new Map();
+
+/**
+ * Takes note of the coded messages that came beside a reply.
+ * @param {CodedMessage[]} messages
+ */
+export function learnCodes(messages) {
+  for (const message of messages) {
+    codedMessages.delete(message.text);
+    codedMessages.set(message.text, message);
+  }
+  for (const text of codedMessages.keys()) {
+    if (codedMessages.size <= MAX_CODED_MESSAGES) break;
+    codedMessages.delete(text);
+  }
+}
+
+/**
+ * A text of the server, which speaks English, in the reader's language. One that came with no code shows as it is.
+ * @param {string} text
+ * @returns {string}
+ */
+export function remark(text) {
+  const message = isChinese() ? codedMessages.get(text) : undefined;
+  if (!message || !Object.hasOwn(MESSAGES, message.code)) return text;
+  return MESSAGES[message.code].replace(/\{(\w+)\}/g, (_, name) => {
+    const value = message.values[name] ?? "";
+    if (name === "argument" && Object.hasOwn(ARGUMENTS, value)) return ARGUMENTS[value];
+    // A value may be a message itself. It is then shorter than the text that holds it, which ends the recursion.
+    return value.length < text.length ? remark(value) : value;
+  });
 }
 
 /** @param {string} name */

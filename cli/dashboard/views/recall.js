@@ -93,7 +93,7 @@ function Stages({ stages }) {
             html`<tr data-idle=${count === 0}>
               <th scope="row">
                 <b>${term(`stage ${name}`, name)}</b
-                ><small title=${detail}>${remark(detail.replace(EVIDENCE, ""))}</small>
+                ><small title=${detail}>${remark(detail).replace(EVIDENCE, "")}</small>
               </th>
               <td>${number(count)}</td>
               <td>${duration(micros)}<i style=${{ width: `${(100 * micros) / longest}%` }}></i></td>

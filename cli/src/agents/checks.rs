@@ -6,6 +6,7 @@ use crate::check::{Check, Status};
 use crate::home::Home;
 use crate::service::Service;
 use anyhow::Result;
+use mymem_messages as messages;
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 
@@ -32,34 +33,34 @@ fn check(agent: Agent, home: &Home, config: &Value) -> Result<Vec<Check>> {
     if server.is_none() && hooks.is_empty() {
         return Ok(Vec::new());
     }
-    let rewire = format!("Run `mymem setup --target {}`", agent.name());
+    let rewire = messages::run_command(format_args!("mymem setup --target {}", agent.name()));
     let mut checks = Vec::new();
     let mut report =
         |status, message: String, fix: &str| checks.push(Check::trouble(agent.name(), status, message, fix));
 
     if let Some(Err(error)) = server.as_ref().map(probe::server) {
-        report(Status::Fail, format!("its MCP server does not start: {error:#}"), &rewire);
+        report(Status::Fail, messages::agent_server_fails(format_args!("{error:#}")), &rewire);
     }
     if let Some(error) = distinct(&hooks).into_iter().find_map(|hook| probe::hook(&hook.command).err()) {
-        report(Status::Fail, format!("its hooks do not work: {error:#}"), &rewire);
+        report(Status::Fail, messages::agent_hooks_fail(format_args!("{error:#}")), &rewire);
     }
     let missing = missing_events(agent, &hooks);
     if !missing.is_empty() {
-        report(Status::Warn, format!("it has no hook for {missing}"), &rewire);
+        report(Status::Warn, messages::agent_hooks_missing(missing), &rewire);
     }
     if let Some(message) = shared_memory(server.as_ref(), &hooks, &path) {
-        report(Status::Warn, message.into(), &rewire);
+        report(Status::Warn, message, &rewire);
     }
     let withheld = server.as_ref().map(|server| withheld_variables(server, config)).unwrap_or_default();
     if !withheld.is_empty() {
-        report(Status::Warn, format!("it does not pass {withheld} to its MCP server"), &rewire);
+        report(Status::Warn, messages::agent_withholds_variables(withheld), &rewire);
     }
     if let Some((message, fix)) = idle_hooks(agent, &hooks)? {
-        report(Status::Warn, message.into(), fix);
+        report(Status::Warn, message, &fix);
     }
     if checks.is_empty() {
-        let what = if server.is_some() { "its MCP server and hooks answer" } else { "its hooks answer" };
-        checks.push(Check::ok(agent.name(), format!("{what}, and each repository has its own memory")));
+        let message = if server.is_some() { messages::agent_works() } else { messages::agent_hooks_work() };
+        checks.push(Check::ok(agent.name(), message));
     }
     Ok(checks)
 }
@@ -70,14 +71,14 @@ fn missing_events(agent: Agent, hooks: &[Hook]) -> String {
 }
 
 /// How the agent's repositories come to share one memory, if they do.
-fn shared_memory(server: Option<&Server>, hooks: &[Hook], home: &Path) -> Option<&'static str> {
+fn shared_memory(server: Option<&Server>, hooks: &[Hook], home: &Path) -> Option<String> {
     let server_options = server.map(|server| after_home(&server.args.join(" "), home));
     if server_options.as_ref().is_some_and(|options| !options.contains("--project") && !options.contains("--agent")) {
-        return Some("its MCP server shares everything: every repository and your assistant have one memory");
+        return Some(messages::agent_shares_everything());
     }
     let hook_options = hooks.iter().map(|hook| after_home(&hook.command, home));
     let names_agent = server_options.into_iter().chain(hook_options).any(|options| options.contains("--agent"));
-    names_agent.then_some("it is wired with --agent, so all repositories share one memory")
+    names_agent.then(messages::agent_shares_one_memory)
 }
 
 /// A command without the home's path, which may hold any word.
@@ -108,16 +109,16 @@ fn withheld_variables(server: &Server, config: &Value) -> String {
 }
 
 /// Why the agent would not run hooks that it has, and the fix.
-fn idle_hooks(agent: Agent, hooks: &[Hook]) -> Result<Option<(&'static str, &'static str)>> {
+fn idle_hooks(agent: Agent, hooks: &[Hook]) -> Result<Option<(String, String)>> {
     Ok(match agent {
         Agent::ClaudeCode if json::read(&read(&agent.hooks_file()?)?)?["disableAllHooks"] == true => {
-            Some(("its hooks are switched off", "Take disableAllHooks out of its settings"))
+            Some((messages::agent_hooks_off(), messages::fix_disabled_hooks()))
         }
         Agent::Codex => {
             let settings = read(&agent.server_file()?)?;
             let are_run = hooks.iter().map(|hook| toml::runs_hook(&settings, hook)).collect::<Result<Vec<_>>>()?;
-            let fix = "Type /hooks in Codex, and trust MyMem's hooks";
-            are_run.contains(&false).then_some(("its hooks are not trusted yet, or are switched off", fix))
+            let fix = messages::fix_untrusted_hooks();
+            are_run.contains(&false).then_some((messages::agent_hooks_untrusted(), fix))
         }
         _ => None,
     })

@@ -7,6 +7,7 @@ use super::tombstones::Eraser;
 use crate::config::{self, BackupPolicy};
 use crate::failure::Result;
 use crate::home::Home;
+use mymem_messages as messages;
 use mymem_storage::archive::Archive;
 use mymem_storage::backup::{LOCK_TIMEOUT, LockedFolder, Reason};
 use mymem_storage::metadata::Metadata;
@@ -149,7 +150,7 @@ impl Scheduler {
         let mut places = Vec::new();
         let former = Some(self.home.database()).filter(|file| self.location.file().is_none() && file.exists());
         places.extend(former.map(|_| "the home's memory.db, which is no longer in use".into()));
-        places.push("backups and exports that you made yourself, and the assistant's own transcripts".into());
+        places.push(messages::unreached_own_copies());
         places
     }
 

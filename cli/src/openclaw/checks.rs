@@ -6,6 +6,7 @@ use super::config_file::{ConfigFile, at, expand_home, list};
 use super::shim::{self, Installed};
 use super::tool_policy;
 use crate::check::{Check, Status};
+use mymem_messages as messages;
 
 pub const SLOT: &str = "plugins.slots.memory";
 pub const ENABLED: &str = "plugins.entries.mymem.enabled";
@@ -18,7 +19,7 @@ const PROMPT_INJECTION: &str = "plugins.entries.mymem.hooks.allowPromptInjection
 struct Problem(String, String);
 
 /// Says what is right, or what is wrong.
-type Test = fn(&Value) -> Result<&'static str, Problem>;
+type Test = fn(&Value) -> Result<String, Problem>;
 
 /// Each check, with the status that a problem gets.
 const TESTS: [(&str, Status, Test); 9] = [
@@ -42,7 +43,7 @@ pub fn checks() -> Vec<Check> {
         Err(error) => return only(format!("{error:#}"), "Correct the file; `openclaw doctor` may help"),
     };
     if at(&settings, "plugins.entries.mymem").is_null() && at(&settings, SLOT) != "mymem" {
-        return only(format!("{} does not use MyMem", path.display()), "Run `mymem setup`");
+        return only(messages::openclaw_not_set_up(path.display()), &messages::run_command("mymem setup"));
     }
     TESTS.into_iter().map(|(name, status, test)| check(name, status, test(&settings))).collect()
 }
@@ -58,7 +59,7 @@ fn has_own_model(settings: &Value) -> bool {
     llm["model"].is_string() && llm["auth"] != "oauth"
 }
 
-fn check(name: &str, status: Status, outcome: Result<&str, Problem>) -> Check {
+fn check(name: &str, status: Status, outcome: Result<String, Problem>) -> Check {
     match outcome {
         Ok(message) => Check::ok(name, message),
         Err(Problem(message, fix)) => Check::trouble(name, status, message, fix),
@@ -67,29 +68,30 @@ fn check(name: &str, status: Status, outcome: Result<&str, Problem>) -> Check {
 
 /// A problem that one setting cures.
 fn require(holds: bool, message: &str, key: &str, value: &str) -> Result<(), Problem> {
-    if holds { Ok(()) } else { Err(Problem(message.into(), format!("Run `openclaw config set {key} {value}`"))) }
+    if holds {
+        Ok(())
+    } else {
+        Err(Problem(message.into(), messages::run_command(format_args!("openclaw config set {key} {value}"))))
+    }
 }
 
-fn plugin(settings: &Value) -> Result<&'static str, Problem> {
+fn plugin(settings: &Value) -> Result<String, Problem> {
     for key in ["plugins.enabled", ENABLED] {
         require(at(settings, key) != false, &format!("{key} is false, so MyMem does not load"), key, "true")?;
     }
-    let setup = |message: String| Err(Problem(message, "Run `mymem setup`".into()));
+    let setup = |message: String| Err(Problem(message, messages::run_command("mymem setup")));
     let found = list(settings, "plugins.load.paths").into_iter().find_map(|path| shim::inspect(&expand_home(path)));
     match found.or_else(|| shim::installed_by_openclaw(&ConfigFile::find()?)) {
-        Some(Installed::Current(folder)) if shim::binary(&folder).exists() => {
-            Ok("the plugin and its binary are in place")
+        Some(Installed::Current(folder)) if shim::binary(&folder).exists() => Ok(messages::plugin_in_place()),
+        Some(Installed::Current(folder)) => {
+            Err(Problem(format!("{} is missing", shim::binary(&folder).display()), messages::fix_setup()))
         }
-        Some(Installed::Current(folder)) => Err(Problem(
-            format!("{} is missing", shim::binary(&folder).display()),
-            "Run `./x run setup` in a checkout, otherwise `mymem setup`".into(),
-        )),
         Some(Installed::TypeScript) => setup("plugins.load.paths names the TypeScript MyMem".into()),
         None => setup("no folder in plugins.load.paths holds MyMem".into()),
     }
 }
 
-fn allow_list(settings: &Value) -> Result<&'static str, Problem> {
+fn allow_list(settings: &Value) -> Result<String, Problem> {
     let allowed = list(settings, "plugins.allow");
     if list(settings, "plugins.deny").contains(&"mymem") {
         return Err(Problem("plugins.deny blocks MyMem".into(), "Remove \"mymem\" from plugins.deny".into()));
@@ -97,35 +99,35 @@ fn allow_list(settings: &Value) -> Result<&'static str, Problem> {
     if !allowed.is_empty() && !allowed.contains(&"mymem") {
         return Err(Problem("plugins.allow leaves MyMem out".into(), "Add \"mymem\" to plugins.allow".into()));
     }
-    Ok("the plugin is allowed")
+    Ok(messages::plugin_allowed())
 }
 
-fn slot(settings: &Value) -> Result<&'static str, Problem> {
+fn slot(settings: &Value) -> Result<String, Problem> {
     require(at(settings, SLOT) == "mymem", "MyMem does not hold the memory slot", SLOT, "mymem")?;
-    Ok("MyMem holds the memory slot")
+    Ok(messages::holds_memory_slot())
 }
 
-fn conversation_access(settings: &Value) -> Result<&'static str, Problem> {
-    let message = "OpenClaw withholds conversations, so nothing is captured or recalled by itself";
+fn conversation_access(settings: &Value) -> Result<String, Problem> {
+    let message = &messages::conversations_withheld();
     require(at(settings, CONVERSATION_ACCESS) == true, message, CONVERSATION_ACCESS, "true")?;
-    Ok("MyMem may read conversations")
+    Ok(messages::conversations_allowed())
 }
 
-fn prompt_injection(settings: &Value) -> Result<&'static str, Problem> {
+fn prompt_injection(settings: &Value) -> Result<String, Problem> {
     require(
         at(settings, PROMPT_INJECTION) != false,
         "OpenClaw keeps memories out of prompts",
         PROMPT_INJECTION,
         "true",
     )?;
-    Ok("MyMem may add memories to prompts")
+    Ok(messages::injection_allowed())
 }
 
-fn tools(settings: &Value) -> Result<&'static str, Problem> {
+fn tools(settings: &Value) -> Result<String, Problem> {
     let own = agents(settings).into_iter().map(|(id, agent)| (format!("the tools of agent {id}"), agent));
     for (place, holder) in [("tools".to_owned(), settings)].into_iter().chain(own) {
         if let Some((tool, cure)) = tool_policy::first_blocked(&holder["tools"]) {
-            return Err(Problem(format!("the policy in {place} hides {tool}"), format!("{cure} in {place}")));
+            return Err(Problem(messages::tool_hidden(&place, tool), format!("{cure} in {place}")));
         }
         let sandbox = at(holder, "sandbox.mode").as_str().or(at(settings, "agents.defaults.sandbox.mode").as_str());
         let admits = |holder| tool_policy::sandbox_admits(at(holder, "tools.sandbox.tools"));
@@ -135,16 +137,16 @@ fn tools(settings: &Value) -> Result<&'static str, Problem> {
             return Err(Problem("sandboxed sessions do not get MyMem's tools".into(), fix.into()));
         }
     }
-    Ok("the model may recall, update and check memories")
+    Ok(messages::tools_allowed())
 }
 
-fn memory_core(settings: &Value) -> Result<&'static str, Problem> {
+fn memory_core(settings: &Value) -> Result<String, Problem> {
     let is_off = at(settings, MEMORY_CORE) == false || list(settings, "plugins.deny").contains(&"memory-core");
-    require(is_off, "memory-core still loads, and schedules its nightly dreaming job", MEMORY_CORE, "false")?;
-    Ok("memory-core is off")
+    require(is_off, &messages::memory_core_loads(), MEMORY_CORE, "false")?;
+    Ok(messages::memory_core_off())
 }
 
-fn owners(settings: &Value) -> Result<&'static str, Problem> {
+fn owners(settings: &Value) -> Result<String, Problem> {
     let entries = at(settings, "commands.ownerAllowFrom").as_array().into_iter().flatten();
     let owners: Vec<_> = entries.map(|entry| entry.as_str().map_or_else(|| entry.to_string(), str::to_owned)).collect();
     let has_owner = |channel: &str| {
@@ -158,24 +160,18 @@ fn owners(settings: &Value) -> Result<&'static str, Problem> {
         .filter(|name| !has_owner(name))
         .collect();
     match ownerless.first() {
-        None => Ok("every channel has an owner"),
-        Some(first) => Err(Problem(
-            format!(
-                "everyone on {} counts as a guest, so your own memories are not recalled there",
-                ownerless.join(", ")
-            ),
-            format!("Add your id, as \"{first}:ID\", to commands.ownerAllowFrom"),
-        )),
+        None => Ok(messages::channels_have_owners()),
+        Some(first) => Err(Problem(messages::channels_lack_owners(ownerless.join(", ")), messages::fix_owner(first))),
     }
 }
 
-fn model(settings: &Value) -> Result<&'static str, Problem> {
+fn model(settings: &Value) -> Result<String, Problem> {
     if has_own_model(settings) {
-        return Ok("MyMem has a chat model of its own");
+        return Ok(messages::has_own_chat_model());
     }
     let message = "with several agents, OpenClaw does not lend its model, so only rules capture memories";
     require(!needs_agent_override(settings) || at(settings, AGENT_OVERRIDE) == true, message, AGENT_OVERRIDE, "true")?;
-    Ok("OpenClaw's config lets it lend its model")
+    Ok(messages::may_borrow_chat_model())
 }
 
 /// The configured agents, from the keyed roster or the older list.

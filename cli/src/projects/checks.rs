@@ -4,13 +4,14 @@ use super::team::TeamFile;
 use super::{Project, Registry};
 use crate::check::{Check, Status};
 use crate::service::Service;
+use mymem_messages as messages;
 
 /// It gives only what is wrong.
 pub fn checks(service: &Service) -> Vec<Check> {
     let registry = match Registry::read(&service.sources.home) {
         Ok(registry) => registry,
         Err(failure) => {
-            let fix = "Mend or delete that file. Without it, run `mymem follow` again where you follow a team's file";
+            let fix = messages::fix_project_list();
             return vec![Check::trouble("projects", Status::Warn, failure.message, fix)];
         }
     };
@@ -19,7 +20,7 @@ pub fn checks(service: &Service) -> Vec<Check> {
         let project = Project { name: folder.project.clone(), root: path.into() };
         let outcome =
             TeamFile::read(service, &project).and_then(|file| file.exists().then(|| file.follow(true)).transpose());
-        let fix = "Mend that file. Its facts stay as they were until then";
+        let fix = messages::fix_team_file();
         Some(Check::trouble("team", Status::Warn, outcome.err()?.message, fix))
     });
     trouble.collect()

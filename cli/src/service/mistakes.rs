@@ -3,6 +3,7 @@
 use super::Service;
 use crate::check::{Check, Status};
 use crate::failure::{Kind, Result};
+use mymem_messages as messages;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -44,18 +45,19 @@ impl Service {
     /// None if there is nothing to bring back. They come from every scope, so only a person is shown their words.
     pub fn check_mistakes(&self, is_for_person: bool) -> Result<Option<Check>> {
         let mistakes = self.review_mistakes(false)?;
-        let mut message =
-            format!("the rules of MyMem 1.0 appear to have changed {} memories on a guess", mistakes.len());
-        if is_for_person {
-            message.push(':');
-            for Mistake { id, summary, cause } in mistakes.iter().take(LISTED) {
-                message.push_str(&format!("\n{id}  {summary}  ({cause})"));
-            }
-            message.extend((mistakes.len() > LISTED).then_some("\n…"));
-        } else {
-            message.push_str("; `mymem doctor` lists them");
-        }
-        let fix = "Run `mymem doctor --repair` to take that back";
+        let details = if is_for_person { listing(&mistakes) } else { "; `mymem doctor` lists them".to_owned() };
+        let message = messages::guesses_found(mistakes.len(), details);
+        let fix = messages::fix_guesses();
         Ok((!mistakes.is_empty()).then(|| Check::trouble("guesses", Status::Warn, message, fix)))
     }
+}
+
+/// A colon, and then a line for each of the first mistakes.
+fn listing(mistakes: &[Mistake]) -> String {
+    let mut listing = ":".to_owned();
+    for Mistake { id, summary, cause } in mistakes.iter().take(LISTED) {
+        listing.push_str(&format!("\n{id}  {summary}  ({cause})"));
+    }
+    listing.extend((mistakes.len() > LISTED).then_some("\n…"));
+    listing
 }

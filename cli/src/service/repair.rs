@@ -4,6 +4,7 @@ use super::Service;
 use super::mistakes::Mistake;
 use crate::check::{Check, Status};
 use crate::failure::{Kind, Result};
+use mymem_messages as messages;
 use mymem_storage::backup::{LOCK_TIMEOUT, Reason};
 use mymem_storage::{FileReplacement, Location, Salvage, loss, metadata};
 use serde::{Deserialize, Serialize};
@@ -98,15 +99,15 @@ impl Service {
             Check::trouble(
                 "records",
                 status,
-                format!("{} of {records} are damaged: {named}", flaws.len()),
-                "Run `mymem doctor --repair`",
+                messages::records_damaged(flaws.len(), records, named),
+                messages::run_command("mymem doctor --repair"),
             )
         } else if !aside.is_empty() {
             let message = format!("all can be read, but for {} set aside as damaged: {}", aside.len(), some_of(aside));
             let fix = "docs/backup.md shows how to read them; `mymem forget ID --hard` erases one";
             Check::trouble("records", Status::Warn, message, fix)
         } else {
-            Check::ok("records", format!("all {records} can be read"))
+            Check::ok("records", messages::records_readable(records))
         })
     }
 }

@@ -9,6 +9,7 @@ mod mnemon;
 pub use found::found;
 
 use crate::encoding;
+use mymem_messages::Message;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -54,9 +55,14 @@ impl Format {
 }
 
 impl Source {
-    /// A message about "line N", in the terms of the user's file: its memories are numbered if it is not JSON Lines.
-    pub fn locate(&self, message: &str) -> String {
-        if self.is_verbatim { message.to_owned() } else { message.replacen("line", "memory", 1) }
+    /// A text about "line N", in the terms of the user's file: its memories are numbered if it is not JSON Lines.
+    /// `coded` holds the messages of the call that gave the text.
+    pub fn locate(&self, text: &str, coded: &[Message]) -> String {
+        let about_line = coded.iter().find(|message| message.code == "about_line" && message.text == text);
+        match about_line.and_then(|message| message.value("number").zip(message.value("remark"))) {
+            Some((number, remark)) if !self.is_verbatim => format!("memory {number}: {remark}"),
+            _ => text.to_owned(),
+        }
     }
 
     /// `read` gives a file's text.

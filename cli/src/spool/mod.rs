@@ -10,6 +10,7 @@ use mymem_storage::encryption::Key;
 use crate::check::{Check, Status};
 use crate::failure::{Failure, Kind, Result};
 use crate::home::Home;
+use mymem_messages as messages;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::io::Write;
@@ -109,28 +110,22 @@ pub fn files(folder: &Path) -> Vec<PathBuf> {
 pub fn check(home: &Home) -> Check {
     let spooled: Vec<_> = files(&home.spool()).iter().filter_map(|path| path.metadata().ok()).collect();
     let bytes: u64 = spooled.iter().map(|file| file.len()).sum();
-    let message = format!(
-        "{} turns wait in spool/ ({} KiB of at most {} MiB), and {} in prompts/",
+    let message = messages::turns_waiting(
         spooled.len(),
         bytes.div_ceil(1024),
         MAX_SPOOL_BYTES >> 20,
-        files(&home.prompts()).len()
+        files(&home.prompts()).len(),
     );
     let losses_path = home.path().join(LOSSES_FILE);
     if let Ok(losses) = read_stored(&losses_path) {
         let text = |field: &str| losses[field].as_str().unwrap_or_default().to_owned();
-        let message = format!(
-            "{message}; {} were not captured, the last at {}: {}",
-            losses["count"],
-            text("lastAt"),
-            text("cause")
-        );
-        let fix = format!("Mend that cause, and delete {} to clear this", losses_path.display());
+        let message = messages::turns_lost(message, &losses["count"], text("lastAt"), text("cause"));
+        let fix = messages::fix_lost_turns(losses_path.display());
         return Check::trouble("spool", Status::Warn, message, fix);
     }
     let oldest = spooled.iter().filter_map(|file| file.modified().ok()?.elapsed().ok()).max();
     if oldest > Some(OVERDUE) {
-        let fix = "Run `openclaw gateway restart`; its log says why a turn is not delivered";
+        let fix = messages::fix_undelivered_turns();
         return Check::trouble("spool", Status::Warn, message, fix);
     }
     Check::ok("spool", message)

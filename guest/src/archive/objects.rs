@@ -9,6 +9,7 @@ use crate::model::{Id, Memory, Namespace, NamespaceKey};
 use crate::store::frame::{self, Algorithm};
 use crate::store::{self, Transaction, Versioned, keys};
 use crate::text::hash;
+use mymem_messages as messages;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -107,7 +108,5 @@ pub fn complete<'a>(host: &dyn Host, memories: impl IntoIterator<Item = &'a mut 
 
 /// Tells a reader that some results are not whole.
 pub fn note(failure: Option<String>) -> Option<String> {
-    failure.map(|cause| {
-        format!("archived memories are given as summaries, since their originals are out of reach: {cause}")
-    })
+    failure.map(messages::archive_unreachable)
 }

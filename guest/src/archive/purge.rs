@@ -11,6 +11,7 @@ use crate::model::{Id, Memory, NamespaceKey, Timestamp};
 use crate::queue::Schedule;
 use crate::store::batch::group_of;
 use crate::store::{self, Transaction, Versioned, keys};
+use mymem_messages as messages;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -35,10 +36,7 @@ pub fn request(call: &Call, transaction: &mut Transaction, erased: &[(u32, &Memo
         transaction.save(purge);
     }
     let failure = purges.into_iter().find_map(|purge| purge.value.failure);
-    Ok(failure
-        .map(|cause| format!("the archive, which is purged once it can be reached: {cause}"))
-        .into_iter()
-        .collect())
+    Ok(failure.map(messages::unreached_archive).into_iter().collect())
 }
 
 /// Leaves the purge to the background. It is for a backup, which must not touch the archive until it is restored.

@@ -10,6 +10,7 @@ use crate::model::{Temperature, Timestamp};
 use crate::store::manifest::{BatchInfo, BatchManifest};
 use crate::store::{self, keys};
 use crate::{Host, archive, limits, text};
+use mymem_messages as messages;
 
 /// The current memories at each temperature, and the sizes of all batches.
 pub fn figures(host: &dyn Host, corpus: &Corpus, now: Timestamp) -> Result<(Figures, Figures)> {
@@ -108,16 +109,14 @@ pub fn check(host: &dyn Host, access: &Access) -> Result<Option<Check>> {
     let fetched = archive::restore(host, &mut stubs);
     let unpurged = store::all::<Purge>(host, keys::PURGES)?.into_iter().any(|purge| purge.value.failure.is_some());
     let (status, message, fix) = match or_degrade(written)?.err().or(fetched?) {
-        Some(cause) => (Health::Fail, cause, Some("Check the archive section of the config. Recall works meanwhile")),
-        None if unpurged => (Health::Warn, "it still holds erased memories".into(), Some("Run `mymem maintain`")),
+        Some(cause) => (Health::Fail, cause, Some(messages::fix_archive())),
+        None if unpurged => {
+            (Health::Warn, messages::archive_holds_erased(), Some(messages::run_command("mymem maintain")))
+        }
         None => {
             let location = location.unwrap_or_default();
-            (
-                Health::Ok,
-                format!("{location} took a test write, and has {} of this caller's memories", archived.len()),
-                None,
-            )
+            (Health::Ok, messages::archive_works(location, archived.len()), None)
         }
     };
-    Ok(Some(Check { name: "archive".into(), status, message, fix: fix.map(Into::into) }))
+    Ok(Some(Check { name: "archive".into(), status, message, fix }))
 }

@@ -7,6 +7,7 @@ use crate::index::IndexCache;
 use crate::limits;
 use crate::model::{Id, Link};
 use crate::reconcile::{Edits, attach};
+use mymem_messages as messages;
 
 pub fn link(call: &Call, indexes: &mut IndexCache, access: &Access, request: &LinkRequest) -> Result<Edge> {
     let weight = limits::fraction("weight", request.weight.unwrap_or(1.0))?;
@@ -23,7 +24,7 @@ pub fn link(call: &Call, indexes: &mut IndexCache, access: &Access, request: &Li
     for doc in ends {
         let memory = edits.change(&corpus, doc)?;
         if memory.forgotten_at.is_some() {
-            return Err(Fault::Invalid(format!("memory {} is forgotten; undo restores it", memory.id)));
+            return Err(Fault::Invalid(messages::cannot_link_forgotten(memory.id)));
         }
         if !attach(memory, link) {
             return Err(Fault::Invalid(format!("memory {} already has {} links, the limit", memory.id, limits::LINKS)));

@@ -6,6 +6,7 @@ use crate::call::Call;
 use crate::conversation::PromptLog;
 use crate::index::IndexCache;
 use crate::reconcile::Edits;
+use mymem_messages as messages;
 
 /// Marks a memory as beside the point of one prompt, or takes that back. Each prompt counts once.
 pub fn rate(
@@ -15,7 +16,7 @@ pub fn rate(
     access: &Access,
     request: &RateRequest,
 ) -> Result<()> {
-    let missing = || Fault::NotFound("that memory went with no such recent prompt".into());
+    let missing = || Fault::NotFound(messages::not_in_recent_prompt());
     let namespaces = access.readable(None)?;
     indexes.load(&namespaces)?;
     let (mut record, _) = prompts.read(call.host, &access.private().ok_or_else(missing)?)?;

@@ -8,6 +8,7 @@ use crate::index::IndexCache;
 use crate::lifecycle::DOUBTED;
 use crate::reconcile::Edits;
 use crate::store::audit::{Change, Settings};
+use mymem_messages as messages;
 
 pub fn resolve(call: &Call, indexes: &mut IndexCache, access: &Access, request: &ResolveRequest) -> Result<Updated> {
     let namespaces = access.readable(None)?;
@@ -18,7 +19,7 @@ pub fn resolve(call: &Call, indexes: &mut IndexCache, access: &Access, request: 
     let (other_doc, other) = changeable(&corpus, &request.other_id)?;
     let disagree = kept.conflicts.contains(&other.id) || other.conflicts.contains(&kept.id);
     if !disagree || kept.archived || other.archived {
-        return Err(Fault::Invalid(format!("memories {} and {} are not in conflict", kept.id, other.id)));
+        return Err(Fault::Invalid(messages::not_in_conflict(kept.id, other.id)));
     }
     let confidence = kept.confidence.max(other.confidence);
     if request.both_hold == Some(true) {

@@ -10,6 +10,7 @@ use crate::limits;
 use crate::model::{Memory, Origin, Provenance};
 use crate::reconcile::{Edits, Statement, close_call, reconcile};
 use crate::text::{self, Redactor};
+use mymem_messages as messages;
 
 pub fn store(
     call: &Call,
@@ -48,21 +49,16 @@ pub fn fit_to_keep(call: &Call, redactor: &mut Redactor, given: &str) -> Result<
     if public.trim().is_empty() {
         return Err(Fault::Invalid("all of the text is marked <private>, so nothing was kept".into()));
     }
-    call.notify_all((public.len() < words.len()).then(|| "What was marked private was left out".into()));
+    call.notify_all((public.len() < words.len()).then(messages::private_left_out));
     Ok(text::shorten(&redactor.redact(public.trim()), limits::TEXT_CHARS))
 }
 
 pub fn tell_of_secrets(call: &Call, redactor: &Redactor) {
-    let secrets = match redactor.count {
-        0 => return,
-        1 => "A secret was".to_owned(),
-        count => format!("{count} secrets were"),
-    };
-    call.notify(format!(
-        "{secrets} redacted: {} was kept in place of the value. The owner can keep one on purpose with \
-         `mymem store --keep-secret`",
-        text::REDACTED
-    ));
+    match redactor.count {
+        0 => {}
+        1 => call.notify(messages::secret_redacted(text::REDACTED)),
+        count => call.notify(messages::secrets_redacted(count, text::REDACTED)),
+    }
 }
 
 fn save(

@@ -10,6 +10,7 @@ use crate::index::IndexCache;
 use crate::model::Memory;
 use crate::reconcile::{Edits, conflicts, supersede, versions};
 use crate::store::audit::{self, Change};
+use mymem_messages as messages;
 
 pub fn undo(call: &Call, indexes: &mut IndexCache, access: &Access, request: &UndoRequest) -> Result<Undone> {
     let namespaces = access.readable(None)?;
@@ -27,10 +28,8 @@ pub fn undo(call: &Call, indexes: &mut IndexCache, access: &Access, request: &Un
         Some(id) => corpus.resolve(id)?,
         None => {
             let latest = trail.iter().find(|entry| entry.by.as_ref() == Some(&access.agent));
-            let latest = latest.ok_or_else(|| Fault::NotFound("there is no change to undo".into()))?;
-            corpus
-                .find(latest.memory)
-                .ok_or_else(|| Fault::NotFound("the last change was a hard delete, which is final".into()))?
+            let latest = latest.ok_or_else(|| Fault::NotFound(messages::nothing_to_undo()))?;
+            corpus.find(latest.memory).ok_or_else(|| Fault::NotFound(messages::erase_is_final()))?
         }
     };
     let versions = versions(&corpus, doc)?;

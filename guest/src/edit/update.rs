@@ -11,6 +11,7 @@ use crate::model::{Memory, Origin, Provenance, scope};
 use crate::reconcile::{Edits, Statement, supersede, versions};
 use crate::store::audit::{Change, Settings};
 use crate::text::Redactor;
+use mymem_messages as messages;
 
 pub fn update(
     call: &Call,
@@ -22,7 +23,7 @@ pub fn update(
     let words = request.text.as_deref().map(|text| limits::text("text", text, limits::TEXT_CHARS)).transpose()?;
     let importance = request.importance.map(|value| limits::fraction("importance", value)).transpose()?;
     if words.is_none() && importance.is_none() && request.category.is_none() && request.feedback.is_none() {
-        return Err(Fault::Invalid("nothing to change: give text, importance, category or feedback".into()));
+        return Err(Fault::Invalid(messages::nothing_to_change()));
     }
     let namespaces = access.readable(None)?;
     indexes.load(&namespaces)?;
@@ -119,11 +120,11 @@ pub fn changeable(corpus: &Corpus, id: &str) -> Result<(Doc, Memory)> {
     let doc = corpus.resolve(id)?;
     let memory = corpus.memory(doc)?;
     if memory.forgotten_at.is_some() {
-        return Err(Fault::Invalid(format!("memory {} is forgotten; `mymem undo` restores it", memory.id)));
+        return Err(Fault::Invalid(messages::cannot_change_forgotten(memory.id)));
     }
     if memory.superseded_by.is_some() {
         let newest = versions(corpus, doc)?[0].1.id;
-        return Err(Fault::Invalid(format!("memory {} was replaced by {newest}; use that id", memory.id)));
+        return Err(Fault::Invalid(messages::memory_replaced(memory.id, newest)));
     }
     Ok((doc, memory))
 }

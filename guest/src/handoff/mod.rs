@@ -13,6 +13,7 @@ use crate::call::Call;
 use crate::limits;
 use crate::model::Namespace;
 use crate::text::{self, Pattern, pattern};
+use mymem_messages as messages;
 use parse::{Parsed, parse};
 
 const ITEM_CHARS: usize = 1000;
@@ -99,19 +100,15 @@ pub fn verify(call: &Call, access: &Access, request: &ChainRequest) -> Result<Ch
         .map(|(index, _)| index);
     let check = |(index, (name, file)): (usize, &(String, Parsed))| {
         let (status, message, fix) = match (file.integrity, follows(file)) {
-            (Integrity::Changed, _) => {
-                (Health::Fail, "it changed after it was written".into(), Some("Use the original file"))
-            }
+            (Integrity::Changed, _) => (Health::Fail, messages::handoff_changed(), Some("Use the original file")),
             (_, None) if start != Some(index) && file.document.previous.is_some() => {
-                (Health::Fail, "the file before it is missing".into(), Some("Give every file of the chain"))
+                (Health::Fail, messages::handoff_predecessor_missing(), Some("Give every file of the chain"))
             }
-            (Integrity::Unverified, _) => (
-                Health::Warn,
-                "unverified: its checksum is missing or is not MyMem's".into(),
-                Some("Read it before you rely on it"),
-            ),
+            (Integrity::Unverified, _) => {
+                (Health::Warn, messages::handoff_unverified(), Some("Read it before you rely on it"))
+            }
             (_, None) if start != Some(index) => {
-                (Health::Warn, "verified, and starts another chain".into(), Some("Give the files of one chain"))
+                (Health::Warn, messages::handoff_starts_other_chain(), Some("Give the files of one chain"))
             }
             (_, None) => (Health::Ok, "verified; the first of these".into(), None),
             (_, Some(before)) => (Health::Ok, format!("verified; follows {before}"), None),

@@ -7,6 +7,7 @@ use crate::api::{Entry, Fault, Result};
 use crate::model::{Id, Link, Memory, NamespaceKey};
 use crate::store::{self, SEGMENT_SLOTS, keys, records};
 use crate::text::{self, Term};
+use mymem_messages as messages;
 use std::cell::Cell;
 use std::ops::{Range, RangeInclusive};
 
@@ -211,14 +212,12 @@ impl<'a> Corpus<'a> {
     pub fn resolve(&self, given: &str) -> Result<Doc> {
         let prefix = given.trim_matches(|character: char| !character.is_alphanumeric()).to_ascii_lowercase();
         let shown = text::one_line(given, 40);
-        let missing = || Fault::NotFound(format!("no memory has the id {shown:?}; recall and list print ids"));
+        let missing = || Fault::NotFound(messages::unknown_id(format_args!("{shown:?}")));
         if let Ok(id) = prefix.parse() {
             return self.find(id).ok_or_else(missing);
         }
         if prefix.len() < MIN_PREFIX_CHARS {
-            return Err(Fault::Invalid(format!(
-                "{shown:?} is too short for an id; give {MIN_PREFIX_CHARS} characters or more"
-            )));
+            return Err(Fault::Invalid(messages::id_too_short(format_args!("{shown:?}"), MIN_PREFIX_CHARS)));
         }
         let wanted = u64::from_str_radix(&prefix, 16).ok().filter(|_| prefix.len() < 16).ok_or_else(missing)?;
         let mut matches = self.rows().filter(|(_, row)| row.id >> (64 - 4 * prefix.len()) == wanted);

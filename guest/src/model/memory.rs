@@ -4,6 +4,7 @@ use super::{Id, Namespace, Stub, Timestamp, Usage, category, is_default, scope};
 use crate::api::{Category, Edge, LinkKind, State};
 use crate::limits::SUMMARY_CHARS;
 use crate::text::{self, hash};
+use mymem_messages as messages;
 use serde::{Deserialize, Serialize};
 
 /// Its text, labels, source and members never change, because indexes hold them: a correction is a new version.
@@ -205,7 +206,7 @@ impl Memory {
 
     /// The same, for the caller of a tool.
     pub fn dates_notice(&self) -> Option<String> {
-        Some(format!("In {}, {}", self.id, self.dates_in_words()?))
+        Some(messages::resolved_dates(self.id, self.dates_in_words()?))
     }
 
     /// Whether it is a standing instruction for an agent. What an agent wrote down, with no words of the user's to

@@ -4,6 +4,7 @@ use crate::api::{Fault, Result};
 use jiff::ZonedDateTime;
 use jiff::civil::{Date, DateTime};
 use jiff::tz::TimeZone;
+use mymem_messages as messages;
 use std::fmt;
 use std::str::FromStr;
 
@@ -85,7 +86,7 @@ impl Zone {
         let text = text.trim();
         text.parse().ok().or_else(|| epoch(text)).or_else(|| self.moment(text.parse().ok()?)).ok_or_else(|| {
             let shown: String = text.chars().take(60).collect();
-            Fault::Invalid(format!("{name} must be a time like 2026-03-01T09:30:00Z or 2026-03-01, not {shown:?}"))
+            Fault::Invalid(messages::not_a_time(name, format_args!("{shown:?}")))
         })
     }
 }

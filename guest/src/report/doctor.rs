@@ -14,6 +14,7 @@ use crate::queue::{Job, attempts};
 use crate::search::{self, Searcher};
 use crate::store::{self, FORMAT_VERSION, Head, keys};
 use crate::{Host, text};
+use mymem_messages as messages;
 use std::collections::BTreeSet;
 
 pub fn doctor(
@@ -57,7 +58,7 @@ fn passed(name: &str, message: impl Into<String>) -> Check {
     Check { name: name.into(), status: Health::Ok, message: message.into(), fix: None }
 }
 
-pub fn trouble(name: &str, status: Health, message: impl Into<String>, fix: &str) -> Check {
+pub fn trouble(name: &str, status: Health, message: impl Into<String>, fix: impl Into<String>) -> Check {
     Check { name: name.into(), status, message: message.into(), fix: Some(fix.into()) }
 }
 
@@ -76,7 +77,7 @@ fn writable_store(call: &Call, indexes: &IndexCache, namespaces: &[Namespace]) -
         outcome => outcome?,
     }
     let current = indexes.corpus(namespaces).rows().filter(|(_, row)| row.is_current()).count();
-    Ok(passed("store", format!("format {FORMAT_VERSION}; a test write worked; this caller has {current} memories")))
+    Ok(passed("store", messages::store_works(FORMAT_VERSION, current)))
 }
 
 /// Searches for the given text, or else for the newest memory by its own words.
@@ -99,13 +100,18 @@ fn search(
     }
     let corpus = indexes.corpus(namespaces);
     let Some(doc) = corpus.newest(50).find(|doc| corpus.row(*doc).is_current() && corpus.row(*doc).length > 0) else {
-        return Ok(passed("search", "there is no memory to search for yet"));
+        return Ok(passed("search", messages::nothing_to_search()));
     };
     let terms = text::terms(&corpus.memory(doc)?.searchable());
     Ok(if index::by_keyword(&corpus, &terms, 1, |other| other == doc).is_empty() {
-        trouble("search", Health::Fail, "the index lacks the newest memory", "Run `mymem doctor --repair`")
+        trouble(
+            "search",
+            Health::Fail,
+            "the index lacks the newest memory",
+            messages::run_command("mymem doctor --repair"),
+        )
     } else {
-        passed("search", "the newest memory is found by its own words")
+        passed("search", messages::search_works())
     })
 }
 
@@ -113,7 +119,7 @@ fn embedder(call: &Call, embedder: &mut Embedder, namespaces: &[Namespace], live
     let fix = "Check embedding.baseURL, embedding.apiKey and embedding.model in the config";
     let name = match embedder.name(call) {
         Embedded::Off => {
-            let message = "none is configured, so recall is by keyword; `mymem models pull` adds a local one";
+            let message = messages::no_embedder();
             return Ok(passed("embedding", message));
         }
         Embedded::Failed(cause) => {
@@ -133,8 +139,8 @@ fn embedder(call: &Call, embedder: &mut Embedder, namespaces: &[Namespace], live
         left += head.map_or(0, |head| head.slots - space.map_or(0, |space| head.embedded_in(space.id())));
     }
     let state = match space {
-        Some(space) if live => format!("{name} answers with {} dimensions", space.dimensions),
-        _ => format!("{name} was not tested"),
+        Some(space) if live => messages::embedder_answers(name, space.dimensions),
+        _ => messages::model_untested(name),
     };
     Ok(match left {
         0 => passed("embedding", state),
@@ -142,7 +148,7 @@ fn embedder(call: &Call, embedder: &mut Embedder, namespaces: &[Namespace], live
             "embedding",
             Health::Warn,
             format!("{state}; {left} memories have no vector yet"),
-            "Run `mymem maintain`",
+            messages::run_command("mymem maintain"),
         ),
     })
 }
@@ -151,7 +157,7 @@ fn reranker(call: &Call, model: Option<Model>, live: bool) -> Result<Check> {
     let fix = "Check retrieval.rerankEndpoint, retrieval.rerankApiKey and retrieval.rerankModel in the config";
     let texts = ["Tea is a drink".to_owned(), "The bus leaves at noon".to_owned()];
     let test = || call.host.rerank(&format!("What is tea? ({})", call.now), &texts).map(drop);
-    optional_model("rerank", model, live.then_some(test), "results keep the first-stage order", fix)
+    optional_model("rerank", model, live.then_some(test), &messages::without_reranker(), fix)
 }
 
 fn chat(host: &dyn Host, access: &Access, model: Option<Model>, live: bool) -> Result<Check> {
@@ -164,7 +170,7 @@ fn chat(host: &dyn Host, access: &Access, model: Option<Model>, live: bool) -> R
     };
     let test = || reply::object_with(&host.chat(&request)?.text, &["ok"]).map(drop);
     let fix = "Check llm.baseURL, llm.apiKey and llm.model in the config";
-    optional_model("chat", model, live.then_some(test), "rules capture explicit statements and write reflections", fix)
+    optional_model("chat", model, live.then_some(test), &messages::without_chat_model(), fix)
 }
 
 fn optional_model(
@@ -174,13 +180,13 @@ fn optional_model(
     fallback: &str,
     fix: &str,
 ) -> Result<Check> {
-    let Some(model) = model else { return Ok(passed(name, format!("none is configured, so {fallback}"))) };
+    let Some(model) = model else { return Ok(passed(name, messages::no_model(fallback))) };
     if let Some(problem) = model.problem {
         return Ok(trouble(name, Health::Warn, format!("this process cannot call {}: {problem}", model.name), fix));
     }
     Ok(match test.map(|test| test()) {
-        None => passed(name, format!("{} was not tested", model.name)),
-        Some(Ok(())) => passed(name, format!("{} answers", model.name)),
+        None => passed(name, messages::model_untested(model.name)),
+        Some(Ok(())) => passed(name, messages::model_answers(model.name)),
         Some(Err(Fault::Rejected(cause))) => trouble(name, Health::Warn, format!("{cause}; meanwhile {fallback}"), fix),
         Some(Err(Fault::Unavailable(cause))) => trouble(name, Health::Fail, cause, fix),
         Some(Err(fault)) => return Err(fault),
@@ -193,7 +199,7 @@ fn capture(call: &Call, access: &Access) -> Result<Check> {
         return Ok(trouble("capture", Health::Warn, message, "Have the host send `owner` or `sender`"));
     };
     if is_paused(call.host, &private.audience)? {
-        return Ok(trouble("capture", Health::Warn, "it is paused", "Send /mymem resume in the chat"));
+        return Ok(trouble("capture", Health::Warn, messages::capture_paused(), messages::fix_paused()));
     }
     let activity = Activity::read(call.host, &private)?.value;
     let counts: Vec<_> = activity.counts.iter().map(|(name, count)| format!("{name} {count}")).collect();
@@ -201,9 +207,9 @@ fn capture(call: &Call, access: &Access) -> Result<Check> {
         "capture",
         match (call.config.auto_capture, activity.last_capture) {
             (false, _) => "autoCapture is off".to_owned(),
-            (true, _) if counts.is_empty() => "no turn has been seen yet".to_owned(),
-            (true, None) => format!("nothing captured yet; {}", counts.join(", ")),
-            (true, Some(last)) => format!("last at {last}; {}", counts.join(", ")),
+            (true, _) if counts.is_empty() => messages::no_turn_seen(),
+            (true, None) => messages::nothing_captured(counts.join(", ")),
+            (true, Some(last)) => messages::last_capture(last, counts.join(", ")),
         },
     ))
 }
@@ -212,26 +218,17 @@ fn jobs(call: &Call, access: &Access) -> Result<Check> {
     let mut set_aside = attempts::all_set_aside(call.host)?;
     set_aside.retain(|job| access.is_owner() || Some(&job.value.context.private) == access.private().as_ref());
     if let Some(first) = set_aside.first() {
-        let message = format!(
-            "{} set aside, since each stopped the memory component whenever it ran; the first is from {}",
-            set_aside.len(),
-            first.value.made
-        );
-        return Ok(trouble(
-            "jobs",
-            Health::Warn,
-            message,
-            "Upgrade MyMem. `mymem doctor --repair` then tries them again",
-        ));
+        let message = messages::jobs_set_aside(set_aside.len(), first.value.made);
+        return Ok(trouble("jobs", Health::Warn, message, messages::fix_jobs_set_aside()));
     }
     let mut jobs = store::all::<Job>(call.host, keys::JOBS)?;
     jobs.retain(|job| Some(&job.value.context.private) == access.private().as_ref());
     let Some(failure) = jobs.iter().find_map(|job| job.value.failure.as_ref()) else {
-        return Ok(passed("jobs", format!("{} waiting, none failed", jobs.len())));
+        return Ok(passed("jobs", messages::jobs_waiting(jobs.len())));
     };
     let minutes = call.config.rules_after_minutes;
-    let fix = format!("Mend the chat model, then run `mymem maintain`. Rules take over after {minutes} minutes");
-    Ok(trouble("jobs", Health::Warn, format!("{} waiting; one failed: {}", jobs.len(), failure.cause), &fix))
+    let fix = messages::fix_failed_job(minutes);
+    Ok(trouble("jobs", Health::Warn, messages::job_failed(jobs.len(), &failure.cause), fix))
 }
 
 /// An owner who writes from an account that the host does not know gets a guest's empty memory.
@@ -241,10 +238,10 @@ fn senders(host: &dyn Host) -> Result<Check> {
         .filter_map(|audience| if let Audience::Sender(id) = audience { Some(text::one_line(&id, 60)) } else { None })
         .collect();
     if guests.is_empty() {
-        return Ok(passed("senders", "no unrecognised sender has written in private"));
+        return Ok(passed("senders", messages::no_unknown_senders()));
     }
     let named = guests.iter().take(10).cloned().collect::<Vec<_>>().join(", ");
-    let message = format!("{} treated as guests, each with a memory of their own: {named}", guests.len());
-    let fix = "If one of them is you, tell the host so. In OpenClaw, add it to commands.ownerAllowFrom";
+    let message = messages::unknown_senders(guests.len(), named);
+    let fix = messages::fix_unknown_senders();
     Ok(trouble("senders", Health::Warn, message, fix))
 }

@@ -13,6 +13,7 @@ use crate::queue::budget;
 use crate::store::audit::{self, Change};
 use crate::store::{self, keys};
 use crate::{Host, text};
+use mymem_messages as messages;
 
 const MAX_NAMED: usize = 5;
 
@@ -31,12 +32,7 @@ fn evictions(call: &Call, indexes: &IndexCache, namespaces: &[Namespace]) -> Res
     let is_gone = |id| corpus.find(id).is_some_and(|doc| corpus.row(doc).state() == Some(State::Forgotten));
     evicted.retain(|entry| entry.change == Change::Evicted && is_gone(entry.memory));
     Ok(evicted.first().map(|latest| {
-        let message = format!(
-            "{} minor memories were evicted to stay within lifecycle.capacity ({}), the latest at {}",
-            evicted.len(),
-            call.config.capacity,
-            latest.at
-        );
+        let message = messages::memories_evicted(evicted.len(), call.config.capacity, latest.at);
         let fix = "`mymem list --state forgotten` shows them, and `mymem undo ID` brings one back. Raise the capacity to keep more";
         trouble("evictions", Health::Warn, message, fix)
     }))
@@ -44,7 +40,7 @@ fn evictions(call: &Call, indexes: &IndexCache, namespaces: &[Namespace]) -> Res
 
 fn instructions(call: &Call, indexes: &IndexCache, access: &Access) -> Result<Option<Check>> {
     let left_out = instructions::left_out(call, indexes, access)?;
-    let message = format!("{left_out} of the oldest standing instructions no longer fit into a prompt");
+    let message = messages::instructions_left_out(left_out);
     let fix = "Forget or shorten some. `mymem list --category preferences` shows them";
     Ok((left_out > 0).then(|| trouble("instructions", Health::Warn, message, fix)))
 }
@@ -58,7 +54,7 @@ fn budgets(host: &dyn Host) -> Result<Option<Check>> {
         .take(MAX_NAMED)
         .map(|seen| text::one_line(&seen.value.namespace.audience.to_string(), 60))
         .collect();
-    let message = format!("{} guests or groups have reached a budget: {}", limited.len(), named.join(", "));
+    let message = messages::budgets_reached(limited.len(), named.join(", "));
     let fix = "`mymem stats --audience NAME` shows which. The config keys under guests raise them";
     Ok((!limited.is_empty()).then(|| trouble("budgets", Health::Warn, message, fix)))
 }

@@ -13,6 +13,7 @@ use crate::index::{Corpus, Doc, IndexCache, by_keyword};
 use crate::model::Id;
 use crate::search::Searcher;
 use crate::text;
+use mymem_messages as messages;
 
 /// How many of the best candidates past the results are accounted for.
 const RUNNERS_UP: usize = 5;
@@ -37,8 +38,8 @@ pub fn explain(
     let Prepared { question, mut notes, .. } = prepared;
     let mut trace = Trace::on(call.host, question.steps);
     if question.steps.runs(Step::Vector) {
-        let idle = if question.vector.is_some() { "no memory has a vector yet" } else { "no embedder was used" };
-        trace.report(Step::Vector, 0, || notes.first().cloned().unwrap_or(idle.into()));
+        let idle = if question.vector.is_some() { messages::no_vectors_yet() } else { messages::no_embedder_used() };
+        trace.report(Step::Vector, 0, || notes.first().cloned().unwrap_or(idle));
     }
     let mut search = Search::run(&corpus, &question, &mut trace)?;
     let found = select::select(&mut search, call.host, &mut notes, &mut trace)?;
@@ -63,7 +64,7 @@ pub fn explain(
     let unasked: Vec<Doc> = unsearched.into_iter().map(|(doc, _)| doc).filter(|doc| !elsewhere.contains(doc)).collect();
     elsewhere.extend(unasked);
     for memory in everything.memories(&elsewhere)? {
-        let detail = format!("it is in scope {}, which was not searched", memory.namespace.scope);
+        let detail = messages::dropped_by_scope(&memory.namespace.scope);
         dropped.push(Dropped { id: memory.id.to_string(), summary: memory.summary(), reason: "scope".into(), detail });
     }
     let ranked = search.scorer.rank(&search.pool, Support::None, results.len() + RUNNERS_UP);

@@ -3,6 +3,7 @@
 use crate::api::{Category, Channel, State};
 use crate::index::{Corpus, Doc, Marker};
 use crate::model::Timestamp;
+use mymem_messages as messages;
 use std::collections::BTreeSet;
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -12,6 +13,9 @@ pub struct Conditions {
     pub tags: Vec<String>,
     pub as_of: Option<Timestamp>,
 }
+
+/// A reason's name, and a function that puts it in words. A search tests many memories, and only `explain` needs words.
+pub type Refusal = (&'static str, fn() -> String);
 
 pub struct Filter<'a> {
     corpus: &'a Corpus<'a>,
@@ -33,20 +37,20 @@ impl<'a> Filter<'a> {
         (self.is_open && self.corpus.summary(doc).is_lasting()) || self.refusal(doc).is_none()
     }
 
-    /// The reason, and the reason in words, that a memory is left out.
-    pub fn refusal(&self, doc: Doc) -> Option<(&'static str, &'static str)> {
+    /// Why a memory is left out, if it is.
+    pub fn refusal(&self, doc: Doc) -> Option<Refusal> {
         let (row, Conditions { category, channel, as_of, .. }) = (self.corpus.row(doc), self.conditions);
         Some(match (row.state(), as_of) {
-            (None | Some(State::Forgotten), _) => ("forgotten", "it was forgotten"),
-            (_, Some(moment)) if !row.was_true_at(*moment) => ("asOf", "it was not in force at that time"),
-            (Some(State::Archived), None) => ("archived", "it was set aside; promote brings it back"),
-            (Some(State::Superseded), None) => ("superseded", "a newer version replaced it; asOf finds it"),
-            (_, None) if row.valid_until <= self.now.0 => ("expired", "it is no longer valid; asOf finds it"),
-            _ if category.is_some_and(|wanted| wanted != row.category()) => ("filter", "it is of another category"),
+            (None | Some(State::Forgotten), _) => ("forgotten", messages::dropped_as_forgotten),
+            (_, Some(moment)) if !row.was_true_at(*moment) => ("asOf", messages::dropped_by_time),
+            (Some(State::Archived), None) => ("archived", messages::dropped_as_archived),
+            (Some(State::Superseded), None) => ("superseded", messages::dropped_as_superseded),
+            (_, None) if row.valid_until <= self.now.0 => ("expired", messages::dropped_as_expired),
+            _ if category.is_some_and(|wanted| wanted != row.category()) => ("filter", messages::dropped_by_category),
             _ if channel.is_some_and(|wanted| wanted != Channel::Both && wanted != row.category().channel()) => {
-                ("filter", "it is of the other type")
+                ("filter", messages::dropped_by_type)
             }
-            _ if !self.tagged.iter().all(|docs| docs.contains(&doc)) => ("filter", "it lacks one of the tags"),
+            _ if !self.tagged.iter().all(|docs| docs.contains(&doc)) => ("filter", messages::dropped_by_tags),
             _ => return None,
         })
     }

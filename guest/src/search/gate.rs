@@ -10,6 +10,7 @@ use super::vector::VectorScores;
 use super::weights::GATE;
 use crate::index::{Corpus, Doc, Ranking};
 use crate::text::{Kind, Wording};
+use mymem_messages as messages;
 
 /// A small store is read as if it also had this many unrelated memories, so that its words can be rare.
 const UNSEEN_MEMORIES: f32 = 20.0;
@@ -159,7 +160,8 @@ impl Evidence {
     pub fn in_words(&self) -> String {
         let values: Vec<_> =
             GATE.iter().zip(self.values()).skip(1).map(|((name, _), value)| format!("{name}={value:.3}")).collect();
-        let verdict = if self.opens() { "would get memories" } else { "would get no memories" };
-        format!("as a prompt, it {verdict} ({:+.1}): {}", self.sum(), values.join(" "))
+        let margin = format!("{:+.1}", self.sum());
+        let evidence = values.join(" ");
+        if self.opens() { messages::gate_open(margin, evidence) } else { messages::gate_closed(margin, evidence) }
     }
 }

@@ -5,6 +5,7 @@ use super::weights::Signal;
 use crate::api::{Category, LinkKind};
 use crate::index::Row;
 use crate::text::{Manner, Wording};
+use mymem_messages as messages;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Aim {
@@ -95,9 +96,16 @@ impl Intent {
     }
 
     pub fn in_words(&self) -> String {
-        let mut words = format!("{:?}", self.aim);
-        words.extend(self.direction.map(|direction| format!(", what came {direction:?}")));
-        words.extend(self.category.map(|category| format!(", favouring {}", category.name())));
-        words.to_lowercase()
+        let mut words = match self.aim {
+            Aim::Why => messages::intent_why(),
+            Aim::When => messages::intent_when(),
+            Aim::About => "about".to_owned(),
+            Aim::General => messages::intent_general(),
+        };
+        words.extend(self.direction.map(|direction| format!(", what came {direction:?}").to_lowercase()));
+        match self.category {
+            Some(category) => messages::intent_favouring(words, category.name()),
+            None => words,
+        }
     }
 }

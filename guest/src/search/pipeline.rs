@@ -18,6 +18,7 @@ use crate::config::{Step, Steps};
 use crate::index::{ByDoc, Corpus, Doc, Ranking, Vector, by_doc};
 use crate::model::{Memory, Timestamp, Zone};
 use crate::text::Wording;
+use mymem_messages as messages;
 use std::rc::Rc;
 
 const KEYWORD_LEADERS: usize = 90;
@@ -114,15 +115,18 @@ impl<'a> Search<'a> {
         let mut keywords = Keywords::search(corpus, if steps.runs(Step::Bm25) { &query.terms } else { &[] }, admit);
         if steps.runs(Step::Bm25) {
             trace.report(Step::Bm25, keywords.matches.len(), || {
-                format!("the store holds {} of the query's {} terms", keywords.terms.len(), query.terms.len())
+                messages::terms_held(keywords.terms.len(), query.terms.len())
             });
         }
         if steps.runs(Step::Expansion) && steps.runs(Step::Bm25) {
             let related = keywords.add_relatives(corpus, query, admit);
             trace.report(Step::Expansion, related, || {
                 let is_chatty = query.terms.iter().any(|wanted| wanted.origin != Origin::Question);
-                let focus = if is_chatty { format!("; the question is {:?}", query.question) } else { String::new() };
-                format!("matched relatives of the query's words{focus}")
+                if is_chatty {
+                    messages::expanded_with_question(format_args!("{:?}", query.question))
+                } else {
+                    messages::expanded()
+                }
             });
         }
         let vector_scores = question
@@ -133,7 +137,7 @@ impl<'a> Search<'a> {
         let vector_scores = vector_scores.transpose()?.flatten();
         if let Some(vector_scores) = &vector_scores {
             trace.report(Step::Vector, vector_scores.nearest.len(), || {
-                format!("the best cosine is {:.2}", vector_scores.top)
+                messages::best_cosine(format_args!("{:.2}", vector_scores.top))
             });
         }
         let names = Names::find(corpus, query);
@@ -204,7 +208,7 @@ impl<'a> Search<'a> {
         let admit = |doc| self.filter.admits(doc);
         if steps.runs(Step::Graph) {
             let reached = graph::walk(corpus, &self.intent, &anchors, admit, &mut self.pool);
-            trace.report(Step::Graph, reached, || format!("walked from {} hits", anchors.len()));
+            trace.report(Step::Graph, reached, || messages::graph_walked(anchors.len()));
         }
         let hop = steps
             .runs(Step::Hop)
@@ -216,7 +220,7 @@ impl<'a> Search<'a> {
         self.describe(known, trace)?;
         if let Some(hop) = hop {
             hop.describe(&self.keywords, self.vector_scores.as_ref(), &mut self.pool);
-            trace.report(Step::Hop, hop.found.len(), || "share rare terms with the best hits".into());
+            trace.report(Step::Hop, hop.found.len(), messages::share_rare_terms);
         }
         Ok(())
     }
@@ -278,18 +282,19 @@ impl<'a> Search<'a> {
             (Step::Intent, self.intent.in_words()),
             (
                 Step::Speaker,
-                if speakers.is_empty() { "names no speaker".into() } else { format!("names {}", speakers.join(", ")) },
+                if speakers.is_empty() {
+                    messages::names_no_speaker()
+                } else {
+                    messages::names_speakers(speakers.join(", "))
+                },
             ),
-            (Step::Context, "scored by their neighbours in a conversation".into()),
-            (
-                Step::Fusion,
-                format!("fused by reciprocal rank; the pool has {} with those reached from them", self.pool.len()),
-            ),
-            (Step::Time, self.period.as_ref().map_or("names no period".into(), |period| period.in_words.clone())),
-            (Step::Form, "weighed by length and manner".into()),
-            (Step::Importance, "have other than the default importance or confidence".into()),
-            (Step::Decay, "weighed by age".into()),
-            (Step::Utility, "have feedback".into()),
+            (Step::Context, messages::scored_by_neighbours()),
+            (Step::Fusion, messages::fused(self.pool.len())),
+            (Step::Time, self.period.as_ref().map_or(messages::names_no_period(), |period| period.in_words.clone())),
+            (Step::Form, messages::weighed_by_form()),
+            (Step::Importance, messages::weighed_by_importance()),
+            (Step::Decay, messages::weighed_by_age()),
+            (Step::Utility, messages::have_feedback()),
         ];
         for (step, detail) in details.into_iter().filter(|(step, _)| self.question.steps.runs(*step)) {
             trace.report(step, self.scorer.moved_by(step, &self.pool), || detail);

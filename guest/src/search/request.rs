@@ -14,6 +14,7 @@ use crate::index::{IndexCache, Space, Vector};
 use crate::limits;
 use crate::model::Namespace;
 use crate::text::hash;
+use mymem_messages as messages;
 use std::rc::Rc;
 
 /// The weight of a whole prompt's vector beside that of its question.
@@ -103,7 +104,7 @@ impl Prepared {
         if wants_vector && !corpus.is_empty() {
             match embed_query(call, &mut searcher.embedder, query)? {
                 Embedded::Ready(vector) => question.vector = Some(vector),
-                Embedded::Failed(cause) => notes.push(format!("searched by keyword only: {cause}")),
+                Embedded::Failed(cause) => notes.push(messages::keyword_only(cause)),
                 Embedded::Off => {}
             }
         }

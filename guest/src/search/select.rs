@@ -10,6 +10,7 @@ use crate::api::Result;
 use crate::config::Step;
 use crate::index::{Doc, Ranking, Row, best};
 use crate::model::Memory;
+use mymem_messages as messages;
 
 /// Records read beyond the limit, to take the places of those that fall back.
 const SPARE: usize = 4;
@@ -48,7 +49,7 @@ pub fn select(
         match opinions {
             Ok(opinions) => {
                 set(search, Signal::Reranker, &docs, &opinions);
-                trace.report(Step::Rerank, seen.len(), || format!("blended in the scores of {}", model.name));
+                trace.report(Step::Rerank, seen.len(), || messages::reranked(&model.name));
             }
             Err(cause) => {
                 trace.report(Step::Rerank, 0, || format!("failed: {cause}"));
@@ -61,7 +62,7 @@ pub fn select(
         let repetitions = mmr::repetitions(search, &docs.iter().map(|doc| (*doc, &memories[doc])).collect::<Vec<_>>());
         set(search, Signal::Repetition, &docs, &repetitions);
         trace.report(Step::Mmr, repetitions.iter().filter(|share| **share > 0.0).count(), || {
-            "repeat a better result".into()
+            messages::repeat_better_results()
         });
     }
 
@@ -73,7 +74,7 @@ pub fn select(
         recency::lift_later(search, &mut ranking, &mut memories)?;
     }
     ranking.truncate(question.limit);
-    trace.report(Step::Budget, ranking.len(), || format!("the limit is {}", question.limit));
+    trace.report(Step::Budget, ranking.len(), || messages::result_limit(question.limit));
     let found = ranking.into_iter().filter_map(|(doc, score)| {
         Some((
             doc,

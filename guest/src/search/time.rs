@@ -7,6 +7,7 @@ use crate::index::{Corpus, Doc, Ranking, TopK};
 use crate::language;
 use crate::model::{Timestamp, Zone};
 use jiff::civil::Time;
+use mymem_messages as messages;
 use std::cell::Cell;
 use std::ops::{Range, RangeInclusive};
 
@@ -33,8 +34,8 @@ impl Period {
         let spans = days.iter().filter_map(|days| Some(start(days.start)?..start(days.end)?)).collect();
         let last = days.last()?;
         let is_today = days.len() == 1 && last.start == today && today.tomorrow().is_ok_and(|next| next == last.end);
-        let repeats = if days.len() > 1 { ", or the same days of an earlier year" } else { "" };
-        let in_words = format!("from {} until {}{repeats}", last.start, last.end);
+        let describe = if days.len() > 1 { messages::yearly_period } else { messages::period };
+        let in_words = describe(last.start, last.end);
         Some(Self { spans, strength: if is_today { TODAY } else { 1.0 }, in_words })
     }
 

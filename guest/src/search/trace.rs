@@ -3,6 +3,7 @@
 use crate::Host;
 use crate::api::Stage;
 use crate::config::{Step, Steps};
+use mymem_messages as messages;
 
 pub struct Trace<'a> {
     host: &'a dyn Host,
@@ -18,8 +19,8 @@ impl<'a> Trace<'a> {
 
     pub fn on(host: &'a dyn Host, steps: Steps) -> Self {
         let stage = |step: &Step| {
-            let detail = if steps.runs(*step) { "nothing to do" } else { "turned off by retrieval.disabledStages" };
-            Stage { name: step.name().into(), count: 0, micros: 0, detail: detail.into() }
+            let detail = if steps.runs(*step) { messages::stage_idle() } else { messages::stage_disabled() };
+            Stage { name: step.name().into(), count: 0, micros: 0, detail }
         };
         Self { host, stages: Step::ALL.iter().map(stage).collect(), mark: host.ticks() }
     }

@@ -14,6 +14,7 @@ use crate::reflect::{self, Reflection};
 use crate::store::FORMAT_VERSION;
 use crate::text::{self, Redactor, hash};
 use crate::{Host, language};
+use mymem_messages as messages;
 use serde::Deserialize;
 use serde_json::Value;
 use std::collections::btree_map::Entry;
@@ -39,8 +40,8 @@ pub fn import(call: &Call, indexes: &mut IndexCache, access: &Access, request: &
     for line in &request.lines {
         let mut secrets = 0;
         let item = read(line, access, &home, call.now, &mut secrets)
-            .map_err(|fault| Fault::Invalid(format!("line {}: {}", line.number, fault.cause())))?;
-        call.notify_all((secrets > 0).then(|| format!("line {}: a secret was redacted", line.number)));
+            .map_err(|fault| Fault::Invalid(messages::about_line(line.number, fault.cause())))?;
+        call.notify_all((secrets > 0).then(|| messages::about_line(line.number, "a secret was redacted")));
         items.push(item);
     }
     leave_out_erased(call, &request.lines, &mut items)?;
@@ -110,7 +111,7 @@ fn leave_out_erased(call: &Call, lines: &[Line], items: &mut [Item]) -> Result<(
         };
         if rest.as_ref() != Some(item) {
             let what = if rest.is_some() { "a part of it was" } else { "it was" };
-            call.notify(format!("line {}: {what} erased earlier, and is left out", line.number));
+            call.notify(messages::about_line(line.number, format_args!("{what} erased earlier, and is left out")));
             *item = rest.unwrap_or(Item::Other);
         }
     }

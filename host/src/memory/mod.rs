@@ -13,6 +13,7 @@ use crate::error::{Error, Result};
 use crate::export::{Export, JsonExport, TypedExport};
 use crate::imports::HostState;
 use crate::manifest::Manifest;
+use crate::messages::MessageSink;
 use crate::sandbox::Sandbox;
 use parking_lot::{FairMutex, FairMutexGuard, RwLock};
 use serde_json::Value;
@@ -53,6 +54,11 @@ impl<C: StoreConnector> Memory<C> {
     /// Lends models and an archive, in place of any earlier ones. A call that has begun keeps those that it had.
     pub fn lend(&self, models: Box<dyn Models>, archive: Option<Box<dyn Archive>>) {
         *self.broker.write() = Arc::new(Broker::new(models, archive));
+    }
+
+    /// Sends the codes of the component's messages to a sink, in place of any earlier one.
+    pub fn send_messages_to(&self, sink: Box<dyn MessageSink>) {
+        self.sandbox.lock().message_sink = Some(sink);
     }
 
     /// Calls an export with Rust types, as in `|api, store| api.call_mymem_stats(store, &caller, &request)`.

@@ -13,6 +13,7 @@ use file::Stamp;
 use mymem_host::Fault;
 use mymem_host::RecordStore;
 use mymem_host::bindings::store::{ChangePage, Entry, Expectation, Position, Value, Write};
+use mymem_messages as messages;
 use rusqlite::config::DbConfig;
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, TransactionBehavior};
@@ -234,7 +235,7 @@ impl Store for Sqlite {
             let complaint = verdict.lines().last().unwrap_or_default();
             return Err(SqliteError::Damaged(complaint.into()).into_fault(&self.path));
         }
-        Ok(format!("{} passes SQLite's integrity check", self.path.display()))
+        Ok(messages::sqlite_intact(self.path.display()))
     }
 
     fn is_damaged(&self) -> bool {

@@ -98,6 +98,18 @@ describe("a dashboard started by hand", () => {
     }
   });
 
+  it("sends the code and values of a message beside its English", async () => {
+    const fault = JSON.parse((await post("/api/browse", bearer, '{"args": {"scope": "agent:shop"}}')).body);
+    const { code, values } = fault.codedMessages.find(({ text }) => text === fault.error);
+    assert.deepEqual([code, values.agent, values.scope], ["scope_denied", "main", '"agent:shop"']);
+
+    const { checks, codedMessages } = JSON.parse((await post("/api/mymem_doctor", bearer, "{}")).body);
+    const coded = (english) => codedMessages.find(({ text }) => text === english);
+    const ofCheck = (wanted) => coded(checks.find(({ name }) => name === wanted).message);
+    assert.deepEqual([ofCheck("store").code, ofCheck("records").code], ["store_works", "records_readable"]);
+    assert.equal(coded(ofCheck("rerank").values.fallback).code, "without_reranker");
+  });
+
   it("serves every file of the page under a strict policy, and no other", async () => {
     const policy = (await ask(dashboard.url, "/")).headers["content-security-policy"];
     assert.match(policy, /^default-src 'none'; script-src 'self' 'nonce-\w{64}';.*require-trusted-types-for 'script'/);

@@ -101,15 +101,16 @@ impl Import {
             let line = |line: &Line| json!({"number": line.number, "repeat": line.repeat, "json": encoding::repair_surrogates(line.json)});
             let args =
                 json!({"lines": batch.iter().map(line).collect::<Value>(), "scope": self.scope, "dryRun": dry_run});
-            let counts = context.call("import", args).map_err(|failure| match failure.kind {
-                Kind::Invalid => self.refusal(&source.locate(&failure.message)),
+            let (outcome, coded) = mymem_messages::collect(|| context.call("import", args));
+            let counts = outcome.map_err(|failure| match failure.kind {
+                Kind::Invalid => self.refusal(&source.locate(&failure.message, &coded)),
                 _ => failure,
             })?;
             for (total, name) in totals.counts.iter_mut().zip(COUNTS) {
                 *total += counts[name].as_u64().unwrap_or(0);
             }
             let notices = counts["notices"].as_array().into_iter().flatten().filter_map(Value::as_str);
-            totals.notices.extend(notices.map(|notice| source.locate(notice)));
+            totals.notices.extend(notices.map(|notice| source.locate(notice, &coded)));
             let verb = if dry_run { "checked" } else { "read" };
             let done: u64 = totals.counts.iter().sum();
             progress.show(&format!("{verb} {done} of {lines} lines"));

@@ -35,11 +35,12 @@ pub enum Tokens {
 impl Tokens {
     pub fn run(self, context: &Context) -> Result<()> {
         let sources = &context.service.sources;
-        let (document, known) =
-            context.service.settings().map(|settings| (settings.document.clone(), settings.tokens.clone()))?;
+        let settings = context.service.settings()?;
+        let known = &settings.tokens;
         match self {
             Self::Add { calls_as, name, scope, read_only } => {
-                let (token, name) = (format!("mymem_{}", http::new_token()?), name.unwrap_or(calls_as.clone()));
+                let token = format!("mymem_{}", http::new_token()?);
+                let name = name.unwrap_or(calls_as.clone());
                 if [&calls_as, &name].into_iter().chain(&scope).any(|word| !is_plain(word)) {
                     return Err(Kind::Invalid.because(
                         "an agent, a name or a scope must be 1 to 200 characters, with no space at either end",
@@ -61,9 +62,11 @@ impl Tokens {
                 context.print(&json!({"name": name, "agent": calls_as, "token": token}), &token);
             }
             Self::List => {
-                let (mut rows, mut lines) = (Vec::new(), Vec::new());
+                let mut rows = Vec::new();
+                let mut lines = Vec::new();
                 for config::Token { name, agent, is_read_only, digest } in known {
-                    let (scopes, problem) = (&document["scopes"]["agentAccess"][&agent], digest.err());
+                    let scopes = &settings.document["scopes"]["agentAccess"][agent];
+                    let problem = digest.clone().err();
                     let notes = [
                         (!scopes.is_null()).then(|| scopes.to_string()),
                         is_read_only.then(|| "read-only".into()),

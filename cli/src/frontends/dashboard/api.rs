@@ -10,6 +10,8 @@ use axum::extract::rejection::StringRejection;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
+use mymem_messages as messages;
+use mymem_messages::Message;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use std::sync::Arc;
@@ -55,11 +57,24 @@ pub async fn call(
         Ok(body) => body,
         Err(refused) => return error(refused.status(), refused.body_text()),
     };
-    match tokio::task::spawn_blocking(move || answer(&site, &method, &body)).await {
-        Ok(Ok(result)) => Json(result).into_response(),
-        Ok(Err(failure)) => error(status(failure.kind), failure),
+    let answered = tokio::task::spawn_blocking(move || messages::collect(|| answer(&site, &method, &body))).await;
+    match answered {
+        Ok((Ok(result), coded)) => Json(with_codes(result, coded)).into_response(),
+        Ok((Err(failure), coded)) => {
+            (status(failure.kind), Json(with_codes(json!({"error": failure.message}), coded))).into_response()
+        }
         Err(failure) => error(StatusCode::INTERNAL_SERVER_ERROR, failure),
     }
+}
+
+/// Adds the code and values of the reply's English texts, by which the page translates them.
+fn with_codes(mut reply: Value, coded: Vec<Message>) -> Value {
+    let to_json =
+        |Message { text, code, values }| json!({"text": text, "code": code, "values": Value::from_iter(values)});
+    if reply.is_object() && !coded.is_empty() {
+        reply["codedMessages"] = coded.into_iter().map(to_json).collect();
+    }
+    reply
 }
 
 fn answer(site: &Site, method: &str, body: &str) -> Result<Value> {
