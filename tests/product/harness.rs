@@ -8,7 +8,7 @@ use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 /// Only a hang takes this long. No test measures time.
-const PATIENCE: Duration = Duration::from_secs(120);
+const TIMEOUT: Duration = Duration::from_secs(120);
 
 pub struct Home {
     scratch: tempfile::TempDir,
@@ -181,7 +181,7 @@ pub fn summaries(result: &Value) -> Vec<String> {
 pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
     let started = Instant::now();
     while !holds() {
-        assert!(started.elapsed() < PATIENCE, "gave up waiting for {what}");
+        assert!(started.elapsed() < TIMEOUT, "gave up waiting for {what}");
         std::thread::sleep(Duration::from_millis(50));
     }
 }
@@ -213,7 +213,7 @@ impl Rpc {
     /// The next line from the sidecar.
     #[track_caller]
     pub fn receive(&mut self) -> Value {
-        self.output.recv_timeout(PATIENCE).expect("the sidecar said nothing")
+        self.output.recv_timeout(TIMEOUT).expect("the sidecar said nothing")
     }
 
     /// Sends a request, and gives its id.
