@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { it } from "node:test";
 
 const ROOT = join(import.meta.dirname, "../../..");
-const PAGES = globSync(["*.md", "docs/*.md", "plugin/skills/*/*.md"], { cwd: ROOT });
+const PAGES = globSync(["*.md", "docs/*.md", "bench/*.md", "plugin/skills/*/*.md"], { cwd: ROOT });
 
 const prose = (page) => readFileSync(join(ROOT, page), "utf8").replaceAll(/^```.*?^```/gms, "");
 const links = (page) => [...prose(page).matchAll(/\]\((?!https?:)([^)]+)\)/g)].map(([, link]) => link);
