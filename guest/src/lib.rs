@@ -17,7 +17,8 @@
 //! conversation handoff
 //! queue                                      durable jobs with typed payloads
 //! archive reconcile                          how a statement stands to the stored ones
-//! cold learn reflect search team
+//! search
+//! cold learn reflect team
 //! capture                                    the hooks that end a turn or a conversation
 //! registry                                   every family of records, for forgetting, export and repair
 //! quarantine
