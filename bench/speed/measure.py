@@ -9,8 +9,8 @@ import numpy as np
 Figures = dict[str, float]
 WARM_UP = 20
 # A slow engine stops after this long, once it has this many samples.
-PATIENCE_SECONDS = 8
-FEWEST_SAMPLES = 12
+TIMEOUT_SECONDS = 8
+MIN_SAMPLES = 12
 
 
 def milliseconds(work: Callable[[], object]) -> float:
@@ -23,7 +23,7 @@ def sample(work: Callable[[int], object], numbers: range) -> list[float]:
     times: list[float] = []
     for number in numbers:
         times.append(milliseconds(lambda: work(number)))  # noqa: B023
-        if len(times) >= FEWEST_SAMPLES and sum(times) > 1000 * PATIENCE_SECONDS:
+        if len(times) >= MIN_SAMPLES and sum(times) > 1000 * TIMEOUT_SECONDS:
             break
     return times
 

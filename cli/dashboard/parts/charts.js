@@ -6,7 +6,7 @@ import { CATEGORIES, Swatch } from "./basics.js";
 
 /** @import { Day, Figures } from "../types.js" */
 
-const MOST_BARS = 90;
+const MAX_BARS = 90;
 
 /** @param {Figures} figures */
 export function sum(figures) {
@@ -70,7 +70,7 @@ function Legend({ figures, href }) {
  * @param {{ days: Day[] }} props
  */
 export function Timeline({ days }) {
-  const bars = gather(days, days.length > MOST_BARS ? 7 : 1);
+  const bars = gather(days, days.length > MAX_BARS ? 7 : 1);
   const top = ceiling(Math.max(...bars.map((bar) => sum(bar.counts))));
   const total = bars.reduce((count, bar) => count + sum(bar.counts), 0);
   const dates = [days[0], days[days.length >> 1], days[days.length - 1]].map(({ date }) => day(date));

@@ -14,7 +14,7 @@ import { Editor } from "./editor.js";
 /** @import { Child, Detail, Shown } from "../types.js" */
 
 /** Each linked memory costs a call, so the rest are left to the graph. */
-const MOST_LINKED = 12;
+const MAX_LINKED = 12;
 /** Changes that can be taken back without deleting the memory. */
 const REVERSIBLE = ["adjusted", "promoted", "archived", "reconciled", "moved"];
 
@@ -104,7 +104,7 @@ function Memory({ id }) {
     <${Part} title=${t("About")}><${Facts} memory=${memory} temperature=${temperature} /><//>
     <${Part} title=${t("Links")}>
       <ul class="rows">
-        ${linked.slice(0, MOST_LINKED).map(({ name, other }) => html`<li key=${name + other}><${Badge}>${name}<//><${Brief} id=${other} /></li>`)}
+        ${linked.slice(0, MAX_LINKED).map(({ name, other }) => html`<li key=${name + other}><${Badge}>${name}<//><${Brief} id=${other} /></li>`)}
       </ul>
       <div class="actions">
         <a class="button" href=${link({ memory: memory.id, scope: null }, "graph")}

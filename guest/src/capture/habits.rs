@@ -18,7 +18,7 @@ static REQUEST: Pattern = pattern!(
 pub fn observe(counts: &mut Vec<(Id, u32)>, turn: &Turn) -> Vec<Turn> {
     let mut formed = Vec::new();
     for sentence in own_sentences(&turn.text).into_iter().take(MAX_TRACKED).filter(|sentence| sentence.len() <= 80) {
-        let plain = text::canonical(sentence).replace('’', "'");
+        let plain = text::straighten(&text::canonical(sentence));
         if !REQUEST.is_match(&plain) || text::holds_secret(sentence) {
             continue;
         }

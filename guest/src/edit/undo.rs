@@ -6,7 +6,7 @@ use crate::access::Access;
 use crate::api::{Fault, Result, UndoRequest, Undone};
 use crate::call::Call;
 use crate::forget;
-use crate::index::IndexCache;
+use crate::index::{Corpus, Doc, IndexCache};
 use crate::model::Memory;
 use crate::reconcile::{Edits, conflicts, supersede, versions};
 use crate::store::audit::{self, Change};
@@ -15,8 +15,7 @@ use mymem_messages as messages;
 pub fn undo(call: &Call, indexes: &mut IndexCache, access: &Access, request: &UndoRequest) -> Result<Undone> {
     let namespaces = access.readable(None)?;
     indexes.load(&namespaces)?;
-    let new_id = call.new_id();
-    let now = call.now;
+
     let trail = audit::trail(call.host, &namespaces)?;
     if let Some(undone) = relocate::undo_move(call, indexes, access, request, &trail)? {
         return Ok(undone);
@@ -26,11 +25,7 @@ pub fn undo(call: &Call, indexes: &mut IndexCache, access: &Access, request: &Un
     let mut transaction = call.transaction();
     let doc = match &request.memory_id {
         Some(id) => corpus.resolve(id)?,
-        None => {
-            let latest = trail.iter().find(|entry| entry.by.as_ref() == Some(&access.agent));
-            let latest = latest.ok_or_else(|| Fault::NotFound(messages::nothing_to_undo()))?;
-            corpus.find(latest.memory).ok_or_else(|| Fault::NotFound(messages::erase_is_final()))?
-        }
+        None => last_changed_by(&corpus, &trail, &access.agent)?,
     };
     let versions = versions(&corpus, doc)?;
     let (doc, newest) = &versions[0];
@@ -51,16 +46,7 @@ pub fn undo(call: &Call, indexes: &mut IndexCache, access: &Access, request: &Un
         adjust(&corpus, &mut edits, *doc, was, Change::Reverted)?;
         Change::Reverted
     } else if let Some((earlier_doc, earlier)) = versions.get(1) {
-        // A passing fact keeps its own end. Any other ended only because it was replaced.
-        let valid_until = earlier.valid_until.filter(|until| *until != newest.valid_from);
-        current = Memory {
-            id: new_id,
-            valid_from: now,
-            valid_until,
-            superseded_by: None,
-            links: Vec::new(),
-            ..earlier.clone()
-        };
+        current = revived(call, earlier, newest);
         supersede(&corpus, &mut edits, newest.id, &mut current)?;
         edits.add(current.clone(), corpus.vectors(&[*earlier_doc])?.pop().flatten(), Change::Reverted);
         Change::Reverted
@@ -71,4 +57,25 @@ pub fn undo(call: &Call, indexes: &mut IndexCache, access: &Access, request: &Un
     edits.write(call, &mut transaction)?;
     transaction.commit()?;
     Ok(Undone { id: current.id.to_string(), summary: current.summary(), action: action.name() })
+}
+
+/// The memory that an agent changed last.
+fn last_changed_by(corpus: &Corpus, trail: &[audit::Entry], agent: &str) -> Result<Doc> {
+    let latest = trail.iter().find(|entry| entry.by.as_deref() == Some(agent));
+    let latest = latest.ok_or_else(|| Fault::NotFound(messages::nothing_to_undo()))?;
+    corpus.find(latest.memory).ok_or_else(|| Fault::NotFound(messages::erase_is_final()))
+}
+
+/// An earlier version as a new one, to follow the version that replaced it.
+fn revived(call: &Call, earlier: &Memory, newest: &Memory) -> Memory {
+    // A passing fact keeps its own end. Any other ended only because it was replaced.
+    let valid_until = earlier.valid_until.filter(|until| *until != newest.valid_from);
+    Memory {
+        id: call.new_id(),
+        valid_from: call.now,
+        valid_until,
+        superseded_by: None,
+        links: Vec::new(),
+        ..earlier.clone()
+    }
 }

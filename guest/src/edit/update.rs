@@ -2,12 +2,12 @@
 
 use super::save;
 use crate::access::Access;
-use crate::api::{Channel, Fault, MemoryRequest, Purpose, Result, UpdateRequest, Updated};
+use crate::api::{Category, Channel, Fault, MemoryRequest, Purpose, Result, UpdateRequest, Updated};
 use crate::call::Call;
 use crate::embedding::Embedder;
 use crate::index::{Corpus, Doc, IndexCache};
 use crate::limits;
-use crate::model::{Memory, Origin, Provenance, scope};
+use crate::model::{Memory, Namespace, Origin, Provenance, scope};
 use crate::reconcile::{Edits, Statement, supersede, versions};
 use crate::store::audit::{Change, Settings};
 use crate::text::Redactor;
@@ -46,12 +46,28 @@ pub fn update(
     let words = &if old.secret { words.to_owned() } else { save::fit_to_keep(call, &mut redactor, words)? };
     save::tell_of_secrets(call, &redactor);
     let vector = embedder.embed_one(call, &old.mask_if_secret(words), Purpose::Passage)?.ready();
+    let mut new = Memory { importance, ..next_version(call, access, &old, namespace, words, category) };
+    supersede(&indexes.corpus(&namespaces), &mut edits, old.id, &mut new)?;
+    let updated = Updated { id: new.id.to_string(), supersedes: Some(old.id.to_string()) };
+    edits.add(new, vector, Change::Superseded);
+    edits.commit(call)?;
+    Ok(updated)
+}
+
+/// The version that follows a memory, with new words.
+fn next_version(
+    call: &Call,
+    access: &Access,
+    old: &Memory,
+    namespace: Namespace,
+    words: &str,
+    category: Category,
+) -> Memory {
     let agent = access.agent.clone();
     let session = access.session.clone();
     let source = Provenance { origin: Origin::Tool, agent, session, speaker: old.source.speaker.clone(), quote: None };
     let new = Memory {
         external_id: old.external_id.clone(),
-        importance,
         tags: old.tags.clone(),
         entities: old.entities.clone(),
         standing: old.standing && old.namespace.scope == scope::HABITS,
@@ -65,11 +81,7 @@ pub fn update(
         // A corrected event still happened when it did.
         new.at = old.at;
     }
-    supersede(&indexes.corpus(&namespaces), &mut edits, old.id, &mut new)?;
-    let updated = Updated { id: new.id.to_string(), supersedes: Some(old.id.to_string()) };
-    edits.add(new, vector, Change::Superseded);
-    edits.commit(call)?;
-    Ok(updated)
+    new
 }
 
 pub fn promote(call: &Call, indexes: &mut IndexCache, access: &Access, request: &MemoryRequest) -> Result<Updated> {

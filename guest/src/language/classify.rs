@@ -30,7 +30,7 @@ static PROFILE: Pattern = pattern!(
 );
 
 pub fn guess_category(statement: &str) -> Category {
-    let opening = text::fold(&text::shorten(statement, 400)).replace('’', "'");
+    let opening = text::straighten(&text::fold(&text::shorten(statement, 400)));
     let cues = [
         (&CASE, Category::Cases),
         (&PATTERN, Category::Patterns),

@@ -5,7 +5,7 @@
 
 use super::dates;
 use crate::model::{Timestamp, Zone};
-use crate::text::{Pattern, pattern};
+use crate::text::{self, Pattern, pattern};
 use jiff::ToSpan;
 use jiff::civil::Date;
 
@@ -35,7 +35,7 @@ pub fn expiry(statement: &str, said: Timestamp, zone: &Zone) -> Option<Timestamp
     if statement.chars().nth(MAX_CHARS).is_some() {
         return None;
     }
-    let statement = statement.trim().trim_end_matches(['.', '!', '。', '！']).replace('’', "'");
+    let statement = text::straighten(statement.trim().trim_end_matches(['.', '!', '。', '！']));
     let period = PERIOD.captures(&statement)?;
     if !PASSING.is_match(&statement.replacen(&period[0], "", 1)) {
         return None;

@@ -57,7 +57,7 @@ pub fn is_standing(statement: &str) -> bool {
     if statement.chars().nth(MAX_CHARS).is_some() {
         return false;
     }
-    let plain = text::canonical(statement).replace('’', "'");
+    let plain = text::straighten(&text::canonical(statement));
     !ATTRIBUTED.is_match(&plain) && is_lasting_request(&plain)
 }
 

@@ -135,7 +135,7 @@ fn is_for_good(sentence: &str) -> bool {
 }
 
 fn plain(sentence: &str) -> String {
-    sentence.to_lowercase().replace('’', "'")
+    text::straighten(&sentence.to_lowercase())
 }
 
 /// The part of a sentence that is worth keeping, and its importance.

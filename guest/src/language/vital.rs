@@ -45,5 +45,5 @@ fn says(memory: &Memory, cues: &[&Pattern]) -> bool {
 }
 
 fn plain(wording: &str) -> String {
-    text::fold(&text::shorten(wording, READ_CHARS)).replace('’', "'")
+    text::straighten(&text::fold(&text::shorten(wording, READ_CHARS)))
 }

@@ -129,7 +129,7 @@ pub fn notice_correction(
 }
 
 fn correction(message: &str) -> Option<Feedback> {
-    let opening = text::fold(&text::shorten(message, 160)).replace('’', "'");
+    let opening = text::straighten(&text::fold(&text::shorten(message, 160)));
     WRONG
         .is_match(&opening)
         .then_some(Feedback::Wrong)

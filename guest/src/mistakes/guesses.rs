@@ -70,7 +70,7 @@ static PERIOD: Pattern = pattern!(
 
 /// Whether 1.0 took a statement for a passing state.
 pub fn expired(statement: &str) -> bool {
-    let plain = text::canonical(statement).replace('’', "'");
+    let plain = text::straighten(&text::canonical(statement));
     PASSING.is_match(&plain) && PERIOD.is_match(&plain)
 }
 
@@ -123,7 +123,7 @@ impl Claim {
         if statement.chars().nth(CLAIM_CHARS).is_some() {
             return None;
         }
-        let folded = text::canonical(statement).replace('’', "'");
+        let folded = text::straighten(&text::canonical(statement));
         let personal = SELF.replace_all(&folded, |found: &regex::Captures| match &found[0] {
             "用户" => "我",
             "i'm" => "i am",

@@ -57,7 +57,7 @@ fn kind_of(sentence: &str, by_user: bool) -> Option<Kind> {
     if sentence.ends_with(['?', '？']) || text::holds_secret(sentence) {
         return None;
     }
-    let plain = sentence.to_lowercase().replace('’', "'");
+    let plain = text::straighten(&sentence.to_lowercase());
     let cues = [
         (&OPEN_LOOP, Kind::OpenLoop),
         (&DECISION, Kind::Decision),

@@ -10,9 +10,9 @@ use crate::api::*;
 use crate::call::Call;
 use crate::config::Step;
 use crate::index::{Corpus, Doc, IndexCache, by_keyword};
-use crate::model::Id;
+use crate::model::{Id, Memory, Namespace};
 use crate::search::Searcher;
-use crate::text;
+use crate::text::{self, Term};
 use mymem_messages as messages;
 
 /// How many of the best candidates past the results are accounted for.
@@ -46,44 +46,12 @@ pub fn explain(
     search.report(&mut trace);
 
     let results: Vec<Doc> = found.iter().map(|(doc, _)| *doc).collect();
-    let mut missed = Vec::new();
-    let mut elsewhere = Vec::new();
-    let mut dropped = Vec::new();
-    let searched = |doc: Doc| corpus.find(Id(everything.row(doc).id));
-    if let Some(given) = memory_id {
-        let doc = everything.resolve(&given)?;
-        match searched(doc) {
-            Some(doc) => missed.push(doc),
-            None => elsewhere.push(doc),
-        }
-    }
+    let asked_for = memory_id.map(|given| everything.resolve(&given)).transpose()?;
+    let asked_and_searched = asked_for.and_then(|doc| corpus.find(Id(everything.row(doc).id)));
     let terms = text::terms(&question.query.question);
-    let matches = |corpus: &Corpus, admit: &dyn Fn(Doc) -> bool| by_keyword(corpus, &terms, NEAR_MISSES, admit);
-    let is_unsearched = |doc: Doc| !prepared.namespaces.contains(&everything.partition(doc).namespace);
-    let unsearched = matches(&everything, &|doc| is_unsearched(doc) && everything.row(doc).is_current());
-    let unasked: Vec<Doc> = unsearched.into_iter().map(|(doc, _)| doc).filter(|doc| !elsewhere.contains(doc)).collect();
-    elsewhere.extend(unasked);
-    for memory in everything.memories(&elsewhere)? {
-        let detail = messages::dropped_by_scope(&memory.namespace.scope);
-        dropped.push(Dropped { id: memory.id.to_string(), summary: memory.summary(), reason: "scope".into(), detail });
-    }
-    let ranked = search.scorer.rank(&search.pool, Support::None, results.len() + RUNNERS_UP);
-    // What was forgotten is accounted for only when it is asked for by id.
-    let is_kept = |doc: Doc| corpus.row(doc).state().is_some_and(|state| state != State::Forgotten);
-    let filtered = matches(&corpus, &|doc| is_kept(doc) && !search.filter.admits(doc));
-    let crowded_out = matches(&corpus, &|doc| {
-        search.filter.admits(doc) && !search.pool.contains_key(&doc) && search.keywords.score(doc) > 0.0
-    });
-    for (doc, _) in ranked.into_iter().chain(filtered).chain(crowded_out) {
-        if !missed.contains(&doc) {
-            missed.push(doc);
-        }
-    }
-    missed.retain(|doc| !results.contains(doc));
-    for (doc, memory) in missed.iter().zip(corpus.memories(&missed)?) {
-        let (reason, detail) = dropped::why(&search, &results, *doc);
-        dropped.push(Dropped { id: memory.id.to_string(), summary: memory.summary(), reason: reason.into(), detail });
-    }
+    let asked_elsewhere = asked_for.filter(|_| asked_and_searched.is_none());
+    let mut dropped = in_other_scopes(&everything, &prepared.namespaces, &terms, asked_elsewhere)?;
+    dropped.extend(near_misses(&search, &results, &terms, asked_and_searched)?);
 
     let memories = found.iter().map(|(_, found)| {
         let named = |(step, name, part): &(Step, &str, f32)| {
@@ -92,4 +60,46 @@ pub fn explain(
         Hit { signals: found.parts.iter().map(named).collect(), ..found.hit(false, usize::MAX) }
     });
     Ok(Explanation { stages: trace.stages, memories: memories.collect(), dropped })
+}
+
+/// The best keyword matches in the scopes that were not searched, after the memory that was asked for.
+fn in_other_scopes(
+    everything: &Corpus,
+    searched: &[Namespace],
+    terms: &[Term],
+    asked_for: Option<Doc>,
+) -> Result<Vec<Dropped>> {
+    let is_elsewhere =
+        |doc: Doc| !searched.contains(&everything.partition(doc).namespace) && everything.row(doc).is_current();
+    let matches = by_keyword(everything, terms, NEAR_MISSES, is_elsewhere).into_iter().map(|(doc, _)| doc);
+    let docs: Vec<Doc> = asked_for.into_iter().chain(matches.filter(|doc| Some(*doc) != asked_for)).collect();
+    let dropped = |memory: Memory| {
+        let detail = messages::dropped_by_scope(&memory.namespace.scope);
+        Dropped { id: memory.id.to_string(), summary: memory.summary(), reason: "scope".into(), detail }
+    };
+    Ok(everything.memories(&docs)?.into_iter().map(dropped).collect())
+}
+
+/// The memory that was asked for, the runners-up, and the best matches that never became candidates.
+fn near_misses(search: &Search, results: &[Doc], terms: &[Term], asked_for: Option<Doc>) -> Result<Vec<Dropped>> {
+    let corpus = search.corpus;
+    let ranked = search.scorer.rank(&search.pool, Support::None, results.len() + RUNNERS_UP);
+    // What was forgotten is accounted for only when it is asked for by id.
+    let is_kept = |doc: Doc| corpus.row(doc).state().is_some_and(|state| state != State::Forgotten);
+    let filtered = by_keyword(corpus, terms, NEAR_MISSES, |doc| is_kept(doc) && !search.filter.admits(doc));
+    let crowded_out = by_keyword(corpus, terms, NEAR_MISSES, |doc| {
+        search.filter.admits(doc) && !search.pool.contains_key(&doc) && search.keywords.score(doc) > 0.0
+    });
+    let mut missed = Vec::from_iter(asked_for);
+    for (doc, _) in ranked.into_iter().chain(filtered).chain(crowded_out) {
+        if !missed.contains(&doc) {
+            missed.push(doc);
+        }
+    }
+    missed.retain(|doc| !results.contains(doc));
+    let dropped = |(doc, memory): (&Doc, Memory)| {
+        let (reason, detail) = dropped::why(search, results, *doc);
+        Dropped { id: memory.id.to_string(), summary: memory.summary(), reason: reason.into(), detail }
+    };
+    Ok(missed.iter().zip(corpus.memories(&missed)?).map(dropped).collect())
 }

@@ -6,7 +6,7 @@ use super::trace::Trace;
 use super::weights::Signal;
 use super::{Found, mmr, priors, recency, rerank};
 use crate::Host;
-use crate::api::Result;
+use crate::api::{Model, Result};
 use crate::config::Step;
 use crate::index::{Doc, Ranking, Row, best};
 use crate::model::Memory;
@@ -42,20 +42,7 @@ pub fn select(
 
     if let Some(model) = reranker.filter(|_| docs.len() > 1) {
         let seen: Vec<&Memory> = docs.iter().take(rerank::DEPTH).map(|doc| &memories[doc]).collect();
-        let opinions = match model.problem {
-            Some(problem) => Err(problem),
-            None => rerank::opinions(host, &question.query.question, &seen)?,
-        };
-        match opinions {
-            Ok(opinions) => {
-                set(search, Signal::Reranker, &docs, &opinions);
-                trace.report(Step::Rerank, seen.len(), || messages::reranked(&model.name));
-            }
-            Err(cause) => {
-                trace.report(Step::Rerank, 0, || format!("failed: {cause}"));
-                notes.push(format!("not reranked: {cause}"));
-            }
-        }
+        notes.extend(blend_reranker(search, host, model, &docs, &seen, trace)?);
     }
     if steps.runs(Step::Mmr) {
         let docs: Vec<Doc> = order(search, &docs).into_iter().map(|(doc, _)| doc).collect();
@@ -82,6 +69,32 @@ pub fn select(
         ))
     });
     Ok(found.collect())
+}
+
+/// Gives the first candidates the reranker's signal. If it fails, that is the note to give the caller.
+fn blend_reranker(
+    search: &mut Search,
+    host: &dyn Host,
+    model: Model,
+    docs: &[Doc],
+    seen: &[&Memory],
+    trace: &mut Trace,
+) -> Result<Option<String>> {
+    let opinions = match model.problem {
+        Some(problem) => Err(problem),
+        None => rerank::opinions(host, &search.question.query.question, seen)?,
+    };
+    Ok(match opinions {
+        Ok(opinions) => {
+            set(search, Signal::Reranker, docs, &opinions);
+            trace.report(Step::Rerank, seen.len(), || messages::reranked(&model.name));
+            None
+        }
+        Err(cause) => {
+            trace.report(Step::Rerank, 0, || format!("failed: {cause}"));
+            Some(format!("not reranked: {cause}"))
+        }
+    })
 }
 
 /// Whether a memory has no word but function words, and the query did not match even those.

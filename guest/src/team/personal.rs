@@ -96,5 +96,5 @@ fn without_artefacts(words: &str) -> String {
 }
 
 fn plain(wording: &str) -> String {
-    text::fold(wording).replace('’', "'")
+    text::straighten(&text::fold(wording))
 }

@@ -2,7 +2,6 @@
 
 mod capture;
 mod command;
-mod govern;
 mod history;
 mod isolation;
 mod jobs;
@@ -10,6 +9,7 @@ mod learn;
 mod loss;
 mod privacy;
 mod projects;
+mod reconcile;
 mod reflect;
 mod schema;
 mod views;

@@ -16,7 +16,7 @@ pub use manner::Manner;
 pub use mymem_escape::for_model as escape;
 pub use pattern::{Pattern, compile};
 pub use secrets::{REDACTED, Redactor, asks_for_secret, bare_answer, holds_secret, redact, tells_only_a_secret};
-pub use shape::{canonical, fold, is_cjk, one_line, overlap, sentences, shorten};
+pub use shape::{canonical, fold, is_cjk, one_line, overlap, sentences, shorten, straighten};
 pub use terms::{Kind, Term, Token, terms, tokens};
 pub use words::{Wording, could_be_base_verb};
 

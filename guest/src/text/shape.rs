@@ -73,6 +73,11 @@ pub fn overlap(part: &[Term], whole: &[Term]) -> f32 {
     distinct.iter().filter(|term| whole.binary_search(term).is_ok()).count() as f32 / distinct.len().max(1) as f32
 }
 
+/// Replaces the curly apostrophe that phones type with the straight one that patterns are written with.
+pub fn straighten(text: &str) -> String {
+    text.replace('’', "'")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

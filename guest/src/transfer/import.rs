@@ -11,7 +11,7 @@ use crate::index::IndexCache;
 use crate::limits::{self, check_scope};
 use crate::model::{Audience, Id, Memory, Namespace, NamespaceKey, Origin, Provenance, Timestamp};
 use crate::reflect::{self, Reflection};
-use crate::store::FORMAT_VERSION;
+use crate::store::{FORMAT_VERSION, Transaction, Versioned};
 use crate::text::{self, Redactor, hash};
 use crate::{Host, language};
 use mymem_messages as messages;
@@ -46,38 +46,17 @@ pub fn import(call: &Call, indexes: &mut IndexCache, access: &Access, request: &
     }
     leave_out_erased(call, &request.lines, &mut items)?;
     let mut counts = Imported { imported: 0, existing: 0, ignored: 0 };
-    let mut transaction = call.transaction();
-    let mut added = BTreeSet::new();
-    let mut reflections = BTreeMap::new();
-    let mut chains = BTreeMap::new();
+    let mut writer = Writer {
+        transaction: call.transaction(),
+        added: BTreeSet::new(),
+        reflections: BTreeMap::new(),
+        chains: BTreeMap::new(),
+    };
     for item in items {
         let is_new = match item {
-            Item::Memory(memory) => {
-                let namespaces = std::slice::from_ref(&memory.namespace);
-                indexes.load(namespaces)?;
-                let is_new = indexes.corpus(namespaces).find(memory.id).is_none()
-                    && added.insert((memory.namespace.key(), memory.id));
-                if is_new {
-                    transaction.insert(&memory)?;
-                }
-                is_new
-            }
-            Item::Reflection(reflection) => {
-                let record = read_once(&mut reflections, call.host, &reflection.namespace, reflect::read)?;
-                let is_new = reflect::add(&mut record.value, reflection);
-                transaction.save(record);
-                is_new
-            }
-            Item::Handoff(handoff) => {
-                let chain = read_once(&mut chains, call.host, &handoff.namespace, Chain::read)?;
-                let is_new = chain.value.0.iter().all(|known| known.id != handoff.id);
-                if is_new {
-                    chain.value.push(*handoff);
-                    chain.value.0.sort_by_key(|handoff| handoff.at);
-                    transaction.save(chain);
-                }
-                is_new
-            }
+            Item::Memory(memory) => writer.add_memory(indexes, &memory)?,
+            Item::Reflection(reflection) => writer.add_reflection(call.host, reflection)?,
+            Item::Handoff(handoff) => writer.add_handoff(call.host, *handoff)?,
             Item::Other => {
                 counts.ignored += 1;
                 continue;
@@ -86,9 +65,49 @@ pub fn import(call: &Call, indexes: &mut IndexCache, access: &Access, request: &
         *(if is_new { &mut counts.imported } else { &mut counts.existing }) += 1;
     }
     if request.dry_run != Some(true) {
-        transaction.commit()?;
+        writer.transaction.commit()?;
     }
     Ok(counts)
+}
+
+/// Adds items to one transaction. Each method says whether its item was new.
+struct Writer {
+    transaction: Transaction,
+    added: BTreeSet<(NamespaceKey, Id)>,
+    /// The lists as this call has left them.
+    reflections: BTreeMap<NamespaceKey, Versioned<Vec<Reflection>>>,
+    chains: BTreeMap<NamespaceKey, Versioned<Chain>>,
+}
+
+impl Writer {
+    fn add_memory(&mut self, indexes: &mut IndexCache, memory: &Memory) -> Result<bool> {
+        let namespaces = std::slice::from_ref(&memory.namespace);
+        indexes.load(namespaces)?;
+        let is_new = indexes.corpus(namespaces).find(memory.id).is_none()
+            && self.added.insert((memory.namespace.key(), memory.id));
+        if is_new {
+            self.transaction.insert(memory)?;
+        }
+        Ok(is_new)
+    }
+
+    fn add_reflection(&mut self, host: &dyn Host, reflection: Reflection) -> Result<bool> {
+        let record = read_once(&mut self.reflections, host, &reflection.namespace, reflect::read)?;
+        let is_new = reflect::add(&mut record.value, reflection);
+        self.transaction.save(record);
+        Ok(is_new)
+    }
+
+    fn add_handoff(&mut self, host: &dyn Host, handoff: Handoff) -> Result<bool> {
+        let chain = read_once(&mut self.chains, host, &handoff.namespace, Chain::read)?;
+        let is_new = chain.value.0.iter().all(|known| known.id != handoff.id);
+        if is_new {
+            chain.value.push(handoff);
+            chain.value.0.sort_by_key(|handoff| handoff.at);
+            self.transaction.save(chain);
+        }
+        Ok(is_new)
+    }
 }
 
 /// Keeps an import from bringing back what a hard delete erased, and says so.

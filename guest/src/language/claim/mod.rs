@@ -130,7 +130,7 @@ impl Claim {
         if statement.chars().nth(CLAIM_CHARS).is_some() {
             return None;
         }
-        let folded = text::canonical(statement).replace('’', "'");
+        let folded = text::straighten(&text::canonical(statement));
         let spoken = in_first_person(&folded).replace("没有", "不有").replace("沒有", "不有");
         let mut plain = tidy(&FILLER.replace_all(&spoken, ""));
         let negations = NEGATION.find_iter(&plain).count();
