@@ -69,7 +69,7 @@ impl From<Guests> for GuestLimits {
 #[derive(Debug, Clone, Copy)]
 pub struct Budget {
     pub total: usize,
-    /// For records, and for whole vectors beside their sketches, which only saves reading them from the store.
+    /// For records, and for full vectors beside their sketches, which only saves reading them from the store.
     pub cache: usize,
 }
 

@@ -13,7 +13,7 @@ use crate::text;
 /// What `mymem stats` and the doctor call the statements that a full guest or group had no room for.
 pub const OVER_STORAGE_BUDGET: &str = "dropped: over the storage budget";
 
-/// Admits what was extracted from some turns.
+/// Stores what was extracted from some turns.
 pub fn keep(
     call: &Call,
     indexes: &mut IndexCache,
@@ -38,7 +38,7 @@ pub fn keep(
     )
 }
 
-/// Admits statements to the namespace that the context writes to.
+/// Stores statements in the namespace that the context writes to.
 fn keep_in(
     call: &Call,
     indexes: &mut IndexCache,

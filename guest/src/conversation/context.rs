@@ -41,7 +41,7 @@ impl ConversationContext {
         [&self.writes_to].into_iter().chain(habits).cloned().collect()
     }
 
-    /// Whether it is about a developer's work, where [`super::coding`] applies.
+    /// Whether it is about a developer's work, where the rules of `capture::coding` apply.
     pub fn is_coding(&self) -> bool {
         scope::is_project(&self.agent) || self.habits.is_some()
     }

@@ -1,7 +1,7 @@
 //! A tombstone: the lasting record of an erase, which holds ids and hashes, and no words.
 //!
 //! It is committed with the erase. So a copy of the store that has it is rid of the words, and whatever such a copy
-//! says on the matter was said again afterwards. A copy that lacks it has the erase [replayed](super::replay).
+//! says on the matter was said again afterwards. A copy that lacks it has the erase replayed by `forget`.
 
 use super::fingerprints::Fingerprints;
 use super::withheld::{self, Item};

@@ -153,7 +153,7 @@ impl<'a> Corpus<'a> {
             let lists: Vec<_> = index.lists(term, 0..index.segments.len()).collect();
             std::hint::black_box(lists.iter().fold(0, |read, (_, list)| read ^ list.prefetch()));
             let mut postings = Vec::with_capacity(lists.iter().map(|(_, list)| list.len()).sum());
-            // In a loop that does nothing else, the processor fetches many briefs at once.
+            // In a loop that does nothing else, the processor fetches many summaries at once.
             for (first, list) in lists {
                 let summaries = &index.summaries[first as usize..];
                 for part in list.parts() {

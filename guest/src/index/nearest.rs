@@ -31,7 +31,7 @@ pub fn first_recent_slot(next: u32) -> u32 {
 #[derive(Default)]
 struct Estimates {
     scores: Vec<[QuantizedScore; 64]>,
-    /// The highest of every eight, from which it is quick to tell about how many reach a grade.
+    /// The highest of every eight, from which it is quick to tell about how many reach a score.
     peaks: Vec<[QuantizedScore; 64]>,
     /// The first memory of each [`PLANE_SLOTS`] of them.
     firsts: Vec<Doc>,
@@ -53,7 +53,7 @@ impl Estimates {
         all
     }
 
-    /// The best of the admitted memories whose grades lie between two, best first.
+    /// The best of the admitted memories whose scores lie between two, best first.
     fn between(
         &self,
         least: QuantizedScore,
@@ -114,7 +114,7 @@ impl<'a> Corpus<'a> {
         let worth_it = |leaders: &mut TopK, done: usize| {
             if done < least { 1 } else { quantize_score(leaders.raise_floor() - SLACK * estimates.error) }
         };
-        // The grades are taken in ever wider bands, since the caller may admit few of the best.
+        // The scores are taken in ever wider bands, since the caller may admit few of the best.
         let mut done = 0;
         let mut ceiling = QuantizedScore::MAX;
         let mut reach = least;

@@ -15,7 +15,7 @@ use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-/// A partition whose whole vectors take no more than this is searched exactly, without sketches.
+/// A partition whose full vectors take no more than this is searched exactly, without sketches.
 const EXACT_BYTES: usize = if cfg!(any(test, fuzzing)) { 8 << 10 } else { 2 << 20 };
 /// A block is sketched once it has enough vectors for a steady axis.
 const SKETCH_AFTER: usize = SEGMENT_SLOTS as usize / 8;
@@ -55,7 +55,7 @@ pub struct Partition {
     pub shed: usize,
     /// The number of the last call that loaded it.
     pub(super) used: u64,
-    /// Whether it has been searched by vector, and so caches whole vectors beside their sketches.
+    /// Whether it has been searched by vector, and so caches full vectors beside their sketches.
     pub(super) is_searched: Cell<bool>,
     /// Whether it has been recalled from, after which the background fills its caches.
     pub(super) is_recalled: Cell<bool>,
@@ -282,7 +282,7 @@ impl Partition {
         }
     }
 
-    /// In a large partition, sketches the blocks that have only whole vectors.
+    /// In a large partition, sketches the blocks that have only full vectors.
     pub(super) fn compact_vectors(&mut self, slots: u32, dimensions: usize) {
         if is_searched_exactly(slots, dimensions) {
             return;

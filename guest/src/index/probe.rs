@@ -38,7 +38,7 @@ impl Probe {
         Self { chosen: [[0; SIDE]; 2], signs: vec![0.0; query.0.len()], signed_sum: 0.0, size: f32::INFINITY, query }
     }
 
-    /// Readies it for a sketch. Gives the curve from counts to grades, and the standard error of those.
+    /// Readies it for a sketch. Gives the curve from counts to scores, and the standard error of those.
     pub fn aim(&mut self, axis: &[f32]) -> (Curve, f32) {
         let (along, across) = self.query.split(axis);
         let scale = (axis.len() as f32).sqrt() / across.max(1e-3);

@@ -14,13 +14,13 @@ pub fn quantize_score(cosine: f32) -> QuantizedScore {
     ((cosine * SCALE + f32::from(OF_ZERO)) as QuantizedScore).max(1)
 }
 
-/// The highest grade that so many reach, or 0.
+/// The highest score that so many reach, or 0.
 pub fn reached_by(scores: &QuantizedScores, count: usize) -> QuantizedScore {
     let reaching = |least| scores.iter().map(|word| at_least(word, least).count_ones() as usize).sum::<usize>();
     (0..8).rev().fold(0, |known, bit| known | QuantizedScore::from(reaching(known | 1 << bit) >= count) << bit)
 }
 
-/// Visits the positions of the grades from `least` to `most`, in order.
+/// Visits the positions of the scores from `least` to `most`, in order.
 #[inline(always)]
 pub fn each_within(
     scores: &QuantizedScores,

@@ -27,7 +27,7 @@ pub struct Lengths {
 
 #[derive(Debug, Clone, Default)]
 pub struct Sketch {
-    /// The direction of the vectors' mean, turned.
+    /// The direction of the vectors' mean, rotated.
     pub(super) axis: Vec<f32>,
     pub(super) lengths: Vec<Lengths>,
     /// For each dimension in turn, a bit for each slot.

@@ -29,7 +29,7 @@ pub struct Searched {
 }
 
 pub struct Keywords {
-    /// The query's worthiest terms among those that the corpus holds.
+    /// The query's terms with the highest weighted IDF, among those that the corpus holds.
     pub terms: Vec<Searched>,
     /// Of every admitted memory that has one.
     pub matches: Accumulator<Match>,

@@ -53,7 +53,7 @@ struct Centroid {
     length: f32,
 }
 
-/// A vector's place relative to a centre: its projection on it, and its distance from it.
+/// A vector's place relative to a centroid: its projection on it, and its distance from it.
 #[derive(Clone, Copy)]
 struct Offset {
     along: f32,
