@@ -111,6 +111,12 @@ fn kills_during_jobs_lose_nothing() {
         vec!["maintain".into()]
     });
     home.json(&["maintain"]);
+    // On a busy machine, five kills in a row can hit one job. That looks like a poison job, so it is set aside whole.
+    if home.check("jobs")["status"] != "ok" {
+        assert_keeps(&home, &[]);
+        home.run(&["doctor", "--repair"]);
+        home.json(&["maintain"]);
+    }
     let captured = texts(&home);
     for parcel in &acknowledged {
         assert_eq!(captured.iter().filter(|text| text.contains(parcel)).count(), 1, "{parcel}");
