@@ -14,6 +14,7 @@ from banks import UNRELATED, Bank, read_lines
 
 Config = dict[str, Any]
 BINARY = Path(__file__).parent.parent / "target" / "release" / "mymem"
+MAX_MEMORY_CHARS = 32_000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -43,10 +44,11 @@ class Session:
         """Each call is in a conversation of its own, so that none is read as a follow-up."""
         return self.send_as(method, {"session": f"bench-{self.calls + 1}"}, args)
 
-    def send_as(self, method: str, caller: dict[str, Any], args: dict[str, Any]) -> int:
+    def send_as(self, method: str, caller: dict[str, Any], args: dict[str, Any], render: bool = False) -> int:
+        """With `render`, the result has the `text` that a model would get."""
         assert self.process.stdin
         self.calls += 1
-        params = {"caller": {"agent": "main", **caller}, "args": args}
+        params = {"caller": {"agent": "main", **caller}, "args": args, "render": render}
         request = {"jsonrpc": "2.0", "id": self.calls, "method": method, "params": params}
         self.process.stdin.write(json.dumps(request) + "\n")
         self.process.stdin.flush()
@@ -94,13 +96,20 @@ class Home:
 
 
 @contextmanager
-def imported(binary: Path, bank: Bank, config: Config) -> Iterator[Home]:
-    """A temporary home that holds the bank's memories."""
+def empty_home(binary: Path) -> Iterator[Home]:
     if not binary.is_file():
         raise SystemExit(f"there is no binary at {binary}; run ./x build")
     with tempfile.TemporaryDirectory() as folder:
-        home, lines = Home(binary, Path(folder)), Path(folder, "memories.jsonl")
-        lines.write_text("".join(json.dumps(memory) + "\n" for memory in bank.memories), "utf-8")
+        yield Home(binary, Path(folder))
+
+
+@contextmanager
+def imported(binary: Path, bank: Bank, config: Config) -> Iterator[Home]:
+    """A temporary home that holds the bank's memories."""
+    with empty_home(binary) as home:
+        lines = home.folder / "memories.jsonl"
+        memories = ({**memory, "text": memory["text"][:MAX_MEMORY_CHARS]} for memory in bank.memories)
+        lines.write_text("".join(json.dumps(memory) + "\n" for memory in memories), "utf-8")
         command = [*home.command(config), "import", str(lines)]
         if subprocess.run(command, stdout=subprocess.DEVNULL, check=False).returncode:
             raise SystemExit("mymem import failed")

@@ -44,7 +44,7 @@ fn the_local_embedder_recalls_and_injects_across_languages_in_a_store_of_three()
 
 #[test]
 fn the_everyday_banks_are_recalled_with_no_model() {
-    let Some(output) = bench(&["data/everyday", "--without", "gate", "--json"]) else { return };
+    let Some(output) = bench(&["data/everyday", "--imported", "--without", "gate", "--json"]) else { return };
     assert!(output.status.success(), "{output:?}");
     let figures: Value = serde_json::from_slice(&output.stdout).unwrap();
     let figure = |row: &str, name: &str| figures[row][name].as_f64().unwrap();
