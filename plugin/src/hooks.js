@@ -1,4 +1,5 @@
 // OpenClaw's hooks, mapped to the sidecar's. No fault in here may reach the chat.
+import { setTimeout as sleep } from "node:timers/promises";
 import { describe } from "./errors.js";
 import { Identity } from "./identity.js";
 import { cronJobOfSession } from "./session-key.js";
@@ -7,7 +8,7 @@ import { connection } from "./service.js";
 import { settings } from "./settings.js";
 import { Recent, shared } from "./shared.js";
 import { noteToolCall, toolErrorsOf } from "./tool-errors.js";
-import { bounded, currentTurn, endedWell, history, isCommand } from "./transcript.js";
+import { bounded, currentTurn, endedWell, history, isCommand, steeredPast } from "./transcript.js";
 
 /** @import { Api, Caller, Context, HookEvent, HookOptions, TranscriptEntry } from "./types.js" */
 
@@ -15,7 +16,12 @@ import { bounded, currentTurn, endedWell, history, isCommand } from "./transcrip
 const PROMPT_HOOK_MS = 15_000;
 const NOTICE_MS = 10_000;
 const PROMPT_TURNS = 3;
+const PROMPT_MESSAGE_CHARACTERS = 8000;
 const RESET_TURNS = 60;
+/** The longest that a prompt waits for the reset before it to be delivered. */
+const RESET_WAIT_MS = 500;
+/** The reasons of `session_end` that cost the model its context, and come with no `before_reset` or compaction hook. */
+const UNANNOUNCED_ENDINGS = ["idle", "daily", "deleted", "unknown"];
 /** Ahead of any plugin that takes a message over. */
 const OBSERVER = { priority: 1000 };
 
@@ -24,6 +30,10 @@ export function registerHooks(api) {
   const identity = new Identity(api);
   /** @type {Recent<number | undefined>} By session: when the conversation that is being reset began. */
   const beginnings = shared("beginnings", () => new Recent());
+  /** @type {Recent<Promise<void>>} By session: the delivery of its last reset. */
+  const resets = shared("resets", () => new Recent());
+  /** @type {Recent<number>} By run: when its first prompt was built. */
+  const runStarts = shared("run-starts", () => new Recent());
 
   /**
    * @param {string} name
@@ -80,7 +90,19 @@ export function registerHooks(api) {
     const caller = identity.ofSession(context, transcript);
     if (caller.trigger !== "user") return;
     const messages = historyOf(caller, transcript, RESET_TURNS);
-    connection(api).outbox.send("hook.reset", { caller, args: { reason, messages } });
+    const { outbox } = connection(api);
+    outbox.send("hook.reset", { caller, args: { reason, messages } });
+    resets.set(caller.session, outbox.drained());
+  };
+
+  /**
+   * The sidecar answers prompts first, and injects nothing of a conversation until it knows that one to have ended.
+   * @param {Caller} caller
+   */
+  const resetDelivered = async ({ session }) => {
+    const delivery = resets.get(session);
+    resets.delete(session);
+    if (delivery) await Promise.race([delivery, sleep(RESET_WAIT_MS, undefined, { ref: false })]);
   };
 
   // OpenClaw withholds only some of these hooks when access is denied. The others hold conversation text too.
@@ -116,7 +138,13 @@ export function registerHooks(api) {
       const { deadlineMs, cronJobs } = settings(api);
       const isTrustedJob = caller.trigger === "cron" && cronJobs.includes(cronJobOfSession(caller.session));
       if (caller.trigger !== "user" && !isTrustedJob) return undefined;
-      const args = { prompt: bounded(prompt), messages: historyOf(caller, messages, PROMPT_TURNS) };
+      runStarts.set(context.runId, runStarts.get(context.runId) ?? Date.now());
+      const recent = historyOf(caller, messages, PROMPT_TURNS).map((message) => ({
+        ...message,
+        text: message.text.slice(0, PROMPT_MESSAGE_CHARACTERS),
+      }));
+      const args = { prompt: bounded(prompt), messages: recent };
+      await resetDelivered(caller);
       const reply = await connection(api).sidecar.call("hook.prompt-build", { caller, args }, deadlineMs);
       const prependContext = /** @type {{ context: string }} */ (reply).context;
       return prependContext ? { prependContext } : undefined;
@@ -133,12 +161,15 @@ export function registerHooks(api) {
   on("agent_end", ({ messages = [], success }, context) => {
     const caller = identity.ofRun(context);
     const toolErrors = toolErrorsOf(context.runId);
+    const isUsers = caller.trigger === "user";
+    const earlier = isUsers ? steeredPast(messages, runStarts.get(context.runId) ?? Infinity) : [];
+    const turn = isUsers ? currentTurn(messages, readerOf(caller), context.runId) : [];
     const args = {
       ...(toolErrors.length > 0 && { toolErrors }),
-      messages: caller.trigger === "user" ? currentTurn(messages, readerOf(caller), context.runId) : [],
+      messages: [...historyOf(caller, earlier, RESET_TURNS), ...turn],
       success: success === true && endedWell(messages),
     };
-    identity.noteAnswer(caller, args.messages[0]?.id);
+    identity.noteAnswer(caller, turn[0]?.id);
     // A turn without text is sent only so that the sidecar can count it as skipped.
     if (args.messages.length === 0) notify("hook.turn-end", { caller, args });
     else connection(api).outbox.send("hook.turn-end", { caller, args });
@@ -162,6 +193,10 @@ export function registerHooks(api) {
       context,
       messages.filter((entry) => (entry.timestamp ?? 0) >= beginning),
     );
+  });
+
+  on("session_end", ({ reason = "" }, context) => {
+    if (UNANNOUNCED_ENDINGS.includes(reason)) reset("reset", context, []);
   });
 
   on("before_compaction", (_, context) => reset("compaction", context, []));

@@ -74,6 +74,10 @@ function promptBuilder({ availableTools }) {
       "mymem_recall",
       "Search it with mymem_recall before you say that you do not know something about the user or past work.",
     ),
+    ...about(
+      "mymem_history",
+      "Use mymem_history to list the conversations of a period, or to read the messages around a result.",
+    ),
     ...about("mymem_update", "When a memory turns out to be wrong, correct it with mymem_update."),
     "",
   ];

@@ -10,7 +10,11 @@ import { namesPerson } from "./identity.js";
 
 /** With the limits on how many are sent, this keeps every call under the sidecar's request size. */
 const MAX_TURN_CHARACTERS = 200_000;
-const MAX_HISTORY_CHARACTERS = 8000;
+const MAX_HISTORY_CHARACTERS = 1_000_000;
+/** What the model answers when it has nothing to add, and OpenClaw does not deliver. */
+const SILENCE = "NO_REPLY";
+/** Arguments with which the `message` tool writes to some other chat. */
+const ROUTE_ARGUMENTS = ["channel", "channelId", "provider", "target", "targets", "to"];
 
 /**
  * The last user message and the answer to it.
@@ -25,24 +29,43 @@ export function currentTurn(transcript, reader, runId) {
     ...transcript[start],
     idempotencyKey: transcript[start].idempotencyKey ?? (runId && `${runId}:user`),
   };
-  return messagesOf([question, ...transcript.slice(start + 1)], reader, MAX_TURN_CHARACTERS);
+  return messagesOf([question, ...transcript.slice(start + 1)], reader);
+}
+
+/**
+ * The turns that a run answered before its last one. OpenClaw steers a message that arrives during a run into that run.
+ * @param {TranscriptEntry[]} transcript
+ * @param {number} runBegan
+ */
+export function steeredPast(transcript, runBegan) {
+  const answer = transcript.findIndex((entry) => entry.role === "assistant" && (entry.timestamp ?? 0) >= runBegan);
+  const first = transcript.findLastIndex((entry, index) => entry.role === "user" && index < answer);
+  const last = transcript.findLastIndex((entry) => entry.role === "user");
+  return first < 0 ? [] : transcript.slice(first, last);
 }
 
 /**
  * The last turns whose speaker is known. A guest may share the session, so the others are nobody's.
+ * The sidecar knows a message again by its words, so old turns are left out before any message is cut shorter.
  * @param {TranscriptEntry[]} transcript
  * @param {Reader} reader
  * @param {number} turns
  */
 export function history(transcript, reader, turns) {
   const starts = transcript.flatMap((entry, index) => (entry.role === "user" ? [index] : [])).slice(-turns);
-  return starts
+  const known = starts
     .map((start, index) => transcript.slice(start, starts[index + 1]))
     .filter(
       ([question]) =>
         namesPerson(reader.labelOf(question)) && (question.provenance?.kind ?? "external_user") === "external_user",
     )
-    .flatMap((turn) => messagesOf(turn, reader, MAX_HISTORY_CHARACTERS));
+    .map((turn) => messagesOf(turn, reader));
+  let characters = 0;
+  const lastTooOld = known.findLastIndex((messages) => {
+    for (const { text } of messages) characters += text.length;
+    return characters > MAX_HISTORY_CHARACTERS;
+  });
+  return known.slice(lastTooOld + 1).flat();
 }
 
 /**
@@ -62,16 +85,15 @@ export const bounded = (text) => text.slice(0, MAX_TURN_CHARACTERS);
 /**
  * @param {TranscriptEntry[]} turn A user message and what followed it.
  * @param {Reader} reader
- * @param {number} limit
  * @returns {Message[]}
  */
-function messagesOf([question, ...rest], reader, limit) {
+function messagesOf([question, ...rest], reader) {
   // In a history, an unanswered reset is glued to the message after it.
   const text = textOf(question).replace(/^\/(new|reset)\n/, "");
   // The gateway, and not the model, answers commands.
-  const answers = rest.filter(
-    (entry) => entry.role === "assistant" && entry.model !== "gateway-injected" && textOf(entry),
-  );
+  const written = rest.filter((entry) => entry.role === "assistant" && entry.model !== "gateway-injected");
+  const failedCalls = new Set(rest.flatMap(({ isError, toolCallId }) => (isError && toolCallId) || []));
+  const answers = written.filter((entry) => answerOf(entry, failedCalls));
   if (!text || (isCommand(text) && answers.length === 0)) return [];
   const label = reader.labelOf(question);
   const id = question.idempotencyKey;
@@ -80,14 +102,26 @@ function messagesOf([question, ...rest], reader, limit) {
     owner: label?.senderIsOwner ?? (label?.senderId === undefined ? undefined : false),
   };
   /** @type {Message[]} */
-  const messages = [
-    { role: "user", text: reader.mark(text, label).slice(0, limit), at: timeOf(question), id, ...speaker },
-  ];
+  const messages = [{ role: "user", text: bounded(reader.mark(text, label)), at: timeOf(question), id, ...speaker }];
   if (answers.length > 0) {
-    const answer = answers.map(textOf).join("\n\n").slice(0, limit);
+    const answer = bounded(answers.map((entry) => answerOf(entry, failedCalls)).join("\n\n"));
     messages.push({ role: "assistant", text: answer, at: timeOf(answers[0]), id: id && `${id}:reply` });
   }
   return messages;
+}
+
+/**
+ * What the assistant wrote, and what it sent to this chat through the `message` tool.
+ * @param {TranscriptEntry} entry
+ * @param {Set<string | undefined>} failedCalls
+ */
+function answerOf(entry, failedCalls) {
+  const sent = (Array.isArray(entry.content) ? entry.content : [])
+    .filter(({ type, name, id }) => type === "toolCall" && name === "message" && !failedCalls.has(id))
+    .flatMap((call) => (call.arguments ? [call.arguments] : []))
+    .filter((args) => args.action === "send" && !ROUTE_ARGUMENTS.some((name) => args[name]))
+    .flatMap(({ message }) => (typeof message === "string" ? message.trim() : []));
+  return [textOf(entry), ...sent].filter((text) => text && text !== SILENCE).join("\n\n");
 }
 
 /** @param {TranscriptEntry} entry */

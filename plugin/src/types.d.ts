@@ -153,9 +153,21 @@ export interface Label {
   transport?: { channel?: string; messageId?: string };
 }
 
+/** A text, or a tool call with its id, name and arguments. */
+export interface ContentPart {
+  type: string;
+  text?: string;
+  id?: string;
+  name?: string;
+  arguments?: Record<string, unknown>;
+}
+
 export interface TranscriptEntry {
   role: string;
-  content?: string | { type: string; text?: string }[];
+  content?: string | ContentPart[];
+  /** Of a tool's result: its call, and whether that failed. */
+  toolCallId?: string;
+  isError?: boolean;
   timestamp?: number;
   idempotencyKey?: string;
   stopReason?: string;

@@ -10,7 +10,7 @@ export function host(test, { config, pluginConfig = {}, entry = {}, complete, ha
   const home = (process.env.MYMEM_HOME = mkdtempSync(join(tmpdir(), "mymem-shim-")));
   mkdirSync(join(home, "bin"));
   if (hasBinary) symlinkSync(fileURLToPath(new URL("scripted-sidecar.js", import.meta.url)), join(home, "bin/mymem"));
-  for (const name of ["identity", "brought-in"]) delete globalThis[Symbol.for(`mymem.${name}`)];
+  for (const name of ["identity", "brought-in", "resets"]) delete globalThis[Symbol.for(`mymem.${name}`)];
   const [hooks, tools, commands, warnings] = [{}, {}, {}, []];
   let service;
   plugin.register({

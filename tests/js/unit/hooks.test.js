@@ -152,6 +152,54 @@ it("hands over only the conversation that a reset ends", async (test) => {
   );
 });
 
+it("sends one reset for each way in which a session ends, and none when the gateway stops", async (test) => {
+  const { hooks, received } = host(test);
+  const ending = (reason) => ({ sessionKey: `agent:main:${reason}` });
+  for (const reason of ["shutdown", "restart", "new", "reset", "compaction", "idle", "daily", "deleted", "unknown"]) {
+    hooks.session_end({ reason }, ending(reason));
+    if (reason === "new" || reason === "reset") hooks.before_reset({ reason }, ending(reason));
+    if (reason === "compaction") hooks.before_compaction({}, ending(reason));
+  }
+  assert.deepEqual(
+    (await received("hook.reset", 7)).map(({ caller }) => caller.session.split(":").at(-1)),
+    ["new", "reset", "compaction", "idle", "daily", "deleted", "unknown"],
+  );
+});
+
+it("gives a reset long messages as the turn's end did, and leaves out the oldest turns to fit", async (test) => {
+  const { hooks, received } = host(test);
+  const [sessionKey, answer] = ["agent:main:main", "word ".repeat(30_000).trim()];
+  const messages = [..."abcdefgh"].flatMap((text) => [user(text, { senderIsOwner: true }), assistant(answer)]);
+  hooks["command:new"]({ sessionKey, context: { previousSessionEntry: { sessionStartedAt: 0 } } });
+  hooks.before_reset({ reason: "new", messages }, { sessionKey });
+  const [reset] = await received("hook.reset");
+  assert.deepEqual(
+    texts(reset),
+    [..."cdefgh"].flatMap((text) => [text, answer]),
+  );
+});
+
+it("sends what the assistant said through the message tool, unless that failed or went to another chat", async (test) => {
+  const { hooks, received } = host(test);
+  const sends = (args) => ({ type: "toolCall", name: "message", arguments: { action: "send", ...args } });
+  const content = [sends({ message: "Try the Alder Inn" }), sends({ message: "Ann is away", target: "1002" })];
+  content.push({ ...sends({ message: "Never arrived" }), id: "lost" });
+  const failure = { role: "toolResult", toolCallId: "lost", isError: true };
+  const messages = [user("A hotel?"), assistant("", { content }), failure, assistant("NO_REPLY")];
+  hooks.agent_end({ messages, success: true }, telegram("1001"));
+  assert.deepEqual((await received("hook.turn-end")).map(texts), [["A hotel?", "Try the Alder Inn"]]);
+});
+
+it("sends all the turns of a run that a second message steered", async (test) => {
+  const { hooks, received } = host(test);
+  const [context, owner] = [telegram("1001"), { senderIsOwner: true }];
+  await hooks.before_prompt_build({ prompt: "first" }, context);
+  const answer = (text) => assistant(text, { timestamp: Date.now() });
+  const messages = [user("old", owner), assistant("older"), user("first", owner), answer("one")];
+  hooks.agent_end({ messages: [...messages, user("second"), answer("two")], success: true }, context);
+  assert.deepEqual((await received("hook.turn-end")).map(texts), [["first", "one", "second", "two"]]);
+});
+
 it("listens to nothing without conversation access, and names the setting", (test) => {
   const { hooks, service, warnings } = host(test, { entry: { hooks: { allowConversationAccess: false } } });
   service.start();
