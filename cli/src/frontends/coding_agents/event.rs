@@ -57,9 +57,9 @@ pub fn folder(program: Agent, input: &Value) -> Option<PathBuf> {
     Some(input["cwd"].as_str().filter(|folder| !folder.is_empty()).unwrap_or(".").into())
 }
 
-pub fn reply(input: &Value) -> Option<Value> {
-    let text = input["last_assistant_message"].as_str().or(input["text"].as_str())?;
-    Some(json!({"role": "assistant", "text": text}))
+/// The last text of the reply.
+pub fn reply(input: &Value) -> Option<&str> {
+    input["last_assistant_message"].as_str().or(input["text"].as_str())
 }
 
 /// The answer that gives the model an injection, and the user a note. `event` is by Claude Code's name.

@@ -18,6 +18,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
+use transcript::Message;
 
 /// What a conversation is taken to ask for once it has been compacted.
 const RESUME: &str = "Continue where we left off";
@@ -66,7 +67,7 @@ pub fn watch_abandoned(service: &Arc<Service>) {
 }
 
 fn deliver_abandoned(service: &Service) -> Result<()> {
-    prompts::due(service, None).into_iter().try_for_each(|held| deliver(service, held, None))
+    prompts::due(service, None).into_iter().try_for_each(|held| deliver(service, held, Vec::new()))
 }
 
 struct Hook<'a> {
@@ -104,8 +105,7 @@ impl<'a> Hook<'a> {
         }
         // A turn that was interrupted had no Stop. Failing to keep a turn is no reason to withhold what is known.
         self.deliver_unanswered().unwrap_or_else(crate::warn);
-        let messages = self.own_messages();
-        let injection = self.injection(prompt, &messages[messages.len().saturating_sub(RECENT_MESSAGES)..]);
+        let injection = self.injection(prompt, &self.recent_messages());
         let memories = injection.iter().filter_map(|injection| injection["memories"].as_array()).flatten();
         let mut recalled: Vec<_> = memories.filter_map(|memory| memory["id"].as_str()).collect();
         if self.program == Agent::Cursor {
@@ -124,10 +124,19 @@ impl<'a> Hook<'a> {
         call(self.service(), "hook.prompt-build", &self.caller, json!({"prompt": prompt, "messages": recent}))
     }
 
-    /// Ends the turn whose prompt is held. The reply may not be in the transcript yet, so it comes from the event.
+    /// The latest prompts, each with the last text of its reply.
+    fn recent_messages(&self) -> Vec<Value> {
+        let messages = self.own_messages();
+        let runs = messages.chunk_by(|one, next| one.role == "assistant" && next.role == "assistant");
+        let mut recent: Vec<Value> = runs.filter_map(<[Message]>::last).map(dated).collect();
+        recent.split_off(recent.len().saturating_sub(RECENT_MESSAGES))
+    }
+
+    /// Ends the turn whose prompt is held.
     fn reply(&self) -> Result<()> {
         let Some(held) = prompts::of(self.service(), &self.caller) else { return Ok(()) };
-        deliver(self.service(), held, event::reply(self.input))?;
+        let written = self.last_turn().filter(|(prompt, _)| prompt.trim() == held.text.trim());
+        deliver(self.service(), held, self.whole_reply(written.map(|(_, texts)| texts).unwrap_or_default()))?;
         detached::work_due(&self.context.service);
         Ok(())
     }
@@ -137,12 +146,28 @@ impl<'a> Hook<'a> {
         if prompts::of(self.service(), &self.caller).is_some() {
             return self.reply();
         }
-        let mut messages = self.own_messages();
-        let Some(asked) = messages.iter().rposition(|message| message["role"] == "user") else { return Ok(()) };
-        let reply = event::reply(self.input).or_else(|| messages.split_off(asked + 1).pop());
-        turn_end(self.service(), &self.caller, messages.swap_remove(asked), reply, &[])?;
+        let Some((prompt, written)) = self.last_turn() else { return Ok(()) };
+        let prompt = json!({"role": "user", "text": prompt});
+        turn_end(self.service(), &self.caller, prompt, self.whole_reply(written), &[])?;
         detached::work_due(&self.context.service);
         Ok(())
+    }
+
+    /// The transcript's last prompt, and the texts of the reply to it.
+    fn last_turn(&self) -> Option<(String, Vec<String>)> {
+        let messages = self.own_messages();
+        let asked = messages.iter().rposition(|message| message.role == "user")?;
+        let mut texts = messages.into_iter().skip(asked).map(|message| message.text);
+        Some((texts.next()?, texts.collect()))
+    }
+
+    /// The event has only a reply's last text, and the transcript may not have that one yet.
+    fn whole_reply(&self, mut written: Vec<String>) -> Vec<String> {
+        if let Some(last) = event::reply(self.input) {
+            written.pop_if(|text| text.trim() == last.trim());
+            written.push(last.to_owned());
+        }
+        written
     }
 
     /// A conversation that went from one project to another leaves each its own part.
@@ -153,6 +178,7 @@ impl<'a> Hook<'a> {
         for (agent, messages) in parts {
             let mut caller = self.caller.clone();
             caller["agent"] = agent.into();
+            let messages: Vec<Value> = messages.iter().map(dated).collect();
             call(self.service(), "hook.reset", &caller, json!({"reason": reason, "messages": messages}))?;
         }
         detached::work_due(&self.context.service);
@@ -162,28 +188,28 @@ impl<'a> Hook<'a> {
     fn deliver_unanswered(&self) -> Result<()> {
         prompts::due(self.service(), Some(&self.caller))
             .into_iter()
-            .try_for_each(|held| deliver(self.service(), held, None))
+            .try_for_each(|held| deliver(self.service(), held, Vec::new()))
     }
 
-    fn own_messages(&self) -> Vec<Value> {
+    fn own_messages(&self) -> Vec<Message> {
         self.messages_by_agent().remove(self.agent()).unwrap_or_default()
     }
 
     /// The transcript's messages, by the project in which each turn began.
-    fn messages_by_agent(&self) -> BTreeMap<String, Vec<Value>> {
+    fn messages_by_agent(&self) -> BTreeMap<String, Vec<Message>> {
         let follows_folder = self.context.caller["agent"] == "main";
         let mut agents: BTreeMap<PathBuf, String> = BTreeMap::new();
         agents.extend(event::folder(self.program, self.input).map(|folder| (folder, self.agent().to_owned())));
-        let mut parts: BTreeMap<String, Vec<Value>> = BTreeMap::new();
+        let mut parts: BTreeMap<String, Vec<Message>> = BTreeMap::new();
         let path = self.input["transcript_path"].as_str();
         for message in path.map(|path| transcript::read(self.program, path)).unwrap_or_default() {
-            let agent = match message.folder.filter(|_| follows_folder) {
+            let agent = match message.folder.clone().filter(|_| follows_folder) {
                 None => self.agent(),
                 Some(folder) => agents.entry(folder).or_insert_with_key(|folder| {
                     project_of(self.service(), folder).map_or(self.agent().to_owned(), |project| project.name)
                 }),
             };
-            parts.entry(agent.to_owned()).or_default().push(json!({"role": message.role, "text": message.text}));
+            parts.entry(agent.to_owned()).or_default().push(message);
         }
         parts
     }
@@ -204,12 +230,19 @@ fn project_of(service: &Service, folder: &Path) -> Result<Project> {
     Project::find(&service.sources.home, start.as_deref().unwrap_or(folder))
 }
 
-fn deliver(service: &Service, held: PendingPrompt, reply: Option<Value>) -> Result<()> {
+fn dated(message: &Message) -> Value {
+    json!({"role": message.role, "text": message.text, "at": message.at.map(|at| at.to_string())})
+}
+
+fn deliver(service: &Service, held: PendingPrompt, mut reply: Vec<String>) -> Result<()> {
     // The reply may repeat what was taken out of the prompt.
-    let reply = reply.filter(|_| !off_record::has_private(&held.text));
+    if off_record::has_private(&held.text) {
+        reply.clear();
+    }
     // With no reply, nothing can be said of whether the memories served.
-    let recalled = if reply.is_some() { &held.recalled[..] } else { &[] };
-    match turn_end(service, &held.caller, json!({"role": "user", "text": held.text}), reply, recalled) {
+    let recalled = if reply.is_empty() { &[] } else { &held.recalled[..] };
+    let prompt = json!({"role": "user", "text": held.text, "at": held.abandoned_at().map(|at| at.to_string())});
+    match turn_end(service, &held.caller, prompt, reply, recalled) {
         // It would be refused for ever, and hold up those behind it.
         Err(failure) if failure.kind == Kind::Invalid => crate::warn(format!("a prompt was not captured: {failure}")),
         outcome => outcome?,
@@ -218,8 +251,9 @@ fn deliver(service: &Service, held: PendingPrompt, reply: Option<Value>) -> Resu
     Ok(())
 }
 
-/// Messages go without ids or times, so the same words are one message whichever way they came.
-fn turn_end(service: &Service, caller: &Value, prompt: Value, reply: Option<Value>, recalled: &[String]) -> Result<()> {
+/// A turn that has just ended goes without ids or times, so the same words are one message whichever way they came.
+fn turn_end(service: &Service, caller: &Value, prompt: Value, reply: Vec<String>, recalled: &[String]) -> Result<()> {
+    let reply = reply.into_iter().map(|text| json!({"role": "assistant", "text": text}));
     let messages: Vec<Value> = [prompt].into_iter().chain(reply).collect();
     call(service, "hook.turn-end", caller, json!({"messages": messages, "recalled": recalled})).map(drop)
 }

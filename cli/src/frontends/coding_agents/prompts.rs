@@ -4,6 +4,7 @@ use super::off_record;
 use crate::failure::{Kind, Result};
 use crate::service::Service;
 use crate::spool;
+use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
@@ -39,6 +40,12 @@ impl PendingPrompt {
             crate::warn(format!("removed {}, which was damaged", path.display()));
         }
         None
+    }
+
+    /// When it was typed, if that was too long ago for the time of its delivery to stand in.
+    pub fn abandoned_at(&self) -> Option<Timestamp> {
+        let written = self.path.metadata().ok()?.modified().ok()?;
+        Timestamp::try_from(written).ok().filter(|_| is_abandoned(&self.path))
     }
 
     /// One that stays is delivered again, which changes nothing.

@@ -2,6 +2,7 @@
 //! is passed over, and capture does not depend on it.
 
 use crate::agents::Agent;
+use jiff::Timestamp;
 use serde_json::Value;
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
@@ -9,7 +10,7 @@ use std::path::PathBuf;
 
 /// Most of a transcript is tool output.
 const TAIL_BYTES: u64 = 4 << 20;
-const MAX_MESSAGES: usize = 200;
+const MAX_TURNS: usize = 100;
 /// How the messages start that Claude Code writes in the user's name.
 const WRITTEN_FOR_THE_USER: [&str; 11] = [
     "<command-",
@@ -32,11 +33,12 @@ pub fn is_typed(text: &str) -> bool {
 pub struct Message {
     pub role: &'static str,
     pub text: String,
+    pub at: Option<Timestamp>,
     /// Where its turn began, if the transcript says.
     pub folder: Option<PathBuf>,
 }
 
-/// What the user typed, and the last reply to each.
+/// What the user typed, and each text of the replies. A reply has several where tool calls interrupt it.
 pub fn read(program: Agent, path: &str) -> Vec<Message> {
     let mut messages: Vec<Message> = Vec::new();
     let mut folder = None;
@@ -54,12 +56,13 @@ pub fn read(program: Agent, path: &str) -> Vec<Message> {
             folder = Some(PathBuf::from(named));
         }
         let Some((role, text)) = found else { continue };
-        messages.pop_if(|earlier| earlier.role == "assistant" && !is_prompt);
-        messages.push(Message { role, text, folder: folder.clone() });
+        let at = line["timestamp"].as_str().and_then(|at| at.parse().ok());
+        messages.push(Message { role, text, at, folder: folder.clone() });
     }
     // The tail may start in the middle of a turn, whose folder is then unknown.
-    let first_prompt = messages.iter().position(|message| message.role == "user").unwrap_or(messages.len());
-    messages.split_off(messages.len().saturating_sub(MAX_MESSAGES).max(first_prompt))
+    let prompts = (0..messages.len()).filter(|&index| messages[index].role == "user");
+    let first_prompt = prompts.rev().take(MAX_TURNS).last().unwrap_or(messages.len());
+    messages.split_off(first_prompt)
 }
 
 fn tail(path: &str) -> Option<String> {
