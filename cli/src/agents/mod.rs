@@ -78,7 +78,8 @@ impl Agent {
         self.folder().is_ok_and(|folder| folder.is_dir())
     }
 
-    fn folder(self) -> Result<PathBuf> {
+    /// Where it keeps its settings and its conversations.
+    pub fn folder(self) -> Result<PathBuf> {
         let (moved, name) = match self {
             Self::ClaudeCode => (variable("CLAUDE_CONFIG_DIR"), ".claude"),
             Self::Cursor => (None, ".cursor"),

@@ -50,6 +50,21 @@ impl Project {
 
     /// A list of projects that cannot be used costs only what it knew: the name then follows from the remote or the path.
     pub fn find(home: &Home, folder: &Path) -> Result<Self> {
+        Self::resolve(folder, |enter| {
+            Registry::edit(home, enter).unwrap_or_else(|failure| {
+                crate::warn(failure);
+                enter(&mut Registry::read(home).unwrap_or_default())
+            })
+        })
+    }
+
+    /// As [`Project::find`], without noting the folder in the list of projects.
+    pub fn preview(home: &Home, folder: &Path) -> Result<Self> {
+        Self::resolve(folder, |enter| enter(&mut Registry::read(home).unwrap_or_default()))
+    }
+
+    /// `name_by` gives the name, by applying its argument to a list of projects.
+    fn resolve(folder: &Path, name_by: impl FnOnce(&dyn Fn(&mut Registry) -> String) -> String) -> Result<Self> {
         let folder = folder.canonicalize().or_else(|_| std::path::absolute(folder));
         let folder =
             folder.map_err(|error| Kind::Failed.because(format!("cannot find the project's folder: {error}")))?;
@@ -63,10 +78,7 @@ impl Project {
                 project
             })
         };
-        let name = Registry::edit(home, enter).unwrap_or_else(|failure| {
-            crate::warn(failure);
-            enter(&mut Registry::read(home).unwrap_or_default())
-        });
+        let name = name_by(&enter);
         Ok(Self { name, root })
     }
 }

@@ -1,6 +1,7 @@
 //! Reads the syntax of Markdown files into blocks. The component decides which memories they hold.
 
-use super::{Component, Source, WHOLE_BYTES, has_ending, is_named};
+use super::conversations::is_session_note;
+use super::{Component, Source, WHOLE_BYTES, entries, has_ending, is_named};
 use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
@@ -12,11 +13,6 @@ const PAGE_BYTES: usize = 1 << 20;
 
 /// A workspace's notes, or else all Markdown in a folder. A workspace's other files are instructions, not memories.
 pub fn files_in(folder: &Path) -> Vec<PathBuf> {
-    let entries = |folder: &Path| {
-        let mut paths: Vec<_> = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.path()).collect();
-        paths.sort();
-        paths
-    };
     let is_note = |path: &PathBuf| path.is_file() && has_ending(path, &["md", "markdown"]);
     let all = entries(folder);
     if !all.iter().any(|path| ["memory", "memory.md", "agents.md"].iter().any(|name| is_named(path, name))) {
@@ -24,6 +20,11 @@ pub fn files_in(folder: &Path) -> Vec<PathBuf> {
     }
     let daily = all.iter().filter(|path| is_named(path, "memory")).flat_map(|path| entries(path));
     all.iter().filter(|path| is_named(path, "memory.md")).cloned().chain(daily).filter(is_note).collect()
+}
+
+/// As [`files_in`], without the files that hold a conversation, which may be a guest's or a group's.
+pub fn notes_in(folder: &Path) -> Vec<PathBuf> {
+    files_in(folder).into_iter().filter(|path| !is_session_note(path)).collect()
 }
 
 pub fn unpack(path: &Path, text: &str, component: Component, source: &mut Source) -> Result<(), String> {

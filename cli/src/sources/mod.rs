@@ -1,18 +1,19 @@
 //! Unpacks the files that `import` takes into lines of JSON. What a line means is the component's concern.
+//! Conversations are read one at a time instead.
 
+pub mod conversations;
 mod document;
 mod found;
-
 mod markdown;
 mod mnemon;
 
-pub use found::found;
+pub use found::{Found, found};
 
 use crate::encoding;
 use mymem_messages::Message;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// For a file, and for the lines that it unpacks to.
 pub const MAX_BYTES: u64 = 2 << 30;
@@ -72,9 +73,9 @@ impl Source {
         component: Component,
     ) -> Result<Self, String> {
         let mut source = Self::default();
-        let notes = markdown::files_in(folder);
+        let notes = markdown::notes_in(folder);
         if notes.is_empty() {
-            return Err("this folder holds no MEMORY.md, memory/*.md or other Markdown; name a file in it".into());
+            return Err("this folder holds no MEMORY.md, memory/*.md or other Markdown, and no conversations; name a file in it".into());
         }
         for path in notes {
             let text = read(&path).map_err(|failure| failure.message)?;
@@ -92,6 +93,9 @@ impl Source {
     pub fn of_text(path: &Path, text: String, component: Component) -> Result<Self, String> {
         let mut source = Self::default();
         let start = text.trim_start();
+        if !path.is_file() && conversations::Conversations::are_in(start) {
+            return Err("conversations cannot come through a pipe; name their file".into());
+        }
         // A JSON format that is also called .mmr, which the handoff reader names.
         let is_bundle = start.trim_start_matches(['{', ' ', '\n', '\t']).starts_with("\"mymory_mmr_version\"");
         if has_ending(path, &["md", "markdown"]) || start.starts_with("# ") || start.starts_with("## ") {
@@ -139,6 +143,13 @@ impl Source {
 
 fn within(bytes: u64, limit: u64, what: &str) -> Result<(), String> {
     if bytes <= limit { Ok(()) } else { Err(format!("{what} is over the limit of {} MiB", limit >> 20)) }
+}
+
+/// What a folder holds, in order. It is nothing for a folder that cannot be read.
+fn entries(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.path()).collect();
+    paths.sort();
+    paths
 }
 
 fn has_ending(path: &Path, endings: &[&str]) -> bool {

@@ -1,4 +1,4 @@
-//! Asks the user before `setup` wires a coding agent.
+//! Asks the user before `setup` wires a coding agent, and before a command spends their money.
 
 use super::Context;
 use crate::agents::Agent;
@@ -21,12 +21,16 @@ pub fn terms(context: &Context, agent: Agent) -> String {
     format!("MyMem captures facts, instructions and handoffs from your conversations with {}, {sharing}.", agent.name())
 }
 
-/// No is the answer if there is no terminal, and to anything but a yes.
 pub fn ask(agent: Agent, terms: &str) -> bool {
+    confirm(&format!("{terms}\nWire {}?", agent.name()))
+}
+
+/// No is the answer if there is no terminal, and to anything but a yes.
+pub fn confirm(question: &str) -> bool {
     if !std::io::stdin().is_terminal() || !std::io::stderr().is_terminal() {
         return false;
     }
-    let _ = write!(std::io::stderr(), "{terms}\nWire {}? [y/N] ", agent.name());
+    let _ = write!(std::io::stderr(), "{question} [y/N] ");
     let mut answer = String::new();
     std::io::stdin().read_line(&mut answer).is_ok()
         && matches!(&*answer.trim().to_lowercase(), "y" | "yes" | "是" | "好")

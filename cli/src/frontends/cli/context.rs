@@ -21,12 +21,17 @@ pub struct Context {
 impl Context {
     /// Calls a method as the person at the terminal.
     pub fn call(&self, method: &str, args: Value) -> Result<Value> {
-        let request = Request::from_params(method, json!({"caller": self.caller}))?;
-        require_owner()?;
-        let result = crate::dispatch::call(&self.service, Request { args, is_from_person: true, ..request })?;
+        let result = self.call_as(&self.caller, method, args)?;
         // The plugin needs it to seal turns while no sidecar runs. `doctor` names what keeps the key out of reach.
         let _ = self.service.publish_key();
         Ok(result)
+    }
+
+    /// Calls a method that the person at the terminal asks for, on behalf of some caller.
+    pub(super) fn call_as(&self, caller: &Value, method: &str, args: Value) -> Result<Value> {
+        let request = Request::from_params(method, json!({"caller": caller}))?;
+        require_owner()?;
+        crate::dispatch::call(&self.service, Request { args, is_from_person: true, ..request })
     }
 
     /// Prints a result in the form that was asked for.

@@ -1,14 +1,17 @@
 //! `mymem import`.
 
+use super::backfill::{self, Backfilled, Counts};
 use super::progress::{Progress, flush};
 use super::{Context, input};
 use crate::encoding;
 use crate::failure::{Failure, Kind, Result};
+use crate::sources::conversations::{Conversations, UNKNOWN_AUDIENCE};
 use crate::sources::{self, Format, Source};
 use clap::Args;
 use serde_json::{Value, json};
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 
 const BATCH_LINES: usize = 250;
 const BATCH_BYTES: usize = 1 << 20;
@@ -16,9 +19,10 @@ const BATCH_BYTES: usize = 1 << 20;
 const SHOWN_NOTICES: usize = 10;
 const COUNTS: [&str; 3] = ["imported", "existing", "ignored"];
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct Import {
-    /// An export, JSON Lines, a Mnemon database, Markdown, a .mmr file, OpenClaw's workspace, or - for standard input
+    /// OpenClaw's folder or workspace, Claude Code's transcripts, a data export of ChatGPT or Claude, an export of
+    /// MyMem, JSON Lines, a Mnemon database, Markdown, a .mmr file, or - for standard input
     file: PathBuf,
     /// The scope for lines that name none [default: the agent's own]
     #[arg(long)]
@@ -26,6 +30,15 @@ pub struct Import {
     /// Check and count, and change nothing
     #[arg(long)]
     dry_run: bool,
+    /// Also have the chat model draw facts from the conversations. It first says how many calls that takes
+    #[arg(long)]
+    extract: bool,
+    /// Make those calls without asking
+    #[arg(long, short)]
+    yes: bool,
+    /// Nobody else has talked to OpenClaw in private, so the messages that it did not attribute are yours
+    #[arg(long)]
+    only_me: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -44,38 +57,134 @@ struct Totals {
     notices: Vec<String>,
 }
 
+/// What an import did, of memories and of conversations.
+#[derive(Default)]
+pub struct Summary {
+    imported: u64,
+    existing: u64,
+    /// The fields of the result that only one of the two has.
+    details: serde_json::Map<String, Value>,
+    /// What was imported, in words.
+    lines: Vec<String>,
+    skipped: BTreeMap<String, usize>,
+    notices: Vec<String>,
+    /// Whether a file could not be read to its end.
+    pub is_incomplete: bool,
+}
+
+impl Summary {
+    /// Adds its fields to a result.
+    pub fn to_json(&self, mut result: Value) -> Value {
+        result["imported"] = self.imported.into();
+        result["existing"] = self.existing.into();
+        self.details.iter().for_each(|(name, value)| result[name] = value.clone());
+        self.skipped.iter().for_each(|(reason, count)| result["skipped"][reason] = (*count).into());
+        if !self.notices.is_empty() {
+            result["notices"] = json!(self.notices);
+        }
+        result
+    }
+
+    pub fn text(&self) -> String {
+        let mut lines = self.lines.clone();
+        lines.extend(self.skipped.iter().map(|(reason, count)| format!("Skipped {reason}: {count}")));
+        if self.skipped.contains_key(UNKNOWN_AUDIENCE) {
+            lines.push(
+                "If nobody but you has talked to this assistant in private, --only-me takes more of them.".into(),
+            );
+        }
+        lines.extend(self.notices.iter().take(SHOWN_NOTICES).map(|notice| format!("Note: {notice}")));
+        if self.notices.len() > SHOWN_NOTICES {
+            lines.push(format!("{} more notes are in the output of --json.", self.notices.len() - SHOWN_NOTICES));
+        }
+        mymem_escape::for_person(&lines.join("\n"))
+    }
+}
+
 impl Import {
-    pub fn run(&self, context: &Context) -> Result<()> {
-        let source = self.read(context)?;
+    /// The import of a path with no options.
+    pub fn of(file: &Path) -> Self {
+        Self { file: file.into(), ..Self::default() }
+    }
+
+    pub fn run(&self, context: &Context) -> Result<ExitCode> {
+        let summary = self.bring_in(context)?;
+        let worked = if self.dry_run { json!({}) } else { flush(context)? };
+        context.print(&summary.to_json(worked), &summary.text());
+        Ok(if summary.is_incomplete { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+    }
+
+    /// Imports what the path holds. A workspace holds both notes and conversations.
+    pub fn bring_in(&self, context: &Context) -> Result<Summary> {
+        let conversations = Conversations::at(&self.file);
+        let has_memories = conversations.as_ref().is_none_or(|found| found.have_notes_beside(&self.file));
+        if self.scope.is_some() && !has_memories {
+            return Err(Kind::Invalid.because("--scope is for memories; conversations go to their agent's own scope"));
+        }
+        // A wrong note changes nothing, and neither does a refusal to pay for --extract.
+        let source = has_memories.then(|| self.read(context)).transpose()?;
+        let mut summary = Summary::default();
+        match conversations {
+            None if self.extract || self.only_me => {
+                return Err(self.refusal("--extract and --only-me are for conversations, and this holds none"));
+            }
+            None => {}
+            Some(_) if has_memories && !backfill::are_episodes_kept(context) => {
+                summary.notices.push("the conversations here are left out, because episodes.enabled is false".into());
+            }
+            Some(conversations) => self.add_conversations(context, &conversations, &mut summary)?,
+        }
+        source.map_or(Ok(()), |source| self.add_memories(context, source, &mut summary))?;
+        Ok(summary)
+    }
+
+    fn add_conversations(&self, context: &Context, found: &Conversations, summary: &mut Summary) -> Result<()> {
+        let options = backfill::Options {
+            dry_run: self.dry_run,
+            extract: self.extract,
+            is_agreed: self.yes,
+            is_only_user: self.only_me,
+        };
+        let Backfilled { conversations, counts, findings } = backfill::run(context, found, options)?;
+        let Counts { imported, existing, chat_calls, .. } = counts;
+        summary.imported += imported;
+        summary.existing += existing;
+        summary.details.insert("conversations".into(), conversations.into());
+        let (messages, conversations) = (counted(imported, "message"), counted(conversations, "conversation"));
+        summary.lines.push(format!("{} {messages} of {conversations}; {existing} already there.", self.verb()));
+        if self.extract {
+            summary.details.insert("chatCalls".into(), chat_calls.into());
+            summary.lines.push(format!("Extracting facts takes {} to the chat model.", counted(chat_calls, "call")));
+        }
+        summary.is_incomplete = findings.has_bad_file();
+        summary.skipped.extend(findings.skipped.into_iter().map(|(reason, count)| (reason.to_owned(), count)));
+        summary.notices.extend(findings.problems);
+        Ok(())
+    }
+
+    fn add_memories(&self, context: &Context, source: Source, summary: &mut Summary) -> Result<()> {
         source.warnings.iter().for_each(|warning| crate::warn(format!("{}: {warning}", self.file.display())));
         let batches = batches(&source.lines);
         // Every line is checked before any is kept, so a wrong one changes nothing.
         if batches.len() > 1 && !self.dry_run {
             self.pass(context, &source, &batches, true)?;
         }
-        let Totals { counts, notices } = self.pass(context, &source, &batches, self.dry_run)?;
-        let [imported, existing, ignored] = counts;
-        let mut result = if self.dry_run { json!({}) } else { flush(context)? };
-        COUNTS.iter().zip(counts).for_each(|(name, count)| result[*name] = count.into());
-        let verb = if self.dry_run { "Would import" } else { "Imported" };
-        let mut text = format!("{verb} {imported}; {existing} already there.");
-        text.extend(
-            (ignored > 0)
-                .then(|| format!("\nSkipped lines of other types, with no text, or erased earlier: {ignored}")),
-        );
-        for (reason, count) in &source.skipped {
-            result["skipped"][reason] = (*count).into();
-            text.push_str(&format!("\nSkipped {reason}: {count}"));
-        }
-        text.extend(notices.iter().take(SHOWN_NOTICES).map(|notice| format!("\nNote: {notice}")));
-        if notices.len() > SHOWN_NOTICES {
-            text.push_str(&format!("\n{} more notes are in the output of --json.", notices.len() - SHOWN_NOTICES));
-        }
-        if !notices.is_empty() {
-            result["notices"] = notices.into();
-        }
-        context.print(&result, &text);
+        let Totals { counts: [imported, existing, ignored], notices } =
+            self.pass(context, &source, &batches, self.dry_run)?;
+        summary.imported += imported;
+        summary.existing += existing;
+        summary.details.insert("ignored".into(), ignored.into());
+        let what = if summary.lines.is_empty() { "" } else { " from notes" };
+        summary.lines.push(format!("{} {imported}{what}; {existing} already there.", self.verb()));
+        let ignored_line = format!("Skipped lines of other types, with no text, or erased earlier: {ignored}");
+        summary.lines.extend((ignored > 0).then_some(ignored_line));
+        summary.skipped.extend(source.skipped);
+        summary.notices.extend(notices);
         Ok(())
+    }
+
+    fn verb(&self) -> &'static str {
+        if self.dry_run { "Would import" } else { "Imported" }
     }
 
     fn read(&self, context: &Context) -> Result<Source> {
@@ -117,6 +226,10 @@ impl Import {
         }
         Ok(totals)
     }
+}
+
+fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 fn batches(text: &str) -> Vec<Vec<Line<'_>>> {

@@ -1,5 +1,6 @@
 //! The command line. Exit status: 0 done, 1 failed, 2 wrong usage.
 
+mod backfill;
 mod backup;
 mod consent;
 mod context;
@@ -110,7 +111,7 @@ enum Action {
     /// Write, read or verify .mmr handoffs
     #[command(subcommand)]
     Mmr(mmr::Mmr),
-    /// Add the memories of an export, of notes, or of another memory system
+    /// Add past conversations, or the memories of an export, of notes or of another memory system
     Import(import::Import),
     /// Write every memory as JSON Lines, or the current ones as Markdown
     Export(export::Export),
@@ -244,7 +245,7 @@ fn act(context: &Context, action: Action, folder: Option<PathBuf>) -> Result<Exi
                 .run("batches", json!({"query": (!query.is_empty()).then(|| query.join(" ")), "limit": limit}));
         }
         Action::Mmr(mmr) => return mmr.run(context),
-        Action::Import(import) => import.run(context)?,
+        Action::Import(import) => return import.run(context),
         Action::Export(export) => export.run(context)?,
         Action::Backup(backup) => backup.run(context)?,
         Action::Restore(restore) => restore.run(context)?,

@@ -3,7 +3,11 @@
 use super::Context;
 use crate::failure::Result;
 use serde_json::Value;
+use std::cell::Cell;
 use std::io::IsTerminal;
+use std::time::{Duration, Instant};
+
+const LOG_INTERVAL: Duration = Duration::from_secs(5);
 
 /// Does the waiting work, and warns of what cannot be done now.
 pub fn maintain(context: &Context) -> Result<Value> {
@@ -26,22 +30,33 @@ fn shown(work: impl FnOnce(&dyn Fn(&str)) -> Result<Value>) -> Result<Value> {
 /// One line on a terminal that rewrites itself, and is cleared at the end.
 pub struct Progress {
     is_shown: bool,
+    /// When it last wrote to a log, if it does so.
+    logged: Option<Cell<Instant>>,
 }
 
 impl Progress {
     pub fn new() -> Self {
-        Self { is_shown: std::io::stderr().is_terminal() }
+        Self { is_shown: std::io::stderr().is_terminal(), logged: None }
+    }
+
+    /// Where there is no terminal, this one writes a line every few seconds.
+    pub fn logged() -> Self {
+        Self { is_shown: std::io::stderr().is_terminal(), logged: Some(Cell::new(Instant::now())) }
     }
 
     pub fn show(&self, state: &str) {
         if self.is_shown {
             eprint!("\r\x1b[2K{state}");
+        } else if let Some(logged) = self.logged.as_ref().filter(|last| last.get().elapsed() >= LOG_INTERVAL) {
+            logged.set(Instant::now());
+            crate::warn(state);
         }
     }
 }
 
 impl Drop for Progress {
     fn drop(&mut self) {
+        self.logged = None;
         self.show("");
     }
 }

@@ -1,6 +1,7 @@
 //! `mymem setup`: wires MyMem into the agents that are installed, then proves that this binary can remember.
 
-use super::{Context, consent};
+use super::import::Import;
+use super::{Context, backfill, consent, progress};
 use crate::agents::{self, Agent, Change, Launch};
 use crate::check::{Check, Status};
 use crate::config::Sources;
@@ -9,7 +10,7 @@ use crate::frontends::render::{self, Reader};
 use crate::home::Home;
 use crate::openclaw::{self, Registration};
 use crate::service::{Request, Service};
-use crate::sources;
+use crate::sources::{self, Found};
 use serde_json::json;
 use std::ffi::OsString;
 use std::path::Path;
@@ -23,7 +24,7 @@ pub struct Setup {
     /// Only these [default: all that are installed]
     #[arg(long, value_delimiter = ',', value_parser = ["openclaw", "claude-code", "cursor", "codex"])]
     target: Vec<String>,
-    /// Wire every coding agent that is installed, without asking
+    /// Accept every offer: wire each coding agent that is installed, and import what is found
     #[arg(long, short)]
     yes: bool,
     /// Take MyMem out of their settings again. The memories stay
@@ -41,6 +42,10 @@ struct Report {
     agents: serde_json::Map<String, serde_json::Value>,
     /// The coding agents that the user did not agree to.
     skipped: Vec<&'static str>,
+    /// What could be imported, and was not.
+    importable: Vec<Found>,
+    /// The path and the counts of each import.
+    imported: Vec<serde_json::Value>,
 }
 
 impl Setup {
@@ -59,6 +64,7 @@ impl Setup {
             // `doctor` names what keeps the store from being read.
             let _ = context.service.publish_key();
             report.checks.push(check_trial());
+            self.offer_imports(context, &mut report);
         }
         Ok(self.print(context, report, launch))
     }
@@ -97,15 +103,38 @@ impl Setup {
         }
     }
 
+    /// With `--yes`, it imports what the chosen targets keep. The rest is left for the user to ask for.
+    fn offer_imports(&self, context: &Context, report: &mut Report) {
+        let is_accepted = |found: &Found| {
+            self.yes && (self.target.is_empty() || found.target.is_some_and(|target| self.names(target)))
+        };
+        let (accepted, offered): (Vec<_>, _) =
+            sources::found(backfill::are_episodes_kept(context)).into_iter().partition(is_accepted);
+        report.importable = offered;
+        for found in accepted {
+            let outcome = Import::of(&found.path).bring_in(context);
+            match outcome.and_then(|summary| progress::flush(context).map(|_| summary)) {
+                Ok(summary) => {
+                    report.lines.push(format!("From {} ({}):", found.what, found.path.display()));
+                    report.lines.extend(summary.text().lines().map(|line| format!("  {line}")));
+                    report.imported.push(summary.to_json(json!(found)));
+                }
+                Err(failure) => {
+                    let fix = format!("Mend that, and run: mymem import {:?}", found.path);
+                    report.checks.push(Check::trouble("import", Status::Warn, failure.message, fix));
+                }
+            }
+        }
+    }
+
     /// Prints what was done and what to do next, and gives the exit status.
     fn print(&self, context: &Context, report: Report, launch: Option<Launch>) -> ExitCode {
-        let Report { mut lines, checks, openclaw, agents, skipped } = report;
+        let Report { mut lines, checks, openclaw, agents, skipped, importable: found, imported } = report;
         let home = context.service.sources.home.path();
         let status = checks.iter().map(|check| check.status).max().unwrap_or(Status::Ok);
-        let found = if self.remove { Vec::new() } else { sources::found() };
         let result = json!({
             "status": status, "home": home, "openclaw": openclaw, "agents": agents, "checks": checks,
-            "skipped": skipped, "importable": found,
+            "skipped": skipped, "importable": found, "imported": imported,
         });
         lines.push(render::text("mymem_doctor", &result, Reader::Person));
         lines.extend(found.iter().map(|found| format!("To bring in {}: mymem import {:?}", found.what, found.path)));
