@@ -39,6 +39,8 @@ pub struct MemoryConfig {
     pub capture: Capture,
     /// When old memories are compressed.
     pub cold_storage: ColdStorage,
+    /// Whether what was said is kept.
+    pub episodes: Episodes,
     /// The budgets of guests and groups.
     pub guests: Guests,
     /// What stays in memory.
@@ -72,6 +74,7 @@ impl Default for MemoryConfig {
             session_strategy: Value::Null,
             capture: Capture::default(),
             cold_storage: ColdStorage::default(),
+            episodes: Episodes::default(),
             guests: Guests::default(),
             index: Index::default(),
             learning_memory: Learning::default(),
@@ -127,6 +130,20 @@ impl Default for ColdStorage {
             archive_after_days: 1826,
             summary: SummaryMethod::default(),
         }
+    }
+}
+
+/// The `episodes` section.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase", expecting = "an object")]
+pub struct Episodes {
+    /// `false` keeps no passages of conversations.
+    pub enabled: bool,
+}
+
+impl Default for Episodes {
+    fn default() -> Self {
+        Self { enabled: true }
     }
 }
 

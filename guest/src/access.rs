@@ -75,7 +75,8 @@ impl Access {
     /// Makes those of the store's namespaces readable that a pattern covers.
     pub fn add_matching<'a>(&mut self, namespaces: impl IntoIterator<Item = &'a Namespace>) {
         for namespace in namespaces {
-            if Some(&namespace.audience) == self.audience.as_ref() && self.is_covered(&namespace.scope) {
+            let is_theirs = Some(&namespace.audience) == self.audience.as_ref();
+            if is_theirs && self.is_covered(&namespace.scope) {
                 self.readable.push(namespace.scope.clone());
             }
         }
@@ -113,6 +114,16 @@ impl Access {
         scopes.dedup();
         let Some(audience) = &self.audience else { return Ok(Vec::new()) };
         Ok(scopes.into_iter().map(|scope| Namespace::new(scope, audience.clone())).collect())
+    }
+
+    /// The episodes that the caller may read, which are those of the same scopes and audience as their facts.
+    pub fn episodes(&self, scope: Option<&str>) -> Result<Vec<Namespace>> {
+        Ok(self.readable(scope)?.iter().map(Namespace::episodes).collect())
+    }
+
+    /// The facts, and then the episodes, for an operation that takes the id of either.
+    pub fn facts_and_episodes(&self, scope: Option<&str>) -> Result<Vec<Namespace>> {
+        Ok([self.readable(scope)?, self.episodes(scope)?].concat())
     }
 
     /// The namespace for the caller's new memories.

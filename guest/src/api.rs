@@ -13,6 +13,9 @@ pub(crate) mod bindings {
 }
 
 pub use bindings::mymem::memory::documents::{Block, BlockKind, HandoffText, NotesRequest, Unpacked};
+pub use bindings::mymem::memory::episodes::{
+    Conversation as PastConversation, History, HistoryRequest, MessagesImported, PastMessages, Said,
+};
 pub use bindings::mymem::memory::faults::Fault;
 pub use bindings::mymem::memory::log::Level;
 pub use bindings::mymem::memory::models::{ChatReply, ChatRequest, Model, ModelSet, Purpose};

@@ -4,6 +4,7 @@ use crate::access::Access;
 use crate::api::*;
 use crate::call::Call;
 use crate::conversation::{self, Conversation, ConversationContext, Offers};
+use crate::episodes;
 use crate::forget::{self, PartialErasures};
 use crate::index::IndexCache;
 use crate::model::Memory;
@@ -86,8 +87,7 @@ fn matching(
     access: &Access,
     words: &str,
 ) -> Result<Vec<String>> {
-    Ok(search::recall(call, indexes, searcher, access, &search::plain_request(words))?
-        .memories
+    Ok(search::candidates(call, indexes, searcher, access, &search::plain_request(words))?
         .iter()
         .map(|hit| line(&hit.id, &hit.summary))
         .collect())
@@ -114,7 +114,7 @@ fn list(
 }
 
 fn why(call: &Call, indexes: &mut IndexCache, offers: &Offers, access: &Access, language: Language) -> Result<String> {
-    let namespaces = access.readable(None)?;
+    let namespaces = access.facts_and_episodes(None)?;
     indexes.load(&namespaces)?;
     let ids = match ConversationContext::of(access).map(|context| (offers.of(context.id()), context)) {
         Some((Some(offer), _)) => offer.memories.clone(),
@@ -133,9 +133,12 @@ fn why(call: &Call, indexes: &mut IndexCache, offers: &Offers, access: &Access, 
         let date = access.zone.date(memory.at);
         let origin = match memory.source.quote.as_deref().map(|quote| text::one_line(quote, 120)) {
             Some(quote) => language.say(format!("on {date} you said “{quote}”"), format!("你在 {date} 说过“{quote}”")),
+            None if memory.passage.is_some() => {
+                language.say(format!("from a conversation on {date}"), format!("来自 {date} 的对话"))
+            }
             None => language.say(format!("saved on {date}"), format!("保存于 {date}")),
         };
-        format!("\n{}\n    {origin}", line(&memory.id.to_string(), &memory.summary()))
+        format!("\n{}\n    {origin}", line(&memory.id.to_string(), &episodes::summary(memory)))
     };
     let lead = language.say(
         "The last reply was given these, as they matched your message:",

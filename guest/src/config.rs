@@ -5,6 +5,7 @@ pub use mymem_config::stages::{Step, Steps};
 
 use crate::api::{Category, Fault, Result};
 use crate::limits::check_scope;
+use crate::model::Collection;
 use crate::model::{category, scope};
 use mymem_config::memory::{ColdStorage, Guests, Index, MemoryConfig};
 use serde::Deserialize;
@@ -19,6 +20,8 @@ pub fn keys() -> Vec<String> {
 #[derive(Debug, Clone)]
 pub struct Config {
     pub auto_capture: bool,
+    /// Whether passages of conversations are kept and recalled.
+    pub episodes: bool,
     pub auto_recall: bool,
     include_agents: Vec<String>,
     exclude_agents: Vec<String>,
@@ -106,6 +109,7 @@ impl From<ColdStorage> for Policy {
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Rule {
     pub scope: Option<String>,
+    pub collection: Option<Collection>,
     pub category: Option<OfCategory>,
     pub state: Option<InState>,
     pub after_days: Option<u32>,
@@ -159,6 +163,7 @@ impl Config {
         if !document.is_object() {
             return Err(Fault::Invalid("the config must be a JSON object".into()));
         }
+        crate::text::tune::set(&document["tune"]);
         let view = mymem_config::read(&document).map_err(|error| Fault::Invalid(error.quoting(&document).message()))?;
         Self::from_view(view)
     }
@@ -177,6 +182,7 @@ impl Config {
         let rules = (1..).zip(&view.retention.rules).map(|(number, rule)| Rule::parse(number, rule));
         Ok(Self {
             auto_capture: view.auto_capture,
+            episodes: view.episodes.enabled,
             auto_recall: view.auto_recall && view.recall_mode != "off",
             include_agents: view.auto_recall_include_agents,
             exclude_agents: view.auto_recall_exclude_agents,

@@ -6,6 +6,7 @@ use crate::config::{self, Config};
 use crate::conversation::LiveState;
 use crate::embedding::Embedder;
 use crate::forget::{self, PartialErasures};
+use crate::history;
 use crate::index::IndexCache;
 use crate::model::{Id, Timestamp};
 use crate::queue::lease;
@@ -79,6 +80,7 @@ impl Engine {
         keep_secret(StoreRequest) -> Stored = edit::keep_secret[indexes, searcher.embedder];
         mymem_recall(RecallRequest) -> Recalled = inject::recall[indexes, searcher, live.offers];
         mymem_explain(ExplainRequest) -> Explanation = search::explain[indexes, searcher];
+        mymem_history(HistoryRequest) -> History = history::history[indexes, searcher];
         mymem_update(UpdateRequest) -> Updated = edit::update[indexes, searcher.embedder];
         mymem_forget(ForgetRequest) -> Forgotten = forget::forget[indexes, searcher, erasures];
         mymem_undo(UndoRequest) -> Undone = edit::undo[indexes];
@@ -110,13 +112,14 @@ impl Engine {
         team_share(TeamRequest) -> TeamSync = team::share[indexes];
         team_leave(TeamRequest) -> TeamSync = team::leave[indexes];
         import_lines(ImportRequest) -> Imported = transfer::import[indexes];
+        import_messages(PastMessages) -> MessagesImported = transfer::import_messages[indexes];
         unpack_notes(NotesRequest) -> Unpacked = transfer::unpack_notes[];
         unpack_handoff(HandoffText) -> Unpacked = transfer::unpack_handoff[];
         export_lines(ExportRequest) -> Exported = transfer::export[];
         on_message(MessageRequest) -> () = inject::on_message[indexes, searcher, live.offers];
         on_prompt_build(PromptRequest) -> Injection = inject::on_prompt_build[indexes, searcher, live];
         on_turn_end(TurnRequest) -> () = capture::on_turn_end[indexes, live];
-        on_reset(ResetRequest) -> () = capture::on_reset[live.recent];
+        on_reset(ResetRequest) -> () = capture::on_reset[indexes, live.recent];
     }
 
     /// Does one step of background work.

@@ -118,6 +118,7 @@ impl Guest for Component {
         keep_secret(StoreRequest) -> Stored;
         mymem_recall(RecallRequest) -> Recalled;
         mymem_explain(ExplainRequest) -> Explanation;
+        mymem_history(HistoryRequest) -> History;
         mymem_update(UpdateRequest) -> Updated;
         mymem_forget(ForgetRequest) -> Forgotten;
         mymem_undo(UndoRequest) -> Undone;
@@ -149,6 +150,7 @@ impl Guest for Component {
         team_share(TeamRequest) -> TeamSync;
         team_leave(TeamRequest) -> TeamSync;
         import_lines(ImportRequest) -> Imported;
+        import_messages(PastMessages) -> MessagesImported;
         unpack_notes(NotesRequest) -> Unpacked;
         unpack_handoff(HandoffText) -> Unpacked;
         export_lines(ExportRequest) -> Exported;

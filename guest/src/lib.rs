@@ -17,8 +17,9 @@
 //! conversation handoff
 //! queue                                      durable jobs with typed payloads
 //! archive reconcile                          how a statement stands to the stored ones
+//! episodes                                   what was said, as passages
 //! search
-//! cold learn reflect team
+//! cold history learn reflect team
 //! capture                                    the hooks that end a turn or a conversation
 //! registry                                   every family of records, for forgetting, export and repair
 //! quarantine
@@ -43,12 +44,14 @@ mod deletion;
 mod edit;
 mod embedding;
 mod engine;
+mod episodes;
 mod forget;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;
 #[cfg(target_arch = "wasm32")]
 mod glue;
 mod handoff;
+mod history;
 mod host;
 mod index;
 mod inject;

@@ -76,6 +76,8 @@ catalogue! {
     id_too_short(id, minimum) = "{id} is too short for an id; give {minimum} characters or more";
     cannot_link_forgotten(id) = "memory {id} is forgotten; undo restores it";
     cannot_change_forgotten(id) = "memory {id} is forgotten; `mymem undo` restores it";
+    cannot_change_passage(id) =
+        "{id} is a passage of a conversation, which stays as it was said; store a fact in its place, or forget it";
     memory_replaced(id, newest) = "memory {id} was replaced by {newest}; use that id";
     not_in_conflict(first, second) = "memories {first} and {second} are not in conflict";
     nothing_to_change() = "nothing to change: give text, importance, category or feedback";

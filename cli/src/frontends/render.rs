@@ -13,6 +13,7 @@ pub fn text(method: &str, result: &Value, reader: Reader) -> String {
     let lines = match method {
         "mymem_store" | "keep-secret" => renderer.stored(result),
         "mymem_recall" => renderer.memories(&result["memories"], "No memory matches."),
+        "mymem_history" => renderer.history(result),
         "batches" => or_else(items(&result["batches"]).map(|batch| renderer.batch(batch)).collect(), "No batches."),
         "mymem_explain" => renderer.explanation(result),
         "mymem_update" | "mymem_promote" | "mymem_archive" => vec![match result["supersedes"].as_str() {
@@ -69,7 +70,7 @@ impl Renderer {
     /// A value as inert text: it cannot steer a terminal, start a line of its own, or close a model's block.
     fn escaped(&self, value: &Value) -> String {
         let text = match value {
-            Value::String(text) => text.replace('\n', "\n    "),
+            Value::String(text) => mymem_escape::indent(text),
             Value::Array(list) => return list.iter().map(|item| self.escaped(item)).collect::<Vec<_>>().join(", "),
             Value::Object(fields) => {
                 let given = fields.iter().filter(|(_, value)| !value.is_null());
@@ -110,12 +111,43 @@ impl Renderer {
         // A hit has content only when it was asked for. A listed memory always has it.
         let words = memory.get("content").filter(|_| memory.get("score").is_some()).unwrap_or(&memory["summary"]);
         let date: String = self.escaped(&memory["at"]).chars().take(10).collect();
-        format!(
-            "{}  {}  ({}, {date})",
-            self.escaped(&memory["id"]),
-            self.escaped(words),
-            self.escaped(&memory["category"])
-        )
+        let id = self.escaped(&memory["id"]);
+        let is_passage = memory["signals"].get("episode").is_some();
+        let kind = self.escaped(&memory["category"]);
+        // Nothing may follow a closing fence on its line.
+        match self.escaped(words) {
+            words if is_passage => format!("{id} ({date}) {words}"),
+            words if words.starts_with("```") => format!("{id} ({kind}, {date})\n{words}"),
+            words if words.contains('\n') => format!("{id} ({kind}, {date}) {words}"),
+            words => format!("{id} {words} ({kind}, {date})"),
+        }
+    }
+
+    fn history(&self, result: &Value) -> Vec<String> {
+        let minute = |time: &Value| format!("{:.16}", self.escaped(time).replacen('T', " ", 1));
+        let conversation = |conversation: &Value| {
+            let [id, count, scope] = ["id", "messages", "scope"].map(|key| self.escaped(&conversation[key]));
+            let plural = if count == "1" { "" } else { "s" };
+            let heading = format!("{id} {}, {count} message{plural} in {scope}", minute(&conversation["began"]));
+            items(&conversation["topics"]).fold(heading, |text, topic| format!("{text}\n  {}", self.escaped(topic)))
+        };
+        let message = |message: &Value| {
+            let who = self.escaped(message.get("speaker").filter(|it| !it.is_null()).unwrap_or(&message["role"]));
+            let pasted = if message["broughtIn"] == true { ", pasted or forwarded" } else { "" };
+            let outdated = if message["outdated"] == true { ", outdated" } else { "" };
+            let words = self.escaped(&message["text"]);
+            let space = if words.starts_with("```") { '\n' } else { ' ' };
+            format!(
+                "{} {} {who}{pasted}{outdated}:{space}{words}",
+                self.escaped(&message["id"]),
+                minute(&message["at"])
+            )
+        };
+        let listed: Vec<String> = items(&result["conversations"]).map(conversation).collect();
+        let total = result["total"].as_u64().unwrap_or_default();
+        let more = (total > listed.len() as u64).then(|| format!("Showing the latest {} of {total}.", listed.len()));
+        let lines = self.labelled(listed.into_iter().chain(items(&result["messages"]).map(message)).collect());
+        or_else(lines.into_iter().chain(more).collect(), "No conversation matches.")
     }
 
     fn edge(&self, edge: &Value) -> String {

@@ -1,9 +1,10 @@
-//! The end of a turn and the end of a conversation. Both only queue jobs, so neither waits for a model.
+//! The end of a turn and the end of a conversation. Both keep episodes and queue jobs, so neither waits for a model.
 
 use super::intake::{Hook, Intake, with_seen};
 use crate::access::Access;
 use crate::api::{ResetReason, ResetRequest, Result, TurnRequest};
 use crate::call::Call;
+use crate::conversation::Depth;
 use crate::conversation::{Activity, Conversation, ConversationContext, LiveState, RecentTurns, Seen, read_messages};
 use crate::index::IndexCache;
 use crate::learn;
@@ -28,16 +29,19 @@ pub fn on_turn_end(
         transaction.save(&activity);
         return transaction.commit();
     }
-    let delivered = read_messages(access, &request.messages, call.now)?;
+    let delivered = read_messages(access, &request.messages, call.now, Depth::Whole)?;
     let conversation = Conversation::read(call.host, context, call.now)?;
-    if delivered.iter().all(|message| conversation.value.seen(message.mark, false) != Seen::Never) {
+    let messages = with_seen(&conversation.value, delivered, Hook::TurnEnd);
+    if messages.iter().all(|(_, seen)| *seen != Seen::Never) {
         return Ok(());
     }
-    let messages = with_seen(&conversation.value, delivered, Hook::TurnEnd);
     let mut intake = Intake::new(call.host, conversation)?;
     intake.take_in(call, &mut live.recent, &mut transaction, messages, Hook::TurnEnd)?;
 
     live.offers.add(id, request.recalled.iter().filter_map(|id| id.parse().ok()));
+    let given = live.offers.of(id).map(|offer| offer.memories.clone()).unwrap_or_default();
+    intake.keep_episodes(call, indexes, &mut transaction, given)?;
+
     let exchange = learn::Exchange { turns: &intake.new, success: request.success != Some(false) };
     let conversation = &mut intake.conversation.value;
     learn::count_use(call, indexes, &live.offers, access, &mut transaction, conversation, &exchange)?;
@@ -51,16 +55,23 @@ pub fn on_turn_end(
     Ok(())
 }
 
-pub fn on_reset(call: &Call, recent: &mut RecentTurns, access: &Access, request: &ResetRequest) -> Result<()> {
+pub fn on_reset(
+    call: &Call,
+    indexes: &mut IndexCache,
+    recent: &mut RecentTurns,
+    access: &Access,
+    request: &ResetRequest,
+) -> Result<()> {
     if access.automation.is_some() {
         return Ok(());
     }
     let mut others = Conversation::in_session(call.host, access)?;
     let own =
         ConversationContext::of(access).map(|context| Conversation::read(call.host, context, call.now)).transpose()?;
-    others.retain(|other| other.value.is_open() && own.as_ref().is_none_or(|own| own.key != other.key));
+    let is_going_on = |other: &Conversation| other.is_open() || other.context_starts.is_some();
+    others.retain(|other| is_going_on(&other.value) && own.as_ref().is_none_or(|own| own.key != other.key));
     let mut endings: Vec<_> = others.into_iter().map(|other| (other, Vec::new(), &[][..])).collect();
-    let delivered = read_messages(access, &request.messages, call.now)?;
+    let delivered = read_messages(access, &request.messages, call.now, Depth::Whole)?;
     endings.extend(own.map(|own| (own, delivered, &request.tool_errors[..])));
 
     let mut transaction = call.transaction();
@@ -70,6 +81,7 @@ pub fn on_reset(call: &Call, recent: &mut RecentTurns, access: &Access, request:
         let messages = with_seen(&conversation.value, delivered, Hook::Reset);
         let mut intake = Intake::new(call.host, conversation)?;
         intake.take_in(call, recent, &mut transaction, messages, Hook::Reset)?;
+        intake.keep_episodes(call, indexes, &mut transaction, Vec::new())?;
         intake.end(call, recent, &mut transaction, request.reason, tool_errors)?;
     }
     transaction.commit()?;

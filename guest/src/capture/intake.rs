@@ -1,11 +1,13 @@
 //! Takes in a hook's messages: marks each as processed, leaves out what may not be kept, and queues the jobs.
 
+use super::episodes;
 use super::{cases, coding, habits};
 use crate::api::{ResetReason, Result, ToolError};
 use crate::call::Call;
 use crate::conversation::{Activity, Conversation, ConversationContext, Delivered, RecentTurns, Seen, is_paused};
 use crate::deletion::Fingerprints;
 use crate::handoff::{Chain, Handoff};
+use crate::index::IndexCache;
 use crate::language::{reach, statements};
 use crate::model::{Id, Timestamp, Turn, scope};
 use crate::queue::{self, Review, Task};
@@ -18,6 +20,10 @@ pub struct Intake {
     activity: Versioned<Activity>,
     /// The turns that had not been seen.
     pub new: Vec<Turn>,
+    /// The same turns whole, for episodes.
+    whole: Vec<Turn>,
+    /// The messages that were taken back, by their time and speaker.
+    taken_back: Vec<(Timestamp, Option<String>)>,
     /// The given turns that belong to the open conversation.
     open: Vec<Turn>,
 }
@@ -40,7 +46,14 @@ pub fn with_seen(conversation: &Conversation, delivered: Vec<Delivered>, hook: H
 impl Intake {
     pub fn new(host: &dyn Host, conversation: Versioned<Conversation>) -> Result<Self> {
         let activity = Activity::read(host, &conversation.value.context.private)?;
-        Ok(Self { conversation, activity, new: Vec::new(), open: Vec::new() })
+        Ok(Self {
+            conversation,
+            activity,
+            new: Vec::new(),
+            whole: Vec::new(),
+            taken_back: Vec::new(),
+            open: Vec::new(),
+        })
     }
 
     /// Marks messages as processed, and keeps those that are not paused, off the record or forgotten.
@@ -56,6 +69,8 @@ impl Intake {
         let forgotten = Fingerprints::read(call.host, audience)?.value;
         let is_paused = is_paused(call.host, audience)?;
         let mut hides_reply = false;
+        // What the last user's message told that has been forgotten since. The reply may repeat it.
+        let mut told = Fingerprints::default();
         for (mut message, seen) in messages {
             if seen == Seen::Never {
                 self.receive(call, recent, transaction, &mut message)?;
@@ -67,11 +82,32 @@ impl Intake {
                 self.activity.value.count("skipped: paused", u64::from(message.turn.by_user && seen == Seen::Never));
                 self.conversation.value.seal();
             } else if !hides_reply {
-                self.add(without_forgotten(message, &forgotten, hook), seen);
+                let said = time_said(&message, hook);
+                if seen == Seen::Never {
+                    self.whole.push(forgotten.scrub_message(&message.whole, said, &mut told));
+                }
+                self.add(without_forgotten(message.turn, &forgotten, said), seen);
             }
         }
-        self.conversation.value.touched = call.now;
+        let conversation = &mut self.conversation.value;
+        conversation.context_starts = conversation.in_context_from(call.now);
+        conversation.touched = call.now;
         Ok(())
+    }
+
+    /// Keeps the new turns as episodes, and hides those that were taken back.
+    pub fn keep_episodes(
+        &mut self,
+        call: &Call,
+        indexes: &mut IndexCache,
+        transaction: &mut Transaction,
+        given: Vec<Id>,
+    ) -> Result<()> {
+        let conversation = &mut self.conversation.value;
+        for (said, speaker) in &self.taken_back {
+            episodes::hide_since(call, indexes, transaction, &conversation.context, *said, speaker.as_deref())?;
+        }
+        episodes::keep(call, transaction, conversation, &mut self.activity.value, &self.whole, given)
     }
 
     /// Marks and counts a message that has not been seen, and follows what it asks about the message before it.
@@ -119,6 +155,8 @@ impl Intake {
         let id = conversation.context.id();
         let is_withdrawn = |turn: &Turn| turn.at >= said && (!turn.by_user || turn.speaker == *speaker);
         conversation.notes.retain(|note| !is_withdrawn(note));
+        self.whole.retain(|turn| !is_withdrawn(turn));
+        self.taken_back.push((said, speaker.clone()));
         let turns = recent.take(id);
         recent.extend(id, turns.into_iter().filter(|turn| !is_withdrawn(turn)));
         queue::withdraw(call.host, transaction, &conversation.context, is_withdrawn)?;
@@ -218,6 +256,7 @@ impl Intake {
         }
         // After a compaction too, the next turns are opening ones, and get the handoff.
         self.conversation.value.turns = 0;
+        self.conversation.value.context_starts = None;
         if reflects {
             self.conversation.value.close();
         }
@@ -266,11 +305,12 @@ impl Intake {
     }
 }
 
-/// A message's turn, without the sentences that were forgotten after it was said.
-fn without_forgotten(message: Delivered, forgotten: &Fingerprints, hook: Hook) -> Turn {
-    // An undated message of a reset's transcript may be of any age.
-    let said = if message.is_dated || hook == Hook::TurnEnd { message.turn.at } else { Timestamp(0) };
-    let text = forgotten.scrub(&message.turn.text, said);
-    let brought_in = forgotten.scrub(&message.turn.brought_in, said);
-    Turn { text, brought_in, ..message.turn }
+/// An undated message of a reset's transcript may be of any age.
+fn time_said(message: &Delivered, hook: Hook) -> Timestamp {
+    if message.is_dated || hook == Hook::TurnEnd { message.turn.at } else { Timestamp(0) }
+}
+
+/// A turn without the sentences that were forgotten after it was said.
+fn without_forgotten(turn: Turn, forgotten: &Fingerprints, said: Timestamp) -> Turn {
+    Turn { text: forgotten.scrub(&turn.text, said), brought_in: forgotten.scrub(&turn.brought_in, said), ..turn }
 }

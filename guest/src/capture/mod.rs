@@ -2,6 +2,7 @@
 
 pub mod cases;
 pub mod coding;
+pub mod episodes;
 pub mod extract;
 mod extractor;
 pub mod habits;

@@ -41,7 +41,7 @@ fn send<'a>(host: &dyn Host, prefix: &str, due: impl Iterator<Item = &'a mut Ite
         // The quote stays with the stub alone, where forgetting another memory of the same sentence can reach it.
         let mut memory = item.memory.clone();
         memory.source.quote = None;
-        content.extend([store::line("memory", &memory).as_str(), "\n"]);
+        content.extend([store::memory_line(&memory).as_str(), "\n"]);
         sent.push(item);
     }
     if sent.is_empty() {

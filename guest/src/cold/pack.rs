@@ -273,7 +273,8 @@ impl Move<'_> {
         let Self { call, corpus, cooling, .. } = *self;
         let known = self.manifest.batches.iter().find(|old| old.slots == slots).and_then(|old| old.summary.as_ref());
         let known = known.filter(|known| holds(corpus, self.group, known));
-        if temperature < Temperature::Cold || known.is_some() {
+        // A summary of passages would be one more copy of what was said, and its only reader lists facts.
+        if temperature < Temperature::Cold || known.is_some() || self.namespace.is_episodes() {
             return Ok(known.cloned());
         }
         let current =

@@ -9,7 +9,7 @@ use crate::model::Timestamp;
 /// What the first rule that has come due says of a memory. One that the user promoted is kept.
 pub fn action(rules: &[Rule], corpus: &Corpus, doc: Doc, now: Timestamp) -> Result<Action> {
     let row = corpus.row(doc);
-    let scope = &corpus.partition(doc).namespace.scope;
+    let namespace = &corpus.partition(doc).namespace;
     let state = match row.state_at(now) {
         Some(State::Forgotten) => InState::Forgotten,
         _ if row.has(Row::PINNED) => return Ok(Action::Keep),
@@ -19,8 +19,9 @@ pub fn action(rules: &[Rule], corpus: &Corpus, doc: Doc, now: Timestamp) -> Resu
         Some(State::Superseded) | None => return Ok(Action::Keep),
     };
     let applies = |rule: &&Rule| {
-        rule.scope.as_ref().is_none_or(|wanted| wanted == scope)
-            && rule.category.is_none_or(|wanted| wanted.0 == row.category())
+        rule.scope.as_ref().is_none_or(|wanted| *wanted == namespace.scope)
+            && rule.collection.is_none_or(|wanted| wanted == namespace.collection)
+            && rule.category.is_none_or(|wanted| wanted.0 == row.category() && !namespace.is_episodes())
             && rule.state.is_none_or(|wanted| wanted == state)
             && (rule.action, state) != (Action::Forget, InState::Forgotten)
     };

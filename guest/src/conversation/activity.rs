@@ -3,8 +3,7 @@
 use super::last_messages::LastMessages;
 use crate::Host;
 use crate::api::{ChatReply, Result};
-use crate::call::Call;
-use crate::model::{Audience, Id, Namespace, Timestamp, is_default};
+use crate::model::{Id, Namespace, Timestamp, is_default};
 use crate::store::{self, Versioned, keys};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -22,6 +21,9 @@ pub struct Activity {
     pub habits: Vec<(Id, u32)>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub last_messages: LastMessages,
+    /// The same for conversations that are being imported, a page at a time.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub last_imported: LastMessages,
 }
 
 impl Activity {
@@ -34,6 +36,7 @@ impl Activity {
             last_capture: None,
             habits: Vec::new(),
             last_messages: LastMessages::default(),
+            last_imported: LastMessages::default(),
         };
         Ok(Versioned { key, value: value.unwrap_or_else(new), version })
     }
@@ -49,16 +52,4 @@ impl Activity {
         self.count("chat input tokens", reply.input_tokens.into());
         self.count("chat output tokens", reply.output_tokens.into());
     }
-}
-
-/// Whether an audience has asked that nothing be captured for now, by any agent.
-pub fn is_paused(host: &dyn Host, audience: &Audience) -> Result<bool> {
-    let switch = store::get_or_default(host, &keys::paused(audience))?;
-    Ok(switch.value || switch.version == store::DAMAGED)
-}
-
-pub fn set_paused(call: &Call, audience: &Audience, is_paused: bool) -> Result<()> {
-    let mut transaction = call.transaction();
-    transaction.put(keys::paused(audience), &is_paused);
-    transaction.commit()
 }

@@ -54,6 +54,11 @@ impl LastMessages {
         self.0.iter().find(|last| last.author == author(conversation, turn))?.at
     }
 
+    /// Whether the latest message asks that the next one not be kept.
+    pub fn hides_next(&self) -> bool {
+        self.0.last().is_some_and(|last| last.hides_next || last.was_asked_for_secret)
+    }
+
     /// Notes the reply to the latest message.
     pub fn note_reply(&mut self, reply: &Delivered) {
         if let Some(last) = self.0.last_mut() {

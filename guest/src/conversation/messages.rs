@@ -6,8 +6,10 @@ use crate::language::{self, OffRecord, statements};
 use crate::model::{Id, Timestamp, Turn};
 use crate::text::{self, Redactor, Term, hash};
 
-/// The assistant's words and brought-in text are context, never a source of facts, so their start is enough.
+/// The assistant's words and brought-in text are never a source of facts, so their start is enough for capture.
 const CONTEXT_CHARS: usize = 1500;
+/// How much of each is kept as episodes.
+const EPISODE_CHARS: usize = 32_000;
 /// How much of a message is read: of the owner's in private, and of anyone else's.
 const OWNER_CHARS: usize = 128_000;
 const GUEST_CHARS: usize = 32_000;
@@ -20,6 +22,8 @@ const OFFER_BYTES: usize = 600;
 /// A turn as a hook delivered it. One that is off the record has no text.
 pub struct Delivered {
     pub turn: Turn,
+    /// The same turn with all of the reply or the brought-in text, if that was read.
+    pub whole: Turn,
     /// The high half tells deliveries apart. The low half is of the words alone, since a reset may deliver a turn
     /// again without the id or time that it first had.
     pub mark: Id,
@@ -39,6 +43,7 @@ pub struct Delivered {
 impl Delivered {
     pub fn hide(&mut self) {
         self.turn = self.turn.part("");
+        self.whole = self.turn.clone();
         self.off_record.get_or_insert(OffRecord::This);
     }
 
@@ -52,6 +57,7 @@ impl Delivered {
         let off_record = language::off_record(rest).map(|_| OffRecord::This);
         let sequel = Self {
             turn: self.turn.part(rest),
+            whole: self.turn.part(rest),
             mark,
             off_record,
             topic: Vec::new(),
@@ -77,8 +83,16 @@ impl Delivered {
     }
 }
 
+/// How much of a reply is read.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Depth {
+    /// Its start, which is enough for context.
+    Start,
+    Whole,
+}
+
 /// The caller's own messages, without wrappers, secrets, commands, automated turns, or the replies to those.
-pub fn read_messages(access: &Access, messages: &[Message], now: Timestamp) -> Result<Vec<Delivered>> {
+pub fn read_messages(access: &Access, messages: &[Message], now: Timestamp, depth: Depth) -> Result<Vec<Delivered>> {
     let mut delivered: Vec<Delivered> = Vec::new();
     let mut redactor = Redactor::default();
     let mut is_callers = true;
@@ -99,7 +113,7 @@ pub fn read_messages(access: &Access, messages: &[Message], now: Timestamp) -> R
         }
         // Undated exchanges are a millisecond apart, so that each can be told by its time.
         let at = now.plus(-users_to_come);
-        let mut next = read_message(access, message, public.trim(), &mut redactor, at)?;
+        let mut next = read_message(access, message, public.trim(), &mut redactor, at, depth)?;
         let sequel = next.split_off_sequel();
         let points_elsewhere = next.off_record.is_some_and(|request| request != OffRecord::This);
         if points_elsewhere && sequel.is_none() && users_to_come == 0 && !has_id_or_time(message) {
@@ -121,25 +135,29 @@ fn read_message(
     words: &str,
     redactor: &mut Redactor,
     now: Timestamp,
+    depth: Depth,
 ) -> Result<Delivered> {
     let by_user = message.role == Role::User;
     let limit = match by_user {
         true if access.is_owner() => OWNER_CHARS,
         true => GUEST_CHARS,
+        false if depth == Depth::Whole => EPISODE_CHARS,
         false => CONTEXT_CHARS,
     };
     let secrets_before = redactor.count;
     let whole = text::shorten(&redactor.redact(&text::shorten(words, limit + REDACTION_MARGIN)), limit);
     let at = message.at.as_deref().map(|at| access.zone.read("a message's at", at)).transpose()?;
-    let words_hash = hash(&[if by_user { "user" } else { "assistant" }, &whole]);
+    let start = if by_user { whole.clone() } else { text::shorten(&whole, CONTEXT_CHARS) };
+    let words_hash = hash(&[if by_user { "user" } else { "assistant" }, &start]);
     let identity = message.id.as_deref().or(message.at.as_deref()).unwrap_or_default();
-    let mut turn = Turn { by_user, text: whole, at: at.unwrap_or(now), ..Turn::default() };
+    let mut whole = Turn { by_user, text: whole, at: at.unwrap_or(now), ..Turn::default() };
     if by_user {
-        let split = language::split_by_provenance(&turn.text);
-        turn.text = split.own;
-        turn.brought_in = text::shorten(&split.brought_in, CONTEXT_CHARS);
-        turn.speaker = message.sender.clone().or(access.speaker()).filter(|_| access.is_group());
+        let split = language::split_by_provenance(&whole.text);
+        whole.text = split.own;
+        whole.brought_in = text::shorten(&split.brought_in, EPISODE_CHARS);
+        whole.speaker = message.sender.clone().or(access.speaker()).filter(|_| access.is_group());
     }
+    let turn = for_capture(&whole);
     let off_record = by_user.then(|| off_record(&turn.text, words)).flatten();
     Ok(Delivered {
         mark: mark(hash(&[identity, &words_hash.to_string()]), words_hash),
@@ -151,7 +169,14 @@ fn read_message(
         secrets: redactor.count - secrets_before,
         is_cut: by_user && words.chars().nth(limit).is_some(),
         turn,
+        whole,
     })
+}
+
+/// A whole turn, cut to what capture reads of it.
+pub fn for_capture(whole: &Turn) -> Turn {
+    let words = text::shorten(&whole.text, if whole.by_user { usize::MAX } else { CONTEXT_CHARS });
+    Turn { brought_in: text::shorten(&whole.brought_in, CONTEXT_CHARS), ..whole.part(&words) }
 }
 
 /// See [`Delivered::mark`].

@@ -5,14 +5,16 @@ mod context;
 mod last_messages;
 mod messages;
 mod offers;
+mod pauses;
 pub mod prompt_log;
 mod recent;
 mod record;
 
-pub use activity::{Activity, is_paused, set_paused};
+pub use activity::Activity;
 pub use context::ConversationContext;
-pub use messages::{Delivered, read_messages};
+pub use messages::{Delivered, Depth, for_capture, read_messages};
 pub use offers::{Offer, Offers, Served};
+pub use pauses::{Pauses, is_paused, set_paused};
 pub use prompt_log::PromptLog;
 pub use recent::RecentTurns;
 pub use record::{Conversation, Seen, scrub};

@@ -4,9 +4,9 @@
 //! by background work. The record holds ids and sizes only, so forgetting has nothing to reach in it. The prompt's
 //! first words never leave this instance's memory.
 
-use super::activity::is_paused;
 use super::context::ConversationContext;
 use super::offers::Served;
+use super::pauses::is_paused;
 use crate::api::*;
 use crate::call::Call;
 use crate::model::{Id, Namespace, Timestamp, is_default};

@@ -7,6 +7,7 @@ use crate::access::Access;
 use crate::api::Result;
 use crate::deletion::withheld::{Item, Scrub, Withheld};
 use crate::model::{Audience, Id, Timestamp, Turn};
+use crate::model::{Passage, is_default};
 use crate::store::{self, Transaction, Versioned, keys};
 use crate::text::hash;
 use serde::{Deserialize, Serialize};
@@ -38,6 +39,12 @@ pub struct Conversation {
     withheld: Withheld<Turn>,
     /// The memories that the last turn was given.
     pub served: Vec<Served>,
+    /// Whether it has had a passage since the last reset.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub has_passages: bool,
+    /// The slot of its first passage since the last reset or compaction.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub context_starts: Option<u32>,
 }
 
 /// Whether a message has been delivered before.
@@ -64,6 +71,8 @@ impl Conversation {
                 notes: Vec::new(),
                 withheld: Withheld::default(),
                 served: Vec::new(),
+                has_passages: false,
+                context_starts: None,
             },
         };
         Ok(Versioned { key, value, version })
@@ -97,6 +106,12 @@ impl Conversation {
         self.notes.drain(..self.notes.len().saturating_sub(MAX_NOTES));
     }
 
+    /// The slot from which its passages are still in the model's context. After a long silence none is taken to be,
+    /// since a host may have begun a new conversation without a word.
+    pub fn in_context_from(&self, now: Timestamp) -> Option<u32> {
+        self.context_starts.filter(|_| self.touched.plus(Passage::MAX_SILENCE) >= now)
+    }
+
     /// Whether anything has been said since the last reset.
     pub fn is_open(&self) -> bool {
         self.closed < self.marks.len()
@@ -112,6 +127,7 @@ impl Conversation {
         self.notes.clear();
         self.withheld = Withheld::default();
         self.served.clear();
+        self.has_passages = false;
     }
 }
 

@@ -2,6 +2,8 @@
 
 use crate::Host;
 use crate::api::Result;
+use crate::model::Sentences;
+use crate::model::Turn;
 use crate::model::{Audience, Id, Memory, Timestamp};
 use crate::store::{self, Versioned, keys};
 use crate::text::{self, Term};
@@ -42,7 +44,10 @@ impl Fingerprints {
     /// Adds each wording of one version. `newest` is the id of its memory's newest version.
     pub fn add(&mut self, newest: Id, version: &Memory, now: Timestamp) {
         let wordings = [Some(&version.text), version.summary.as_ref(), version.source.quote.as_ref()];
-        let distinct: BTreeSet<Vec<Term>> = wordings.into_iter().flatten().map(|it| distinct_terms(it)).collect();
+        let mut distinct: BTreeSet<Vec<Term>> = wordings.into_iter().flatten().map(|it| distinct_terms(it)).collect();
+        if version.passage.is_some() {
+            distinct.extend(text::sentences(&version.text).into_iter().map(distinct_terms).filter(|it| it.len() > 1));
+        }
         self.0.extend(distinct.into_iter().map(|terms| Fingerprint::new(newest, now, terms)));
     }
 
@@ -82,6 +87,54 @@ impl Fingerprints {
         later.any(|fingerprint| fingerprint.matches(&terms))
     }
 
+    /// Those that were made at a time or after it.
+    pub fn since(&self, time: Timestamp) -> Self {
+        Self(self.0.iter().filter(|fingerprint| fingerprint.at >= time).cloned().collect())
+    }
+
+    /// Those that a sentence holds whole, and adds little to. It is far stricter than [`Fingerprints::covers`], whose
+    /// chance matches would add up over the thousands of sentences of an import.
+    fn repeated_by(&self, sentence: &str, said: Timestamp) -> Self {
+        let terms = if self.0.is_empty() { Vec::new() } else { distinct_terms(sentence) };
+        Self(self.0.iter().filter(|it| it.at >= said && it.is_within(&terms)).cloned().collect())
+    }
+
+    /// A message for episodes, without the sentences that repeat what was forgotten after it was said.
+    /// `told` carries those of a user's message over to the reply, which loses every mention of them.
+    pub fn scrub_message(&self, message: &Turn, said: Timestamp, told: &mut Self) -> Turn {
+        if message.by_user {
+            *told = Self::default();
+        }
+        if self.is_empty() {
+            return message.clone();
+        }
+        let mut scrub = |wording: &str| {
+            let repeats = |sentence: &str| {
+                let repeated = self.repeated_by(sentence, said);
+                told.extend(&repeated);
+                !repeated.is_empty()
+            };
+            Sentences::of(wording, repeats).remove_from(wording)
+        };
+        let brought_in = scrub(&message.brought_in);
+        let text = scrub(&message.text);
+        Turn { brought_in, ..message.part(&if message.by_user { text } else { told.scrub_mentions(&text) }) }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// A text without the sentences that share any telling word with them.
+    pub fn scrub_mentions(&self, wording: &str) -> String {
+        if self.is_empty() {
+            return wording.to_owned();
+        }
+        let is_telling = |token: &text::Token| matches!(token.kind, text::Kind::Word | text::Kind::Pair);
+        let is_held = |token: text::Token| self.0.iter().any(|fingerprint| fingerprint.holds(token.term));
+        Sentences::of(wording, |it| text::tokens(it).into_iter().filter(is_telling).any(is_held)).remove_from(wording)
+    }
+
     /// The memories that some words tell, whenever they were said.
     pub fn told_by(&self, wording: &str) -> BTreeSet<Id> {
         let terms = distinct_terms(wording);
@@ -114,6 +167,16 @@ impl Fingerprint {
     fn holds(&self, term: Term) -> bool {
         let is_set = |bit: &usize| self.bits.get(bit / 64).is_some_and(|word| (word.0 >> (bit % 64)) & 1 == 1);
         self.probes(term).iter().all(is_set) && self.exact.as_ref().is_none_or(|all| all.binary_search(&term).is_ok())
+    }
+
+    /// Whether some terms account for every bit that is set, and are not many more than it has.
+    fn is_within(&self, terms: &[Term]) -> bool {
+        if self.terms == 0 || !(self.terms..=3 * self.terms).contains(&terms.len()) {
+            return false;
+        }
+        let set: BTreeSet<usize> =
+            terms.iter().filter(|term| self.holds(**term)).flat_map(|it| self.probes(*it)).collect();
+        set.len() == self.bits.iter().map(|word| word.0.count_ones() as usize).sum::<usize>()
     }
 
     /// True for a sentence that holds most of the text, or that is nearly all from it.

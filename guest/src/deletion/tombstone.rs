@@ -8,14 +8,17 @@ use super::withheld::{self, Item};
 use crate::Host;
 use crate::api::Result;
 use crate::call::Call;
+use crate::index::Row;
 use crate::index::{Corpus, Doc, Marker};
+use crate::model::Sentences;
 use crate::model::{Audience, Id, Memory, Namespace, Origin, Timestamp, is_default};
 use crate::store::{self, Transaction, keys};
 use crate::text::{Term, Wording, hash};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
-pub const VERSION: u32 = 1;
+/// Version 2 adds the sentences of passages.
+pub const VERSION: u32 = 2;
 /// An erase with more fingerprints than this leaves several tombstones, so that no record is huge.
 const MAX_FINGERPRINTS: usize = 256;
 
@@ -46,6 +49,12 @@ pub struct Tombstone {
     /// The keys of the erased records, by which they are known if they are damaged.
     #[serde(default, skip_serializing_if = "is_default")]
     pub records: Vec<String>,
+    /// By the id of a passage, the sentences that were taken out of it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub sentences: BTreeMap<Id, Sentences>,
+    /// The hashes of the messages that lost a whole passage, by which they are known in an import.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub messages: BTreeSet<Id>,
     pub words: Fingerprints,
 }
 
@@ -68,6 +77,8 @@ impl Tombstone {
             gists: BTreeSet::new(),
             duplicates: BTreeSet::new(),
             records: Vec::new(),
+            sentences: BTreeMap::new(),
+            messages: BTreeSet::new(),
             words: Fingerprints::default(),
         }
     }
@@ -75,10 +86,16 @@ impl Tombstone {
     pub fn describe(&mut self, corpus: &Corpus, erased: &[(Doc, Memory)]) {
         for (doc, memory) in erased {
             self.memories.insert(memory.id);
-            self.statements.insert(statement(memory));
-            self.gists.extend(gist(&memory.text));
+            match &memory.passage {
+                Some(passage) => _ = self.messages.insert(passage.message),
+                None => {
+                    self.statements.insert(statement(memory));
+                    self.gists.extend(gist(&memory.text));
+                }
+            }
             self.records.push(keys::memory(memory.namespace.key(), doc.slot));
-            for former in memory.former_scopes.iter().map(|scope| Namespace::new(scope, self.audience.clone())) {
+            for scope in memory.former_scopes.iter().cloned() {
+                let former = Namespace { scope, ..memory.namespace.clone() };
                 if !self.namespaces.contains(&former) {
                     self.namespaces.push(former);
                 }
@@ -108,7 +125,7 @@ impl Tombstone {
     /// With a record for each id and statement, so that an import looks up its lines and reads no tombstone.
     pub fn write(&self, transaction: &mut Transaction) {
         transaction.put(self.key(), self);
-        for hash in self.memories.iter().chain(&self.statements).chain(&self.gists) {
+        for hash in self.memories.iter().chain(&self.statements).chain(&self.gists).chain(&self.messages) {
             transaction.put::<ErasedAt>(keys::erased(&self.audience, *hash), &self.at);
         }
     }
@@ -127,7 +144,7 @@ impl Tombstone {
         for statement in &self.statements {
             corpus.postings(Term(statement.0), |doc, _, _| docs.push(doc));
         }
-        docs.retain(|doc| corpus.row(*doc).state().is_some());
+        docs.retain(|doc| corpus.row(*doc).state().is_some() && !corpus.row(*doc).has(Row::PASSAGE));
         docs
     }
 }
@@ -181,15 +198,20 @@ pub fn erased_among(host: &dyn Host, memories: &[&Memory]) -> Result<Vec<bool>> 
 pub struct ErasedWords(BTreeMap<String, Fingerprints>);
 
 impl ErasedWords {
-    /// A reflection or handoff without the lines that tell what was erased after it was written. None if none is left.
-    pub fn filter<T: Item>(&mut self, host: &dyn Host, audience: &Audience, item: &T) -> Result<Option<T>> {
+    pub fn of(&mut self, host: &dyn Host, audience: &Audience) -> Result<&Fingerprints> {
         let prefix = keys::tombstones(audience);
         if !self.0.contains_key(&prefix) {
             let mut words = Fingerprints::default();
             store::all::<Tombstone>(host, &prefix)?.iter().for_each(|tombstone| words.extend(&tombstone.value.words));
             self.0.insert(prefix.clone(), words);
         }
-        let keeps = |item: &T, line: &[&str]| !line.iter().any(|wording| self.0[&prefix].covers(wording, item.at()));
+        Ok(&self.0[&prefix])
+    }
+
+    /// A reflection or handoff without the lines that tell what was erased after it was written. None if none is left.
+    pub fn filter<T: Item>(&mut self, host: &dyn Host, audience: &Audience, item: &T) -> Result<Option<T>> {
+        let words = self.of(host, audience)?;
+        let keeps = |item: &T, line: &[&str]| !line.iter().any(|wording| words.covers(wording, item.at()));
         Ok(withheld::filter(std::slice::from_ref(item), keeps).pop())
     }
 }

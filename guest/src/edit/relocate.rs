@@ -23,18 +23,27 @@ pub fn move_memories(call: &Call, indexes: &mut IndexCache, access: &Access, req
     let sources = match &request.from {
         Some(from) => vec![owners_namespace(from)?],
         None if request.memory_ids.is_empty() => access.private().into_iter().collect(),
-        None => indexes.namespaces()?.filter(|it| it.audience == Audience::Owner).cloned().collect(),
+        None => {
+            indexes.namespaces()?.filter(|it| it.audience == Audience::Owner && !it.is_episodes()).cloned().collect()
+        }
     };
     if request.memory_ids.is_empty() && sources.contains(&to) {
         return Err(Fault::Invalid(format!("they are in {} already", to.scope)));
     }
-    indexes.load(&[sources.as_slice(), std::slice::from_ref(&to)].concat())?;
-    let corpus = indexes.corpus(&sources);
+    let both = with_episodes(&sources);
+    indexes.load(&[both.clone(), with_episodes(std::slice::from_ref(&to))].concat())?;
+    // A whole scope or session takes its conversations along. Chosen facts go alone.
+    let corpus =
+        indexes.corpus(if request.memory_ids.is_empty() && request.query.is_none() { &both } else { &sources });
     let mut docs = select(&corpus, request)?;
-    docs.retain(|doc| corpus.partition(*doc).namespace != to);
+    docs.retain(|doc| corpus.partition(*doc).namespace.scope != to.scope);
     let left = docs.len().saturating_sub(MAX_MOVED) as u32;
     docs.truncate(MAX_MOVED);
-    let memories = report::cards(&corpus, &docs, call.now)?;
+    let (passages, facts): (Vec<Doc>, Vec<Doc>) = docs.iter().partition(|doc| corpus.row(**doc).has(Row::PASSAGE));
+    let memories = report::cards(&corpus, &facts, call.now)?;
+    call.notify_all(
+        (!passages.is_empty()).then(|| format!("{} passages of conversations go with them", passages.len())),
+    );
 
     let mut transaction = call.transaction();
     let reflections = match (&sources[..], &request.query) {
@@ -59,7 +68,7 @@ pub fn undo_move(
 ) -> Result<Option<Undone>> {
     let latest = match &request.memory_id {
         Some(id) => {
-            let corpus = indexes.corpus(&access.readable(None)?);
+            let corpus = indexes.corpus(&access.facts_and_episodes(None)?);
             let named = Id(corpus.row(corpus.resolve(id)?).id);
             trail.iter().find(|entry| entry.memory == named)
         }
@@ -71,8 +80,8 @@ pub fn undo_move(
         None => entry.at == latest.at && entry.route == latest.route,
     };
     let namespaces = [owners_namespace(&route.to)?, owners_namespace(&route.from)?];
-    indexes.load(&namespaces)?;
-    let corpus = indexes.corpus(&namespaces[..1]);
+    indexes.load(&with_episodes(&namespaces))?;
+    let corpus = indexes.corpus(&with_episodes(&namespaces[..1]));
     let docs: BTreeSet<Doc> = trail.iter().filter(went_with_it).filter_map(|entry| corpus.find(entry.memory)).collect();
     let gone = || Fault::NotFound(format!("what was moved is no longer in {}", route.to));
     let first = corpus.memory(*docs.first().ok_or_else(gone)?)?;
@@ -80,6 +89,10 @@ pub fn undo_move(
     relocate(call, indexes, access, &corpus, &Vec::from_iter(docs), &namespaces[1], call.transaction())?;
     call.notify(notice);
     Ok(Some(Undone { id: first.id.to_string(), summary: first.summary(), action: audit::Change::Reverted.name() }))
+}
+
+fn with_episodes(facts: &[Namespace]) -> Vec<Namespace> {
+    facts.iter().cloned().chain(facts.iter().map(Namespace::episodes)).collect()
 }
 
 fn owners_namespace(name: &str) -> Result<Namespace> {
@@ -165,7 +178,7 @@ fn relocate(
         scenes::scrub(call.host, &mut transaction, &corpus.partitions[partition as usize].namespace, &ids)?;
     }
 
-    let destination = indexes.corpus(std::slice::from_ref(to));
+    let destination = indexes.corpus(&with_episodes(std::slice::from_ref(to)));
     for (_, memory) in moving {
         if destination.find(memory.id).is_some() {
             return Err(Fault::Invalid(format!("{} has a copy of {} already; forget one", to.scope, memory.id)));
@@ -189,6 +202,7 @@ fn part_from_rivals(corpus: &Corpus, edits: &mut Edits, memory: &mut Memory, mov
 }
 
 fn rehomed(mut memory: Memory, to: &Namespace) -> Memory {
+    let to = to.with(memory.namespace.collection);
     let from = std::mem::replace(&mut memory.namespace, to.clone());
     if !memory.former_scopes.contains(&from.scope) {
         memory.former_scopes.push(from.scope);

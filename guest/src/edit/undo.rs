@@ -13,26 +13,35 @@ use crate::store::audit::{self, Change};
 use mymem_messages as messages;
 
 pub fn undo(call: &Call, indexes: &mut IndexCache, access: &Access, request: &UndoRequest) -> Result<Undone> {
-    let namespaces = access.readable(None)?;
+    let namespaces = access.facts_and_episodes(None)?;
     indexes.load(&namespaces)?;
 
     let trail = audit::trail(call.host, &namespaces)?;
     if let Some(undone) = relocate::undo_move(call, indexes, access, request, &trail)? {
         return Ok(undone);
     }
+    let doc = match &request.memory_id {
+        Some(id) => indexes.corpus(&namespaces).resolve(id)?,
+        None => last_changed_by(&indexes.corpus(&namespaces), &trail, &access.agent)?,
+    };
+    let episodes = forget::load_reach(call, indexes, &namespaces, &[doc])?;
     let corpus = indexes.corpus(&namespaces);
     let mut edits = Edits::by(&access.agent);
     let mut transaction = call.transaction();
-    let doc = match &request.memory_id {
-        Some(id) => corpus.resolve(id)?,
-        None => last_changed_by(&corpus, &trail, &access.agent)?,
-    };
     let versions = versions(&corpus, doc)?;
     let (doc, newest) = &versions[0];
     let latest = trail.iter().find(|entry| entry.memory == newest.id);
     let mut current = newest.clone();
     let action = if newest.forgotten_at.is_some() {
-        forget::restore(call.host, &corpus, &mut transaction, &mut edits, &versions, &trail)?;
+        forget::restore(
+            call.host,
+            &corpus,
+            &indexes.corpus(&episodes),
+            &mut transaction,
+            &mut edits,
+            &versions,
+            &trail,
+        )?;
         edits.audit(newest, Change::Restored, None);
         Change::Restored
     } else if let Some(rival) = latest.and_then(|entry| entry.rival) {

@@ -25,9 +25,12 @@ pub fn update(
     if words.is_none() && importance.is_none() && request.category.is_none() && request.feedback.is_none() {
         return Err(Fault::Invalid(messages::nothing_to_change()));
     }
-    let namespaces = access.readable(None)?;
+    let namespaces = access.facts_and_episodes(None)?;
     indexes.load(&namespaces)?;
     let (doc, old) = changeable(&indexes.corpus(&namespaces), &request.memory_id)?;
+    if words.is_some() || request.category.is_some() {
+        refuse_passage(&old)?;
+    }
     let importance = importance.unwrap_or(old.importance);
     let category = request.category.unwrap_or(old.category);
     let mut edits = Edits::by(&access.agent);
@@ -99,11 +102,12 @@ fn shelve(
     request: &MemoryRequest,
     change: Change,
 ) -> Result<Updated> {
-    let namespaces = access.readable(None)?;
+    let namespaces = access.facts_and_episodes(None)?;
     indexes.load(&namespaces)?;
     let corpus = indexes.corpus(&namespaces);
     let mut edits = Edits::by(&access.agent);
     let (doc, memory) = changeable(&corpus, &request.memory_id)?;
+    refuse_passage(&memory)?;
     let settings =
         Settings { pinned: change == Change::Promoted, archived: change == Change::Archived, ..Settings::of(&memory) };
     adjust(&corpus, &mut edits, doc, settings, change)?;
@@ -139,4 +143,11 @@ pub fn changeable(corpus: &Corpus, id: &str) -> Result<(Doc, Memory)> {
         return Err(Fault::Invalid(messages::memory_replaced(memory.id, newest)));
     }
     Ok((doc, memory))
+}
+
+fn refuse_passage(memory: &Memory) -> Result<()> {
+    match memory.passage {
+        Some(_) => Err(Fault::Invalid(messages::cannot_change_passage(memory.id))),
+        None => Ok(()),
+    }
 }

@@ -1,11 +1,13 @@
 //! Hard deletion: takes memories and their words out of every record, and leaves a tombstone.
 
 use super::Deletion;
+use super::passages::Redactions;
 use crate::api::{self, Result};
 use crate::archive::purge;
 use crate::call::Call;
 use crate::deletion::Tombstone;
 use crate::deletion::withheld::Scrub;
+use crate::index::Row;
 use crate::index::{Corpus, Doc, IndexCache, Marker};
 use crate::model::{Audience, Id, Memory, Namespace, Timestamp};
 use crate::quarantine;
@@ -25,7 +27,10 @@ pub fn erase(
     let ids = deletion.ids();
     let missing = missing_versions(deletion, &ids);
     let damaged = erase_records(call, indexes, transaction, edits, deletion, &(&ids | &missing))?;
-    let mut unreached = purge::request(call, transaction, &deletion.slots())?;
+    let redactions = Redactions::of(indexes, deletion)?;
+    redactions.write(call, transaction, &ids)?;
+    let slots: Vec<_> = deletion.slots().into_iter().chain(redactions.slots()).collect();
+    let mut unreached = purge::request(call, transaction, &slots)?;
     if !missing.is_subset(&damaged.erased_ids) {
         unreached.push("another version of it, which is missing or damaged; run `mymem doctor`".to_owned());
     }
@@ -34,6 +39,7 @@ pub fn erase(
     let mut tombstone =
         Tombstone::new(call, deletion.audience, deletion.namespaces, ids.first().copied().unwrap_or_default());
     tombstone.describe(&indexes.corpus(deletion.namespaces), &deletion.memories);
+    redactions.describe(&mut tombstone);
     tombstone.memories.extend(missing);
     tombstone.records.extend(damaged.erased_keys);
     tombstone.with_words(&deletion.words).iter().for_each(|part| part.write(transaction));
@@ -84,7 +90,7 @@ pub fn erase_records(
         scrub: Scrub::Erase(&deletion.words),
     };
     registry::scrub(call.host, transaction, &removal)?;
-    quarantine::scrub(call, transaction, deletion.namespaces, ids, &deletion.words)
+    quarantine::scrub(call, transaction, &[deletion.namespaces, deletion.episodes].concat(), ids, &deletion.words)
 }
 
 impl Deletion<'_> {
@@ -127,7 +133,7 @@ fn drop_shared_quotes(
     for (conversation, times) in times_by_conversation {
         for sibling in corpus.marked(Marker::Conversation(conversation)) {
             let row = corpus.row(sibling);
-            if erased.contains(&Id(row.id)) || !times.contains(&row.at) {
+            if erased.contains(&Id(row.id)) || row.has(Row::PASSAGE) || !times.contains(&row.at) {
                 continue;
             }
             if corpus.memory(sibling)?.source.quote.is_some_and(|quote| deletion.words.covers(&quote, Timestamp(0))) {

@@ -1,12 +1,15 @@
 //! Soft and hard deletion, which follow a memory into its versions and into what was derived from it.
 
 mod erase;
+mod mentions;
+mod passages;
 mod replay;
 mod slices;
 mod soft;
 #[cfg(test)]
 mod tests;
 
+pub use passages::load_reach;
 pub use replay::apply_tombstones;
 pub use slices::PartialErasures;
 pub use soft::restore;
@@ -16,6 +19,8 @@ use crate::api::{self, Fault, ForgetRequest, RecallRequest, Result};
 use crate::archive;
 use crate::call::Call;
 use crate::deletion::Fingerprints;
+use crate::episodes;
+use crate::index::{Corpus, Row};
 use crate::index::{Doc, IndexCache};
 use crate::model::{Audience, Id, Memory, Namespace};
 use crate::reconcile::{Edits, derived_from, versions};
@@ -29,6 +34,8 @@ struct Deletion<'a> {
     audience: &'a Audience,
     /// They are loaded, and are as far as it is followed.
     namespaces: &'a [Namespace],
+    /// The episodes that may tell the memories. They are loaded too.
+    episodes: &'a [Namespace],
     /// Every version of the memories, and of those derived from them.
     memories: Vec<(Doc, Memory)>,
     words: Fingerprints,
@@ -47,13 +54,13 @@ pub fn forget(
         (Some(id), _) => id,
         (None, Some(query)) => {
             let search = RecallRequest { scope: request.scope.clone(), ..search::plain_request(&query) };
-            let candidates = search::recall(call, indexes, searcher, access, &search)?.memories;
+            let candidates = search::candidates(call, indexes, searcher, access, &search)?;
             return Ok(api::Forgotten { forgotten: Vec::new(), candidates, unreached: Vec::new() });
         }
         (None, None) => return Err(Fault::Invalid("give memoryId to forget a memory, or query to find its id".into())),
     };
-    let wanted = access.readable(request.scope.as_deref())?;
-    let namespaces = access.readable(None)?;
+    let wanted = access.facts_and_episodes(request.scope.as_deref())?;
+    let namespaces = access.facts_and_episodes(None)?;
     indexes.load(&namespaces)?;
     let named = match indexes.corpus(&wanted).resolve(&id) {
         Err(fault) if request.hard == Some(true) && access.is_owner() => {
@@ -79,17 +86,19 @@ pub fn forget(
 /// Forgets or erases memories of one namespace, in one commit. `namespaces` are loaded, and are as far as it follows them.
 pub fn remove(
     call: &Call,
-    indexes: &IndexCache,
+    indexes: &mut IndexCache,
     namespaces: &[Namespace],
     docs: &[Doc],
     is_hard: bool,
     mut edits: Edits,
 ) -> Result<api::Forgotten> {
+    let episodes = &load_reach(call, indexes, namespaces, docs)?;
     let corpus = indexes.corpus(namespaces);
     let audience = &corpus.partition(*docs.first().ok_or(Fault::Conflict)?).namespace.audience;
-    let mut deletion = Deletion { audience, namespaces, memories: Vec::new(), words: Fingerprints::default() };
+    let mut deletion =
+        Deletion { audience, namespaces, episodes, memories: Vec::new(), words: Fingerprints::default() };
     let mut visited = BTreeSet::new();
-    for doc in docs {
+    for doc in &with_drawn_facts(&corpus, docs)? {
         if visited.contains(doc) {
             continue;
         }
@@ -99,7 +108,10 @@ pub fn remove(
             archive::complete(call.host, versions.iter_mut().map(|(_, memory)| memory))?;
         }
         let newest = &versions[0].1;
-        edits.audit(newest, if is_hard { Change::Erased } else { Change::Forgotten }, None);
+        // The facts that go with a passage are a part of that one change.
+        if docs.contains(doc) {
+            edits.audit(newest, if is_hard { Change::Erased } else { Change::Forgotten }, None);
+        }
         versions.iter().rev().for_each(|(_, version)| deletion.words.add(newest.id, version, call.now));
         let derived = derived_from(&corpus, &versions)?.into_iter().flatten();
         deletion.memories.extend(versions.into_iter().chain(derived).filter(|(doc, _)| visited.insert(*doc)));
@@ -113,6 +125,33 @@ pub fn remove(
         soft::hide(call, indexes, &mut transaction, &mut edits, &deletion)?;
     }
     deletion.commit_with(call, transaction, edits, unreached)
+}
+
+/// Some memories, and then the facts that were drawn from the passages among them.
+fn with_drawn_facts(corpus: &Corpus, docs: &[Doc]) -> Result<Vec<Doc>> {
+    let mut all = docs.to_vec();
+    for doc in docs.iter().filter(|doc| corpus.row(**doc).has(Row::PASSAGE)) {
+        all.extend(episodes::drawn_from(corpus, &corpus.memory(*doc)?)?);
+    }
+    Ok(all)
+}
+
+/// Forgets or erases passages of one loaded namespace for their age. Their words are no secret, so the facts that
+/// were drawn from them stay, and so do other passages that say the same.
+pub fn expire(call: &Call, indexes: &IndexCache, namespace: &Namespace, docs: &[Doc], is_hard: bool) -> Result<()> {
+    let namespaces = std::slice::from_ref(namespace);
+    let memories = docs.iter().copied().zip(indexes.corpus(namespaces).memories(docs)?).collect();
+    let words = Fingerprints::default();
+    let deletion = Deletion { audience: &namespace.audience, namespaces, episodes: &[], memories, words };
+    let mut transaction = call.transaction();
+    let mut edits = Edits::default();
+    if is_hard {
+        erase::erase(call, indexes, &mut transaction, &mut edits, &deletion)?;
+    } else {
+        soft::hide(call, indexes, &mut transaction, &mut edits, &deletion)?;
+    }
+    edits.write(call, &mut transaction)?;
+    transaction.commit()
 }
 
 impl Deletion<'_> {

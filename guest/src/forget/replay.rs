@@ -2,6 +2,7 @@
 
 use super::Deletion;
 use super::erase::erase_records;
+use super::passages::Redactions;
 use crate::api::{Fault, Level, Result, TombstonesApplied};
 use crate::archive::purge;
 use crate::call::Call;
@@ -74,11 +75,13 @@ fn replay(call: &Call, indexes: &IndexCache, transaction: &mut Transaction, tomb
     }
     let mut words = Fingerprints::default();
     tombstones.iter().for_each(|tombstone| words.extend(&tombstone.words));
-    memories.iter().for_each(|(_, memory)| words.add(memory.id, memory, call.now));
+    let facts = memories.iter().filter(|(_, memory)| memory.passage.is_none());
+    facts.for_each(|(_, memory)| words.add(memory.id, memory, call.now));
     let derived = derived_from(&corpus, &memories)?.into_iter().flatten();
     memories.extend(derived.filter(|(doc, _)| !docs.contains(doc)));
 
-    let deletion = Deletion { audience: &tombstones[0].audience, namespaces: &namespaces, memories, words };
+    let deletion =
+        Deletion { audience: &tombstones[0].audience, namespaces: &namespaces, episodes: &[], memories, words };
     let mut ids = deletion.ids();
     ids.extend(tombstones.iter().flat_map(|tombstone| &tombstone.memories));
     let mut edits = Edits::default();
@@ -86,12 +89,14 @@ fn replay(call: &Call, indexes: &IndexCache, transaction: &mut Transaction, tomb
     for tombstone in tombstones {
         quarantine::erase_if_damaged(call, transaction, &namespaces, &tombstone.records)?;
     }
-    purge::schedule(call, transaction, &deletion.slots())?;
+    let redactions = Redactions::replayed(&corpus, tombstones, &ids)?;
+    redactions.write(call, transaction, &ids)?;
+    purge::schedule(call, transaction, &deletion.slots().into_iter().chain(redactions.slots()).collect::<Vec<_>>())?;
     edits.write(call, transaction)?;
 
     let newest =
         deletion.memories.iter().filter(|(_, memory)| memory.superseded_by.is_none_or(|id| !ids.contains(&id)));
-    Ok(newest.count() as u32)
+    Ok(newest.filter(|(_, memory)| memory.passage.is_none()).count() as u32)
 }
 
 /// Adds the tombstones of one audience to this store, and has its old turns kept from bringing the words back.

@@ -21,10 +21,11 @@ pub type PartialErasures = BTreeMap<Id, Vec<api::Forgotten>>;
 /// Commits one slice. None if the versions that are left fit into one commit with the named one.
 pub fn erase_slice(
     call: &Call,
-    indexes: &IndexCache,
+    indexes: &mut IndexCache,
     namespaces: &[Namespace],
     named: Doc,
 ) -> Result<Option<api::Forgotten>> {
+    let episodes = &super::load_reach(call, indexes, namespaces, &[named])?;
     let corpus = indexes.corpus(namespaces);
     let memory = corpus.memory(named)?;
     let older = reconcile::older(&corpus, named, SLICE_VERSIONS + 1)?;
@@ -51,7 +52,7 @@ pub fn erase_slice(
     run.iter().for_each(|(_, version)| words.add(run[0].1.id, version, call.now));
     let derived = derived_from(&corpus, &run)?;
     run.extend(derived.into_iter().flatten());
-    let deletion = Deletion { audience: &newest_memory.namespace.audience, namespaces, memories: run, words };
+    let deletion = Deletion { audience: &newest_memory.namespace.audience, namespaces, episodes, memories: run, words };
     let mut transaction = call.transaction();
     let unreached = erase::erase(call, indexes, &mut transaction, &mut edits, &deletion)?;
     deletion.commit_with(call, transaction, edits, unreached).map(Some)

@@ -1,13 +1,16 @@
 //! Soft deletion and its undo. It hides, and destroys nothing but sentences of jobs that have yet to run.
 
 use super::Deletion;
+use super::passages;
 use crate::Host;
 use crate::api::Result;
 use crate::call::Call;
 use crate::deletion::Fingerprints;
 use crate::deletion::withheld::Scrub;
+use crate::episodes;
 use crate::index::{Corpus, IndexCache};
 use crate::model::{Id, Timestamp};
+use crate::reconcile;
 use crate::reconcile::{Edits, Versions, derived_from, stamp};
 use crate::registry::{self, Removal};
 use crate::store::Transaction;
@@ -25,6 +28,7 @@ pub fn hide(
     for (doc, _) in &deletion.memories {
         edits.change(&corpus, *doc)?.forgotten_at.get_or_insert(call.now);
     }
+    passages::hide(indexes, transaction, deletion)?;
     let Deletion { audience, namespaces, words, .. } = deletion;
     registry::scrub(
         call.host,
@@ -34,16 +38,20 @@ pub fn hide(
 }
 
 /// Brings back a memory with all that went with it, but for what another deletion also hides.
+/// `episodes` are those that its deletion reached.
 pub fn restore(
     host: &dyn Host,
     corpus: &Corpus,
+    episodes: &Corpus,
     transaction: &mut Transaction,
     edits: &mut Edits,
     versions: &Versions,
     trail: &[audit::Entry],
 ) -> Result<()> {
     let newest = &versions[0].1;
+    let versions = &with_facts_hidden_by(corpus, versions)?;
     let restored: BTreeSet<Id> = versions.iter().map(|(_, version)| version.id).collect();
+    passages::reveal(episodes, transaction, &restored)?;
     stamp(corpus, edits, versions, None)?;
     // A derived memory bears the time of the deletion that hid it, and passes to the next one that still does.
     for derived in derived_from(corpus, versions)? {
@@ -64,6 +72,18 @@ pub fn restore(
         scrub: Scrub::Reveal(&restored),
     };
     registry::scrub(host, transaction, &removal)
+}
+
+/// For a passage, adds the facts that were forgotten with it.
+fn with_facts_hidden_by(corpus: &Corpus, versions: &Versions) -> Result<Versions> {
+    let mut all = versions.clone();
+    for (_, passage) in versions.iter().filter(|(_, memory)| memory.passage.is_some()) {
+        for doc in episodes::drawn_from(corpus, passage)? {
+            let drawn = reconcile::versions(corpus, doc)?;
+            all.extend(drawn.into_iter().filter(|(_, fact)| fact.forgotten_at == passage.forgotten_at));
+        }
+    }
+    Ok(all)
 }
 
 /// When a member of a derived memory was deleted, if one stays so. An eviction hides nothing but its memory.

@@ -44,7 +44,7 @@ pub struct IndexCache {
     /// How many changes the feed has brought, and how many this instance has made.
     changes: u64,
     own_changes: Rc<Cell<u64>>,
-    stamped: bool,
+    format: u32,
     /// Whether the indexes have taken anything in since they were fitted to the budget.
     is_grown: bool,
     space: Option<Space>,
@@ -66,7 +66,7 @@ impl IndexCache {
             position: None,
             changes: 0,
             own_changes: Rc::default(),
-            stamped: false,
+            format: 0,
             is_grown: false,
             space: None,
             changed_work: None,
@@ -81,7 +81,7 @@ impl IndexCache {
         Baseline {
             host: Rc::clone(&self.host),
             sequence: self.position.map_or(0, |position| position.sequence),
-            is_stamped: self.stamped,
+            format: self.format,
             own_changes: Rc::clone(&self.own_changes),
         }
     }
@@ -144,7 +144,7 @@ impl IndexCache {
     fn start_over(&mut self, host: &dyn Host) -> Result<()> {
         *self = Self::new(Rc::clone(&self.host), self.budget);
         let present = host.changes(None, 0)?.next;
-        self.stamped = store::check_format(host)?;
+        self.format = store::check_format(host)?;
         self.space = store::get(host, keys::EMBEDDER)?.value;
         self.position = Some(present);
         Ok(())

@@ -53,6 +53,28 @@ impl<'a> Corpus<'a> {
         self.len() == 0
     }
 
+    /// Whether it holds passages. A corpus that is searched never mixes the two collections.
+    pub fn is_episodes(&self) -> bool {
+        self.partitions.first().is_some_and(|partition| partition.namespace.is_episodes())
+    }
+
+    /// The memories whose terms the budget has taken out of the index.
+    pub fn unindexed(&self) -> impl Iterator<Item = Doc> {
+        self.numbered().flat_map(|(partition, index)| {
+            let slots = 0..index.shed as u32 * SEGMENT_SLOTS;
+            slots.filter(|slot| index.rows[*slot as usize].state().is_some()).map(move |slot| Doc { partition, slot })
+        })
+    }
+
+    /// The memory before one in its conversation.
+    pub fn previous(&self, doc: Doc) -> Option<Doc> {
+        Some(Doc { slot: self.row(doc).previous, ..doc }).filter(|previous| previous.slot != Row::NO_SLOT)
+    }
+
+    pub fn next(&self, doc: Doc) -> Option<Doc> {
+        Some(Doc { slot: self.row(doc).next, ..doc }).filter(|next| next.slot != Row::NO_SLOT)
+    }
+
     pub fn mean_length(&self) -> f32 {
         self.partitions.iter().map(|partition| partition.total_length).sum::<u64>() as f32 / self.len().max(1) as f32
     }

@@ -8,6 +8,7 @@ use super::segment_filter::SegmentFilter;
 use super::vector::{Vector, padded};
 use super::vector_block::{FullVectors, VectorBlock};
 use super::zone_map::ZoneMap;
+use crate::model::Passage;
 use crate::model::{Id, Link, Memory, Namespace, NamespaceKey};
 use crate::store::SEGMENT_SLOTS;
 use crate::text::Term;
@@ -159,6 +160,9 @@ impl Partition {
         match memory {
             Some(memory) if is_new => self.append(slot, memory),
             Some(memory) if self.rows[slot as usize].state().is_some() => {
+                if memory.passage.as_ref().is_some_and(|passage| passage.redacted) {
+                    self.drop_erased_terms(slot, memory);
+                }
                 self.rows[slot as usize].refresh(memory);
                 self.summarize(slot);
             }
@@ -193,16 +197,37 @@ impl Partition {
 
     fn append(&mut self, slot: u32, memory: &Memory) {
         let (mut row, terms) = row::analyze(memory);
-        row.previous = self.previous_in(row.conversation, slot);
+        row.previous = self.previous_in(&row, slot);
         self.segments[(slot / SEGMENT_SLOTS) as usize].postings.add(slot % SEGMENT_SLOTS, terms);
         self.rows[slot as usize] = row;
         self.count_and_link(slot);
     }
 
-    fn previous_in(&self, conversation: u32, slot: u32) -> u32 {
+    /// The slot before a row in its conversation. Among passages, a reset or a long silence begins a new one.
+    fn previous_in(&self, row: &Row, slot: u32) -> u32 {
         let recent = self.segments.len().saturating_sub(CONVERSATION_REACH)..self.segments.len();
-        let mut earlier = self.latest_in(Marker::Conversation(conversation).term(), recent);
-        earlier.find(|earlier| *earlier < slot).unwrap_or(Row::NO_SLOT)
+        let mut earlier = self.latest_in(Marker::Conversation(row.conversation).term(), recent);
+        let is_continued = |earlier: &u32| {
+            let silence = (row.at - self.rows[*earlier as usize].at).abs();
+            !row.has(Row::PASSAGE) || (!row.has(Row::OPENS) && silence <= Passage::MAX_SILENCE)
+        };
+        earlier.find(|earlier| *earlier < slot).filter(is_continued).unwrap_or(Row::NO_SLOT)
+    }
+
+    /// Follows a hard delete that took sentences out of a passage: drops the terms that it has lost, and its vector.
+    fn drop_erased_terms(&mut self, slot: u32, rest: &Memory) {
+        let (analyzed, terms) = row::analyze(rest);
+        let row = &mut self.rows[slot as usize];
+        if analyzed.length == row.length {
+            return;
+        }
+        self.total_length = self.total_length - u64::from(row.length) + u64::from(analyzed.length);
+        row.length = analyzed.length;
+        row.manner = analyzed.manner;
+        let segment = &mut self.segments[(slot / SEGMENT_SLOTS) as usize];
+        segment.postings.retain_entries(|term, other| other != slot % SEGMENT_SLOTS || terms.contains(&term));
+        segment.vectors.clear((slot % SEGMENT_SLOTS) as usize);
+        self.frequencies = Frequencies::default();
     }
 
     /// Counts a row that has just been placed, and joins it to the one before it.
@@ -214,7 +239,7 @@ impl Partition {
         }
         // A snapshot may point at a row of an earlier segment that has been erased since.
         if self.rows.get(row.previous as usize).is_some_and(|before| before.state().is_none()) {
-            row.previous = self.previous_in(row.conversation, slot);
+            row.previous = self.previous_in(&row, slot);
         }
         if let Some(before) = self.rows.get_mut(row.previous as usize) {
             before.next = slot;

@@ -144,14 +144,19 @@ impl Postings {
 
     /// Leaves nothing of the other slots, not even the terms that only they held.
     pub fn retain(&mut self, stays: impl Fn(u32) -> bool) {
+        self.retain_entries(|_, slot| stays(slot));
+    }
+
+    /// As [`Postings::retain`], for each term of each slot.
+    pub fn retain_entries(&mut self, stays: impl Fn(Term, u32) -> bool) {
         let frozen = (0..self.terms.len()).map(|index| (self.terms[index], self.frozen(index)));
         let mut lists: Vec<_> = frozen.chain(self.fresh.iter().map(|(term, list)| (*term, list.as_slice()))).collect();
         lists.sort_by_key(|(term, _)| *term);
         let mut merged = Self::default();
         for run in lists.chunk_by(|left, right| left.0 == right.0) {
             let before = merged.entries.len();
-            for (_, list) in run {
-                merged.entries.extend(list.iter().filter(|entry| stays((*entry >> COUNT_BITS).into())));
+            for (term, list) in run {
+                merged.entries.extend(list.iter().filter(|entry| stays(Term(*term), (*entry >> COUNT_BITS).into())));
             }
             if merged.entries.len() > before {
                 merged.terms.push(run[0].0);

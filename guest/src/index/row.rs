@@ -3,6 +3,7 @@
 use super::kernels::flagless;
 use crate::api::{Category, State};
 use crate::model::{Id, Memory, Origin, Timestamp};
+use crate::model::{Passage, Voice};
 use crate::text::{self, Kind, Manner, Term, Wording, hash};
 use bytemuck::{Pod, Zeroable};
 use std::ops::Range;
@@ -47,23 +48,39 @@ impl Row {
     pub const DERIVED: u16 = 8;
     pub const WRONG: u16 = 16;
     pub const CONFLICTED: u16 = 32;
+    /// The traits from here on are those of a [`Passage`].
+    pub const PASSAGE: u16 = 1 << 6;
+    pub const BY_ASSISTANT: u16 = 1 << 7;
+    pub const TITLE: u16 = 1 << 8;
+    pub const BROUGHT_IN: u16 = 1 << 9;
+    pub const OPENS: u16 = 1 << 10;
+    /// It is not the first part of its message.
+    pub const CONTINUES: u16 = 1 << 11;
+    pub const HAS_HIDDEN: u16 = 1 << 12;
 
     pub fn erased() -> Self {
         Self { previous: Self::NO_SLOT, next: Self::NO_SLOT, ..Self::zeroed() }
     }
 
     pub(super) fn new(memory: &Memory, length: usize, manner: Manner) -> Self {
-        let short_hash = |name: &Option<String>| name.as_deref().map_or(0, |name| hash(&[name]) as u32 | 1);
+        let short_hash = |name: Option<&str>| name.map_or(0, Self::short_hash);
+        // Passages with no session still follow each other.
+        let session = memory.source.session.as_deref().or(memory.passage.as_ref().map(|_| ""));
         let mut row = Self {
             id: memory.id.0,
-            conversation: short_hash(&memory.source.session),
-            speaker: short_hash(&memory.source.speaker),
+            conversation: short_hash(session),
+            speaker: short_hash(memory.source.speaker.as_deref()),
             length: length as u32,
             manner,
             ..Self::erased()
         };
         row.refresh(memory);
         row
+    }
+
+    /// Stands for a session or a speaker. It is never 0.
+    pub fn short_hash(name: &str) -> u32 {
+        hash(&[name]) as u32 | 1
     }
 
     /// Takes in the fields that can change.
@@ -84,7 +101,7 @@ impl Row {
             (Self::WRONG, memory.usage.is_wrong()),
             (Self::CONFLICTED, !memory.conflicts.is_empty()),
         ];
-        self.traits = traits.iter().filter(|(_, holds)| *holds).map(|(bit, _)| bit).sum();
+        self.traits = bit_set(&traits) | memory.passage.as_deref().map_or(0, passage_traits);
         self.category = memory.category as u8;
         self.state = memory.state() as u8 + 1;
     }
@@ -121,6 +138,11 @@ impl Row {
         self.traits & traits != 0
     }
 
+    /// For a passage, whether it is a person's own words.
+    pub fn is_own_words(&self) -> bool {
+        !self.has(Self::BY_ASSISTANT | Self::TITLE | Self::BROUGHT_IN)
+    }
+
     pub fn is_current(&self) -> bool {
         self.state == State::Current as u8 + 1
     }
@@ -130,6 +152,22 @@ impl Row {
         matches!(self.state(), Some(State::Current | State::Superseded | State::Archived))
             && (self.valid_from..self.valid_until).contains(&moment.0)
     }
+}
+
+fn passage_traits(passage: &Passage) -> u16 {
+    bit_set(&[
+        (Row::PASSAGE, true),
+        (Row::BY_ASSISTANT, passage.voice == Voice::Assistant),
+        (Row::TITLE, passage.voice == Voice::Title),
+        (Row::BROUGHT_IN, passage.brought_in),
+        (Row::OPENS, passage.opens),
+        (Row::CONTINUES, passage.part > 0),
+        (Row::HAS_HIDDEN, !passage.hidden.is_empty()),
+    ])
+}
+
+fn bit_set(traits: &[(u16, bool)]) -> u16 {
+    traits.iter().filter(|(_, holds)| *holds).map(|(bit, _)| bit).sum()
 }
 
 /// The little of a [`Row`] that a search reads for every match, small enough to stay in the processor's cache.
@@ -229,6 +267,8 @@ pub enum Marker<'a> {
     Standing(&'a str),
     /// It was derived from this memory.
     Member(Id),
+    /// By [`Passage::message`].
+    Message(Id),
 }
 
 impl Marker<'_> {
@@ -242,6 +282,7 @@ impl Marker<'_> {
             Self::Conversation(hash) => ("conversation", hash.to_string()),
             Self::Standing(author) => ("standing", author.to_owned()),
             Self::Member(id) => ("member", id.to_string()),
+            Self::Message(id) => ("message", id.to_string()),
         };
         Term(hash(&[kind, &value]))
     }
@@ -265,6 +306,7 @@ pub(super) fn analyze(memory: &Memory) -> (Row, Vec<Term>) {
         .chain(memory.tags.iter().map(|tag| Marker::Tag(tag)))
         .chain(memory.entities.iter().chain(&found).map(|name| Marker::Entity(name)))
         .chain(speaker.words().map(Marker::Speaker))
+        .chain(memory.passage.iter().map(|passage| Marker::Message(passage.message)))
         .chain(memory.members.iter().map(|member| Marker::Member(*member)))
         .chain(memory.standing.then(|| Marker::Standing(memory.source.speaker.as_deref().unwrap_or_default())))
         .chain((row.conversation != 0).then_some(Marker::Conversation(row.conversation)));

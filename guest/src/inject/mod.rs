@@ -7,6 +7,7 @@ mod notes;
 use crate::access::Access;
 use crate::api::{Fault, Injection, MessageRequest, PromptRequest, RecallRequest, Recalled, Reference, Result};
 use crate::call::Call;
+use crate::conversation::Depth;
 use crate::conversation::prompt_log::{Entry, Given};
 use crate::conversation::{self, ConversationContext, LiveState, Offer, Offers, RecentTurns};
 use crate::index::IndexCache;
@@ -47,7 +48,8 @@ pub fn on_prompt_build(
         .into_iter()
         .filter(|turn| !turn.text.is_empty() && turn.text != prompt);
     let recent: Vec<_> = recent.map(|turn| (turn.role(), turn.text)).collect();
-    let (recalled, memory_lines) = memories::choose(call, indexes, searcher, access, &prompt, &recent)?;
+    let memories::Chosen { memories: recalled, label, lines: memory_lines } =
+        memories::choose(call, indexes, searcher, access, &prompt, &recent)?;
     let (standing, instruction_lines): (Vec<Id>, Vec<String>) =
         instructions::lines(call, indexes, access)?.into_iter().unzip();
     let notes = context.clone().map(|context| notes::blocks(call, indexes, context, &prompt, &recalled)).transpose()?;
@@ -56,7 +58,7 @@ pub fn on_prompt_build(
         ("instructions", block("instructions", instructions::LABEL, &instruction_lines)),
         ("handoff", handoff),
         ("reflection", reflection),
-        ("memories", block("memories", memories::LABEL, &memory_lines)),
+        ("memories", block("memories", label, &memory_lines)),
     ];
     let blocks: Vec<(&str, String)> = blocks.into_iter().filter_map(|(name, block)| Some((name, block?))).collect();
     if let Some(context) = context {
@@ -114,13 +116,17 @@ fn recent_turns(
     let given = &request.messages[request.messages.len().saturating_sub(3 * RECENT_TURNS)..];
     let mut turns: Vec<Turn> = match context {
         Some(context) if given.is_empty() => recent.of(context.id()).to_vec(),
-        _ => conversation::read_messages(access, given, call.now)?.into_iter().map(|message| message.turn).collect(),
+        _ => conversation::read_messages(access, given, call.now, Depth::Start)?
+            .into_iter()
+            .map(|message| message.turn)
+            .collect(),
     };
     Ok(turns.split_off(turns.len().saturating_sub(RECENT_TURNS)))
 }
 
 fn block(name: &str, label: &str, lines: &[String]) -> Option<String> {
-    let items: String = lines.iter().map(|line| format!("- {}\n", text::escape(&text::redact(line)))).collect();
+    let items: String =
+        lines.iter().map(|line| format!("- {}\n", mymem_escape::indent(&text::escape(&text::redact(line))))).collect();
     (!lines.is_empty()).then(|| format!("<mymem-{name}>\n{label}\n{items}</mymem-{name}>"))
 }
 

@@ -85,10 +85,8 @@ fn from_open_conversation(
     Ok(Some(Handoff { id: latest.context.id(), namespace: latest.context.private, at: latest.touched, document }))
 }
 
-/// Section markers and code keep their `>`. Without a `<` there is no tag.
 fn handoff_block(document: &Document) -> String {
-    let body =
-        text::escape(&text::redact(&Document { previous: None, ..document.clone() }.body())).replace("&gt;", ">");
+    let body = text::escape(&text::redact(&Document { previous: None, ..document.clone() }.body()));
     format!("<mymem-handoff>\n{HANDOFF_LABEL}\n{body}</mymem-handoff>")
 }
 
@@ -107,7 +105,9 @@ fn reflection_lines(
     for reflection in reflections.iter().rev() {
         let is_latest = latest.is_some_and(|latest| latest.id == reflection.id);
         let came_from_it = |memory: &Memory| {
-            memory.source.session == reflection.session && (reflection.from..=reflection.at).contains(&memory.at)
+            memory.passage.is_none()
+                && memory.source.session == reflection.session
+                && (reflection.from..=reflection.at).contains(&memory.at)
         };
         let is_resumed = is_latest && reflect::asks_to_resume(prompt);
         let is_continued = is_latest && recalled.iter().any(came_from_it);

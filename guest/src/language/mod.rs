@@ -13,13 +13,14 @@ mod quote;
 pub mod reach;
 mod standing;
 pub mod statements;
+pub mod talk;
 mod values;
 pub mod vital;
 
 pub use claim::{Claim, Relation};
 pub use classify::guess_category;
 pub use clean::{clean, is_automated, without_job_label};
-pub use dates::{named_days, resolve_dates};
+pub use dates::{days_said, named_days, resolve_dates};
 pub use extracted::Extracted;
 pub use lifespan::expiry;
 pub use off_record::{OffRecord, off_record, offers_to_save, split_after_request, topic_of_request};

@@ -7,7 +7,9 @@ use crate::access::Access;
 use crate::api::{Feedback, Result, Role};
 use crate::call::Call;
 use crate::conversation::{Conversation, ConversationContext, Offers, Served};
+use crate::index::Row;
 use crate::index::{Corpus, IndexCache};
+use crate::model::Namespace;
 use crate::model::{Id, Timestamp, Turn};
 use crate::reconcile::Edits;
 use crate::store::Transaction;
@@ -54,8 +56,8 @@ pub fn count_use(
     if offered.is_empty() && conversation.served.is_empty() {
         return Ok(());
     }
-    let namespaces = access.readable(None)?;
-    indexes.load(&namespaces)?;
+    let namespaces =
+        load_holders(indexes, access, offered.iter().copied().chain(conversation.served.iter().map(|it| it.id)))?;
     let corpus = indexes.corpus(&namespaces);
     let mut edits = Edits::default();
     if let Some(feedback) = correction(&exchange.said_by(Role::User)).filter(|_| call.config.learning) {
@@ -63,7 +65,9 @@ pub fn count_use(
     }
     conversation.served = served(&corpus, offered, exchange)?;
     if call.config.learning && exchange.success {
-        for Served { id, used, .. } in &conversation.served {
+        // That a passage went unused says little, and is not worth a write in every turn.
+        let is_fact = |id: Id| corpus.find(id).is_some_and(|doc| !corpus.row(doc).has(Row::PASSAGE));
+        for Served { id, used, .. } in conversation.served.iter().filter(|served| served.used || is_fact(served.id)) {
             let usage = &mut edits.change_id(&corpus, *id)?.usage;
             usage.shown += 1;
             if *used {
@@ -73,6 +77,21 @@ pub fn count_use(
         }
     }
     edits.write(call, transaction)
+}
+
+/// Loads the facts, and the episodes too if some of the memories are not facts.
+fn load_holders(
+    indexes: &mut IndexCache,
+    access: &Access,
+    mut memories: impl Iterator<Item = Id>,
+) -> Result<Vec<Namespace>> {
+    let facts = access.readable(None)?;
+    indexes.load(&facts)?;
+    if memories.all(|id| indexes.corpus(&facts).find(id).is_some()) {
+        return Ok(facts);
+    }
+    let both = access.facts_and_episodes(None)?;
+    indexes.load(&both).map(|()| both)
 }
 
 /// The offered memories that still exist, each with whether the reply drew on it.
@@ -104,7 +123,7 @@ pub fn notice_correction(
         return Ok(());
     };
     let id = context.id();
-    let namespaces = access.readable(None)?;
+    let namespaces = access.facts_and_episodes(None)?;
     let mut conversation = Conversation::read(call.host, context, call.now)?;
     // A host may send no turn ends. The last prompt's offer is then all that is known.
     let earlier = offers.of(id).filter(|offer| offer.prompt != text::shorten(message, 200)).cloned();

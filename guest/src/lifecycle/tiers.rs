@@ -65,3 +65,8 @@ pub fn effective_importance(row: &Row, now: Timestamp) -> f32 {
     let proof = (1.0 + f32::from(row.uses).ln_1p()) * (1.0 + row.utility);
     row.importance * row.confidence * proof * (0.2 + 0.8 * freshness(row, now))
 }
+
+/// A passage is in no tier.
+pub fn tier_name(row: &Row, now: Timestamp) -> &'static str {
+    if row.has(Row::PASSAGE) { "episode" } else { Tier::of(row, now).name() }
+}

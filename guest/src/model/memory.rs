@@ -1,6 +1,7 @@
 //! One version of a memory, as it is stored and exported.
 
 use super::{Id, Namespace, Stub, Timestamp, Usage, category, is_default, scope};
+use super::{Passage, Sentences};
 use crate::api::{Category, Edge, LinkKind, State};
 use crate::limits::SUMMARY_CHARS;
 use crate::text::{self, hash};
@@ -8,6 +9,7 @@ use mymem_messages as messages;
 use serde::{Deserialize, Serialize};
 
 /// Its text, labels, source and members never change, because indexes hold them: a correction is a new version.
+/// The one exception is that a hard delete may take sentences out of a passage.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Memory {
@@ -74,6 +76,9 @@ pub struct Memory {
     pub usage: Usage,
     #[serde(default, skip_serializing_if = "is_default")]
     pub stub: Option<Stub>,
+    /// Every memory among the episodes has this, and no fact does.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub passage: Option<Box<Passage>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -165,6 +170,7 @@ impl Memory {
             members: Vec::new(),
             usage: Usage::default(),
             stub: None,
+            passage: None,
         }
     }
 
@@ -177,7 +183,19 @@ impl Memory {
         let summary = self.summary.as_deref().filter(|summary| !self.text.contains(summary));
         let rest = self.stub.as_ref().map(|stub| stub.words.as_str()).filter(|words| !words.is_empty());
         let dates = self.dates.iter().map(|resolved| resolved.date.as_str());
-        [summary, Some(&self.text), rest].into_iter().flatten().chain(dates).collect::<Vec<_>>().join("\n")
+        let parts: Vec<_> = [summary, Some(&self.text), rest].into_iter().flatten().chain(dates).collect();
+        match self.source.speaker.as_ref().filter(|_| self.passage.is_some()) {
+            Some(speaker) => format!("{speaker}: {}", parts.join("\n")),
+            None => parts.join("\n"),
+        }
+    }
+
+    /// Its text without the sentences that soft deletes hide.
+    pub fn visible_text(&self) -> String {
+        let mut hidden = Sentences::default();
+        self.passage.iter().flat_map(|passage| passage.hidden.values()).for_each(|some| hidden.extend(some));
+        // The sentences of a summary cannot be told from the hidden ones.
+        if !hidden.is_empty() && self.is_abridged() { String::new() } else { hidden.remove_from(&self.text) }
     }
 
     /// Some of its words, fit for a prompt or a model. A kept secret that cannot be found in them masks them all.

@@ -4,6 +4,7 @@ pub mod category;
 mod id;
 mod memory;
 mod namespace;
+mod passage;
 pub mod scope;
 mod temperature;
 mod time;
@@ -13,7 +14,8 @@ mod verdict;
 
 pub use id::Id;
 pub use memory::{Link, Memory, Origin, Provenance, ResolvedDate};
-pub use namespace::{Audience, Namespace, NamespaceKey};
+pub use namespace::{Audience, Collection, Namespace, NamespaceKey};
+pub use passage::{Passage, Sentences, Voice};
 pub use temperature::{Stub, Temperature};
 pub use time::{Timestamp, Zone};
 pub use turn::{Excerpt, Turn};

@@ -69,14 +69,45 @@ pub type NamespaceKey = Id;
 pub struct Namespace {
     pub scope: String,
     pub audience: Audience,
+    #[serde(default, skip_serializing_if = "super::is_default")]
+    pub collection: Collection,
+}
+
+/// A scope and an audience have two collections, each with its own records, index and term statistics.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Collection {
+    /// Distilled, versioned statements.
+    #[default]
+    Facts,
+    /// Passages of what was said.
+    Episodes,
 }
 
 impl Namespace {
+    /// The facts of a scope and an audience.
     pub fn new(scope: &str, audience: Audience) -> Self {
-        Self { scope: scope.to_owned(), audience }
+        Self { scope: scope.to_owned(), audience, collection: Collection::Facts }
+    }
+
+    /// The same scope and audience, in a collection.
+    pub fn with(&self, collection: Collection) -> Self {
+        Self { collection, ..self.clone() }
+    }
+
+    pub fn episodes(&self) -> Self {
+        self.with(Collection::Episodes)
+    }
+
+    pub fn is_episodes(&self) -> bool {
+        self.collection == Collection::Episodes
     }
 
     pub fn key(&self) -> NamespaceKey {
-        Id(hash(&[&self.scope, &self.audience.to_string()]))
+        let audience = self.audience.to_string();
+        Id(match self.collection {
+            Collection::Facts => hash(&[&self.scope, &audience]),
+            Collection::Episodes => hash(&[&self.scope, &audience, "episodes"]),
+        })
     }
 }

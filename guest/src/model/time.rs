@@ -81,6 +81,22 @@ impl Zone {
         local.to_zoned_datetime(self.rules.clone()).ok().map(|zoned| Timestamp(zoned.timestamp().as_millisecond()))
     }
 
+    /// RFC 3339 with this zone's offset, so that it begins with the local date.
+    pub fn write(&self, moment: Timestamp) -> String {
+        let offset = self.local(moment).offset();
+        if offset.seconds() == 0 {
+            moment.to_string()
+        } else {
+            moment.to_jiff().display_with_offset(offset).to_string()
+        }
+    }
+
+    /// The days of a range here, in milliseconds.
+    pub fn span(&self, days: &std::ops::Range<Date>) -> Option<std::ops::Range<i64>> {
+        let midnight = |date: Date| Some(self.moment(date.at(0, 0, 0, 0))?.0);
+        Some(midnight(days.start)?..midnight(days.end)?)
+    }
+
     /// Reads a time from a request. With no offset it is local; a date alone is the start of that day.
     pub fn read(&self, name: &str, text: &str) -> Result<Timestamp> {
         let text = text.trim();

@@ -67,6 +67,16 @@ pub fn enqueue(call: &Call, transaction: &mut Transaction, conversation: &mut Co
     transaction.put(keys::job(job.context.id(), job.made, conversation.jobs), &job);
 }
 
+/// Queues work on a conversation that is being imported, which has no record of its own.
+pub fn enqueue_imported(call: &Call, transaction: &mut Transaction, context: &ConversationContext, tasks: Vec<Task>) {
+    // It keeps the jobs in order, and apart from those of another call at the same instant.
+    let first = (call.new_id().0 >> 44) << 12;
+    for (number, task) in (first..).zip(tasks) {
+        let job = Job::new(call, task, context.clone(), 0);
+        transaction.put(keys::job(job.context.id(), job.made, number), &job);
+    }
+}
+
 /// Queues a model's second look at some memories, if this process has a model. Rules have had the first.
 pub fn enqueue_upkeep(
     call: &Call,

@@ -8,6 +8,8 @@ mod schedule;
 mod stored;
 mod task;
 
-pub use jobs::{BATCH_CHARS, Failure, Job, SET_ASIDE, chunks, enqueue, enqueue_upkeep, hasten, scrub, withdraw};
+pub use jobs::{
+    BATCH_CHARS, Failure, Job, SET_ASIDE, chunks, enqueue, enqueue_imported, enqueue_upkeep, hasten, scrub, withdraw,
+};
 pub use schedule::{Schedule, retry_wait};
 pub use task::{Digest, Pair, Review, Task};

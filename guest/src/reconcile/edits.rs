@@ -41,7 +41,7 @@ impl Edits {
     pub fn audit_moved(&mut self, memory: &Memory, route: &Route) {
         for scope in [&route.from, &route.to] {
             let entry = audit::Entry { route: Some(route.clone()), ..self.entry(memory, Change::Moved) };
-            self.trail.push((Namespace::new(scope, memory.namespace.audience.clone()), entry));
+            self.trail.push((Namespace { scope: scope.clone(), ..memory.namespace.clone() }, entry));
         }
     }
 

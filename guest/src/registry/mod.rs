@@ -11,6 +11,7 @@ use crate::api::{Entry, Flaw, Result};
 use crate::archive::Folder;
 use crate::archive::purge::Purge;
 use crate::call::Call;
+use crate::conversation::Pauses;
 use crate::conversation::{Activity, Conversation, prompt_log};
 use crate::deletion::{ErasedAt, Fingerprints, Tombstone};
 use crate::handoff::Handoff;
@@ -34,7 +35,7 @@ struct Family {
 }
 
 enum Content {
-    /// Memories. A [`Transaction`] erases them by slot, and an export pages through them.
+    /// Facts and passages. A [`Transaction`] erases them by slot, and an export pages through them.
     Memories,
     /// What can be made again from other records, and so is dropped when it is damaged. An erase drops its part.
     Derived,
@@ -93,6 +94,7 @@ static FAMILIES: &[Family] = &[
     family("erased", json::<ErasedAt>, Content::Bookkeeping),
     family("forgotten", json::<Fingerprints>, Content::Bookkeeping),
     family("paused", json::<bool>, Content::Bookkeeping),
+    family("pauses", json::<Pauses>, Content::Bookkeeping),
     family("prompts", json::<Vec<prompt_log::Entry>>, Content::Bookkeeping),
     family("purge", json::<Purge>, Content::Bookkeeping),
     family("team", json::<team::Base>, Content::Bookkeeping),

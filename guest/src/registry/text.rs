@@ -6,6 +6,7 @@ use crate::handoff::Handoff;
 use crate::learn::scenes;
 use crate::model::{Audience, Id, Namespace};
 use crate::reflect::Reflection;
+use crate::store::keys;
 use crate::store::{self, Transaction};
 use crate::{Host, conversation, queue};
 use std::collections::BTreeSet;
@@ -30,7 +31,7 @@ pub trait ListItem: Item {
 }
 
 impl ListItem for Reflection {
-    const FAMILY: &str = "reflections";
+    const FAMILY: &str = keys::name_of(keys::REFLECTIONS);
     const LINE_TYPE: &str = "reflection";
 
     fn namespace(&self) -> &Namespace {
@@ -39,7 +40,7 @@ impl ListItem for Reflection {
 }
 
 impl ListItem for Handoff {
-    const FAMILY: &str = "handoffs";
+    const FAMILY: &str = keys::name_of(keys::HANDOFFS);
     const LINE_TYPE: &str = "handoff";
 
     fn namespace(&self) -> &Namespace {

@@ -121,7 +121,7 @@ impl PageRepair<'_> {
         self.heads.values().filter(|(_, is_changed)| *is_changed).for_each(|(head, _)| self.transaction.save(head));
         if !self.transaction.is_empty() {
             // Every process then builds its indexes anew.
-            store::stamp(&mut self.transaction);
+            self.transaction.stamp();
         }
         self.transaction.commit()
     }

@@ -5,6 +5,7 @@ use crate::api::*;
 use crate::call::Call;
 use crate::cold::report;
 use crate::conversation::Activity;
+use crate::episodes::{self, Purpose, View};
 use crate::index::{Corpus, IndexCache, Row};
 use crate::lifecycle::{self, Tier};
 use crate::model::{Id, Link, Memory, Provenance, Timestamp};
@@ -17,12 +18,19 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub fn show(call: &Call, indexes: &mut IndexCache, access: &Access, request: &MemoryRequest) -> Result<Shown> {
-    let namespaces = access.readable(None)?;
+    let namespaces = access.facts_and_episodes(None)?;
     indexes.load(&namespaces)?;
     let corpus = indexes.corpus(&namespaces);
     let doc = corpus.resolve(&request.memory_id)?;
     let mut versions = reconcile::versions(&corpus, doc)?;
     let failure = archive::complete(call.host, versions.iter_mut().map(|(_, memory)| memory))?;
+    let facts = indexes.corpus(&access.readable(None)?);
+    let mut notes = Vec::from_iter(archive::note(failure));
+    for (_, memory) in versions.iter_mut().filter(|(_, it)| it.passage.is_some() && it.forgotten_at.is_none()) {
+        let viewed = View::new(&facts, call.now, Purpose::RECORD).read(memory.clone())?;
+        notes.extend(viewed.caveat.map(|caveat| format!("what it says is marked: {}", caveat.in_words())));
+        *memory = viewed.passage;
+    }
     let (_, memory) = versions.iter().find(|(version, _)| *version == doc).ok_or(Fault::Conflict)?;
     let manifest = BatchManifest::read(call.host, memory.namespace.key(), group_of(doc.slot))?;
     let others = versions.iter().filter(|(other, _)| *other != doc);
@@ -35,7 +43,7 @@ pub fn show(call: &Call, indexes: &mut IndexCache, access: &Access, request: &Me
         history: others.map(|(doc, memory)| detail(&corpus, access, corpus.row(*doc), memory, call.now)).collect(),
         changes: changes.iter().map(audit::Entry::view).collect(),
         temperature: manifest.temperature(doc.slot).name().into(),
-        notes: archive::note(failure).into_iter().collect(),
+        notes,
     };
     call.notify_all(notice);
     Ok(shown)
@@ -43,7 +51,7 @@ pub fn show(call: &Call, indexes: &mut IndexCache, access: &Access, request: &Me
 
 pub fn audit(call: &Call, access: &Access, request: &AuditRequest) -> Result<Trail> {
     let limit = limits::count("limit", request.limit, 20, 2000)?;
-    let trail = audit::trail(call.host, &access.readable(request.scope.as_deref())?)?;
+    let trail = audit::trail(call.host, &access.facts_and_episodes(request.scope.as_deref())?)?;
     Ok(Trail { changes: trail.iter().take(limit).map(audit::Entry::view).collect() })
 }
 
@@ -57,13 +65,13 @@ fn detail(readable: &Corpus, access: &Access, row: &Row, memory: &Memory, now: T
     Detail {
         id: memory.id.to_string(),
         external_id: memory.external_id.clone(),
-        summary: memory.summary(),
+        summary: episodes::summary(memory),
         content: memory.text.clone(),
         category: memory.category,
         scope: memory.namespace.scope.clone(),
         audience: memory.namespace.audience.to_string(),
         state: memory.state_at(now),
-        tier: Tier::of(row, now).name().into(),
+        tier: lifecycle::tier_name(row, now).into(),
         layer: lifecycle::layer(row, now).into(),
         standing: memory.instructs(&access.agent),
         importance: memory.importance,
@@ -134,6 +142,11 @@ pub fn stats(call: &Call, indexes: &mut IndexCache, access: &Access, request: &S
         }
     }
     let mut activity = BTreeMap::from([("vectors".to_owned(), corpus.embedded() as u64)]);
+    let episodes = access.episodes(request.scope.as_deref())?;
+    indexes.load(&episodes)?;
+    let passages = indexes.corpus(&episodes).rows().filter(|(_, row)| row.is_current()).count();
+    activity.insert("passages".into(), passages as u64);
+    let corpus = indexes.corpus(&namespaces);
     let mut last_capture = None;
     if let Some(private) = access.private() {
         let known = Activity::read(call.host, &private)?.value;

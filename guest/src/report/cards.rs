@@ -4,10 +4,10 @@ use crate::access::Access;
 use crate::api::*;
 use crate::call::Call;
 use crate::index::{Corpus, Doc, IndexCache, Row};
-use crate::lifecycle::Tier;
 use crate::limits;
 use crate::model::{Id, Memory, Timestamp};
 use crate::text::{self, Kind, Term};
+use crate::{episodes, lifecycle};
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
@@ -54,11 +54,11 @@ pub fn cards(corpus: &Corpus, docs: &[Doc], now: Timestamp) -> Result<Vec<Card>>
 pub fn card(corpus: &Corpus, doc: Doc, memory: &Memory, now: Timestamp) -> Card {
     Card {
         id: memory.id.to_string(),
-        summary: memory.summary(),
+        summary: episodes::summary(memory),
         category: memory.category,
         scope: memory.namespace.scope.clone(),
         state: memory.state_at(now),
-        tier: Tier::of(corpus.row(doc), now).name().into(),
+        tier: lifecycle::tier_name(corpus.row(doc), now).into(),
         at: memory.at.to_string(),
         tags: memory.tags.clone(),
         standing: memory.standing,

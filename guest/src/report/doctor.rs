@@ -29,7 +29,7 @@ pub fn doctor(
     let models = call.host.describe();
     let live = request.test_embedding != Some(false);
     // All are asked before any `pending` is passed up, so that the host can test them at once.
-    let embedder = embedder(call, &mut searcher.embedder, &namespaces, live);
+    let embedder = embedder(call, &mut searcher.embedder, &access.facts_and_episodes(None)?, live);
     let reranker = reranker(call, models.reranker, live);
     let chat = chat(call.host, access, models.chat, live);
     let archive = report::check(call.host, access);

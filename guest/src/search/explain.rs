@@ -1,14 +1,17 @@
 //! A search with its account: what each stage did, each signal, and what was dropped.
 
+use super::found::{Layout, hits, rounded};
 use super::pipeline::Search;
 use super::pool::Support;
 use super::request::Prepared;
 use super::trace::Trace;
-use super::{dropped, plain_request, rounded, select};
+use super::{combine, dropped, plain_request, rank_both};
 use crate::access::Access;
 use crate::api::*;
 use crate::call::Call;
 use crate::config::Step;
+use crate::episodes;
+use crate::index::Row;
 use crate::index::{Corpus, Doc, IndexCache, by_keyword};
 use crate::model::{Id, Memory, Namespace};
 use crate::search::Searcher;
@@ -29,37 +32,52 @@ pub fn explain(
 ) -> Result<Explanation> {
     let ExplainRequest { query, limit, scope, category, type_, tags, as_of, memory_id } = request.clone();
     let request = RecallRequest { limit, scope, category, type_, tags, as_of, ..plain_request(&query) };
-    let prepared = Prepared::new(call, indexes, searcher, access, &request, true)?;
-    let readable = access.readable(None)?;
+    let Prepared { question, namespaces, episodes, mut notes } =
+        Prepared::new(call, indexes, searcher, access, &request, true)?;
+    let readable = access.facts_and_episodes(None)?;
     indexes.load(&readable)?;
-    let corpus = indexes.corpus(&prepared.namespaces);
-    let everything = indexes.corpus(&readable);
+    let corpora = [&namespaces, &episodes].map(|namespaces| indexes.corpus(namespaces));
 
-    let Prepared { question, mut notes, .. } = prepared;
-    let mut trace = Trace::on(call.host, question.steps);
-    if question.steps.runs(Step::Vector) {
+    let mut traces = [(); 2].map(|()| Trace::on(call.host, question.steps));
+    for trace in traces.iter_mut().filter(|_| question.steps.runs(Step::Vector)) {
         let idle = if question.vector.is_some() { messages::no_vectors_yet() } else { messages::no_embedder_used() };
         trace.report(Step::Vector, 0, || notes.first().cloned().unwrap_or(idle));
     }
-    let mut search = Search::run(&corpus, &question, &mut trace)?;
-    let found = select::select(&mut search, call.host, &mut notes, &mut trace)?;
-    search.report(&mut trace);
+    let (mut facts, mut passages) = rank_both(call.host, &corpora, &question, &mut notes, &mut traces)?;
+    let found = combine(&mut facts, passages.as_mut())?;
+    let hits =
+        hits(&found, &Layout { limit: question.limit, full_text: false, max_chars: usize::MAX, zone: &access.zone });
+    let searches: Vec<&Search> = [&facts].into_iter().chain(&passages).map(|ranked| &ranked.search).collect();
+    for (search, trace) in searches.iter().zip(&mut traces) {
+        trace.resume();
+        search.report(trace);
+    }
 
-    let results: Vec<Doc> = found.iter().map(|(doc, _)| *doc).collect();
+    let everything = indexes.corpus(&readable);
     let asked_for = memory_id.map(|given| everything.resolve(&given)).transpose()?;
-    let asked_and_searched = asked_for.and_then(|doc| corpus.find(Id(everything.row(doc).id)));
+    let asked_id = asked_for.map(|doc| Id(everything.row(doc).id));
+    let is_searched = asked_id.is_some_and(|id| corpora.iter().any(|corpus| corpus.find(id).is_some()));
     let terms = text::terms(&question.query.question);
-    let asked_elsewhere = asked_for.filter(|_| asked_and_searched.is_none());
-    let mut dropped = in_other_scopes(&everything, &prepared.namespaces, &terms, asked_elsewhere)?;
-    dropped.extend(near_misses(&search, &results, &terms, asked_and_searched)?);
+    let mut dropped = in_other_scopes(&everything, &namespaces, &terms, asked_for.filter(|_| !is_searched))?;
+    let shown: Vec<Id> =
+        hits.iter().flat_map(|(it, _)| [Some(&it.memory), it.passage()]).flatten().map(|it| it.id).collect();
+    for search in searches {
+        let results: Vec<Doc> = shown.iter().filter_map(|id| search.corpus.find(*id)).collect();
+        dropped.extend(near_misses(search, &results, &terms, asked_id.and_then(|id| search.corpus.find(id)))?);
+    }
 
-    let memories = found.iter().map(|(_, found)| {
+    // The stages are described as they ran for the collection of the best result.
+    let is_about_passages =
+        passages.is_some() && hits.first().map_or(corpora[0].is_empty(), |(best, _)| best.memory.passage.is_some());
+    traces.rotate_left(usize::from(is_about_passages));
+    let [trace, other] = traces;
+    let memories = hits.into_iter().map(|(found, hit)| {
         let named = |(step, name, part): &(Step, &str, f32)| {
             (format!("{}.{}", step.name(), name.to_lowercase()), rounded(*part))
         };
-        Hit { signals: found.parts.iter().map(named).collect(), ..found.hit(false, usize::MAX) }
+        Hit { signals: found.parts.iter().map(named).chain(found.episode_signal()).collect(), ..hit }
     });
-    Ok(Explanation { stages: trace.stages, memories: memories.collect(), dropped })
+    Ok(Explanation { stages: trace.with(&other), memories: memories.collect(), dropped })
 }
 
 /// The best keyword matches in the scopes that were not searched, after the memory that was asked for.
@@ -69,13 +87,15 @@ fn in_other_scopes(
     terms: &[Term],
     asked_for: Option<Doc>,
 ) -> Result<Vec<Dropped>> {
-    let is_elsewhere =
-        |doc: Doc| !searched.contains(&everything.partition(doc).namespace) && everything.row(doc).is_current();
+    let is_elsewhere = |doc: Doc| {
+        let row = everything.row(doc);
+        !searched.contains(&everything.partition(doc).namespace) && row.is_current() && !row.has(Row::PASSAGE)
+    };
     let matches = by_keyword(everything, terms, NEAR_MISSES, is_elsewhere).into_iter().map(|(doc, _)| doc);
     let docs: Vec<Doc> = asked_for.into_iter().chain(matches.filter(|doc| Some(*doc) != asked_for)).collect();
     let dropped = |memory: Memory| {
         let detail = messages::dropped_by_scope(&memory.namespace.scope);
-        Dropped { id: memory.id.to_string(), summary: memory.summary(), reason: "scope".into(), detail }
+        Dropped { id: memory.id.to_string(), summary: episodes::summary(&memory), reason: "scope".into(), detail }
     };
     Ok(everything.memories(&docs)?.into_iter().map(dropped).collect())
 }
@@ -97,9 +117,11 @@ fn near_misses(search: &Search, results: &[Doc], terms: &[Term], asked_for: Opti
         }
     }
     missed.retain(|doc| !results.contains(doc));
+    // Which sentences of a passage may be shown depends on the facts, so one is only listed if it is asked for.
+    missed.retain(|doc| !corpus.is_episodes() || Some(*doc) == asked_for);
     let dropped = |(doc, memory): (&Doc, Memory)| {
         let (reason, detail) = dropped::why(search, results, *doc);
-        Dropped { id: memory.id.to_string(), summary: memory.summary(), reason: reason.into(), detail }
+        Dropped { id: memory.id.to_string(), summary: episodes::summary(&memory), reason: reason.into(), detail }
     };
     Ok(missed.iter().zip(corpus.memories(&missed)?).map(dropped).collect())
 }

@@ -1,10 +1,14 @@
 //! Which memories a request admits. It applies before any list is cut.
 
+use super::pipeline::Question;
 use crate::api::{Category, Channel, State};
+use crate::index::Row;
 use crate::index::{Corpus, Doc, Marker};
+use crate::model::NamespaceKey;
 use crate::model::Timestamp;
 use mymem_messages as messages;
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Conditions {
@@ -12,6 +16,23 @@ pub struct Conditions {
     pub channel: Option<Channel>,
     pub tags: Vec<String>,
     pub as_of: Option<Timestamp>,
+    /// When it was said, in milliseconds.
+    pub period: Option<Range<i64>>,
+}
+
+impl Conditions {
+    /// Passages have no category and no tags.
+    pub fn admit_passages(&self) -> bool {
+        self.category.is_none() && self.tags.is_empty() && self.channel != Some(Channel::Knowledge)
+    }
+}
+
+/// The passages that the model can still read in its context: those of one conversation, from a slot on.
+#[derive(Debug, Clone, Copy)]
+pub struct InContext {
+    pub namespace: NamespaceKey,
+    pub conversation: u32,
+    pub from: u32,
 }
 
 /// A reason's name, and a function that puts it in words. A search tests many memories, and only `explain` needs words.
@@ -22,27 +43,53 @@ pub struct Filter<'a> {
     conditions: &'a Conditions,
     tagged: Vec<BTreeSet<Doc>>,
     now: Timestamp,
+    /// These are passages for a prompt.
+    is_injecting: bool,
+    in_context: Option<InContext>,
     /// It has no conditions.
     is_open: bool,
 }
 
 impl<'a> Filter<'a> {
-    pub fn new(corpus: &'a Corpus, conditions: &'a Conditions, now: Timestamp) -> Self {
+    pub fn new(corpus: &'a Corpus, question: &'a Question) -> Self {
+        let conditions = &question.conditions;
         let tagged = conditions.tags.iter().map(|tag| corpus.marked(Marker::Tag(tag)).collect()).collect();
-        Self { corpus, conditions, tagged, now, is_open: *conditions == Conditions::default() }
+        Self {
+            corpus,
+            conditions,
+            tagged,
+            now: question.now,
+            is_injecting: question.unasked && corpus.is_episodes(),
+            in_context: question.in_context,
+            is_open: *conditions == Conditions::default(),
+        }
     }
 
     #[inline]
     pub fn admits(&self, doc: Doc) -> bool {
-        (self.is_open && self.corpus.summary(doc).is_lasting()) || self.refusal(doc).is_none()
+        let meets_conditions = (self.is_open && self.corpus.summary(doc).is_lasting()) || self.refusal(doc).is_none();
+        meets_conditions && (!self.is_injecting || self.may_inject(doc))
+    }
+
+    /// Brought-in text is never injected, since one pasted page could otherwise steer every later conversation.
+    fn may_inject(&self, doc: Doc) -> bool {
+        let row = self.corpus.row(doc);
+        let is_in_context = |context: InContext| {
+            row.conversation == context.conversation
+                && doc.slot >= context.from
+                && self.corpus.partition(doc).key == context.namespace
+                && !row.has(Row::IMPORTED)
+        };
+        !row.has(Row::BROUGHT_IN | Row::WRONG) && !self.in_context.is_some_and(is_in_context)
     }
 
     /// Why a memory is left out, if it is.
     pub fn refusal(&self, doc: Doc) -> Option<Refusal> {
-        let (row, Conditions { category, channel, as_of, .. }) = (self.corpus.row(doc), self.conditions);
+        let (row, Conditions { category, channel, as_of, period, .. }) = (self.corpus.row(doc), self.conditions);
         Some(match (row.state(), as_of) {
             (None | Some(State::Forgotten), _) => ("forgotten", messages::dropped_as_forgotten),
             (_, Some(moment)) if !row.was_true_at(*moment) => ("asOf", messages::dropped_by_time),
+            _ if period.as_ref().is_some_and(|period| !period.contains(&row.at)) => ("asOf", messages::dropped_by_time),
             (Some(State::Archived), None) => ("archived", messages::dropped_as_archived),
             (Some(State::Superseded), None) => ("superseded", messages::dropped_as_superseded),
             (_, None) if row.valid_until <= self.now.0 => ("expired", messages::dropped_as_expired),

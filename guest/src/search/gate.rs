@@ -7,8 +7,10 @@ use super::keyword::{Keywords, bits};
 use super::names::Names;
 use super::query::{Origin, Query, QueryTerm};
 use super::vector::VectorScores;
+use super::voices;
 use super::weights::GATE;
 use crate::index::{Corpus, Doc, Ranking};
+use crate::text::tune::t;
 use crate::text::{Kind, Wording};
 use mymem_messages as messages;
 
@@ -53,6 +55,7 @@ pub struct Evidence {
     /// The lift of the nearest vector, and of the best keyword match. None without vectors.
     lifts: Option<(f32, f32)>,
     aside: bool,
+    ep: bool,
 }
 
 pub struct Gate<'a> {
@@ -65,6 +68,8 @@ pub struct Gate<'a> {
     pub names: &'a Names,
     /// It names a past period from which there are memories.
     pub dated: bool,
+    /// These are passages, and the prompt asks for the assistant's.
+    pub wants_assistant: bool,
 }
 
 impl Gate<'_> {
@@ -103,12 +108,17 @@ impl Gate<'_> {
                 .map(|term| idf(&term.query_term, term.frequency))
                 .sum::<f32>()
         };
-        let masses = self.leaders.iter().map(|(doc, _)| (*doc, held(*doc, origin))).filter(|(_, own)| *own > 0.0);
+        let trust = |doc: Doc| {
+            let is_wanted = !corpus.is_episodes() || self.wants_assistant || voices::is_wanted(corpus.row(doc), false);
+            if is_wanted { 1.0 } else { t("gate_reply", 0.7) }
+        };
+        let masses =
+            self.leaders.iter().map(|(doc, _)| (*doc, trust(*doc) * held(*doc, origin))).filter(|(_, own)| *own > 0.0);
         let masses = masses.map(|(doc, own)| (doc, own, own + held(doc, Origin::Borrowed).min(1.0)));
         let best = masses.reduce(|best, next| if next.2 > best.2 { next } else { best });
         let aside = origin != Origin::Question;
         let wording = Wording::new(&query.question);
-        let personal = !aside && is_personal(&wording);
+        let personal = !aside && (is_personal(&wording) || self.wants_assistant);
         let lifts = self.vector_scores.and_then(|vector_scores| {
             let agreement = best.and_then(|(doc, ..)| vector_scores.lift(vector_scores.cosine(doc)?));
             Some((vector_scores.lift(vector_scores.top)?, agreement.unwrap_or(0.0)))
@@ -123,6 +133,7 @@ impl Gate<'_> {
             asks: personal && (query.question.ends_with(['?', '？']) || wording.opens_with(ASKING)),
             lifts,
             aside,
+            ep: corpus.is_episodes(),
         }
     }
 }
@@ -144,7 +155,7 @@ impl Evidence {
     fn sum_with(&self, vectors: bool) -> f32 {
         let sum: f32 =
             GATE.iter().zip(self.values()).map(|((_, weights), value)| weights[usize::from(vectors)] * value).sum();
-        sum - if self.aside { ASIDE_PENALTY } else { 0.0 }
+        sum + if self.ep { t("gate", 0.0) } else { 0.0 } - if self.aside { ASIDE_PENALTY } else { 0.0 }
     }
 
     /// A clear keyword match opens the gate even if the embedder sees nothing, as when it does not know the language.

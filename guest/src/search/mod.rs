@@ -1,6 +1,6 @@
 //! Finds the memories that answer a query, and decides whether a prompt gets any.
 //!
-//! A score is a weighted sum of signals. `weights.rs` lists them, `search.rs` and `select.rs` run the stages that
+//! A score is a weighted sum of signals. `weights.rs` lists them, `pipeline.rs` and `select.rs` run the stages that
 //! give them, and `docs/recall.md` has the method and the figures.
 
 mod accumulator;
@@ -11,14 +11,19 @@ mod dropped;
 mod explain;
 mod filter;
 mod follow_up;
+mod found;
 mod fusion;
 mod gate;
 mod graph;
 mod hop;
 mod intent;
 mod keyword;
+mod later;
+mod merge;
 mod mmr;
 mod names;
+mod neighbours;
+mod overview;
 mod pipeline;
 mod pool;
 mod priors;
@@ -32,54 +37,30 @@ mod tests;
 mod time;
 mod trace;
 mod vector;
+mod voices;
 mod weights;
 
 pub use explain::explain;
+pub use filter::InContext;
+pub use found::{Found, attributed};
 pub use request::Searcher;
 
 use crate::access::Access;
 use crate::api::*;
 use crate::call::Call;
 use crate::config::{Step, Steps};
+use crate::conversation::{Conversation, ConversationContext};
 use crate::index::IndexCache;
+use crate::index::{Corpus, Row};
 use crate::model::Memory;
-use crate::{Host, archive, language, limits, text};
+use crate::{Host, archive, language, limits};
+use found::Layout;
+use merge::Ranked;
+use pipeline::Question;
 use pipeline::Search;
 use query::Query;
 use request::Prepared;
 use trace::Trace;
-
-/// A memory that a search returned.
-pub struct Found {
-    pub memory: Memory,
-    pub score: f32,
-    /// Each signal's stage, name, and part of the score.
-    parts: Vec<(Step, &'static str, f32)>,
-}
-
-impl Found {
-    /// Its signals are what each stage added to the score.
-    pub fn hit(&self, full_text: bool, max_chars: usize) -> Hit {
-        let memory = &self.memory;
-        let stages = self.parts.chunk_by(|left, right| left.0 == right.0);
-        let stages = stages.map(|parts| (parts[0].0.name().to_owned(), rounded(parts.iter().map(|part| part.2).sum())));
-        Hit {
-            id: memory.id.to_string(),
-            external_id: memory.external_id.clone(),
-            summary: text::shorten(&memory.summary(), max_chars),
-            content: full_text.then(|| text::shorten(&memory.text, max_chars)),
-            category: memory.category,
-            scope: memory.namespace.scope.clone(),
-            at: memory.at.to_string(),
-            score: rounded(self.score),
-            signals: stages.filter(|(_, sum)| *sum != 0.0).collect(),
-        }
-    }
-}
-
-fn rounded(value: f32) -> f64 {
-    (f64::from(value) * 1e4).round() / 1e4
-}
 
 /// A request with nothing but a query.
 pub fn plain_request(query: &str) -> RecallRequest {
@@ -105,14 +86,49 @@ pub fn recall(
 ) -> Result<Recalled> {
     let max_chars = limits::count("maxCharsPerItem", request.max_chars_per_item, u32::MAX, u32::MAX)?;
     let mut prepared = Prepared::new(call, indexes, searcher, access, request, false)?;
-    let mut found = search(call.host, indexes, &mut prepared)?;
-    prepared.notes.extend(archive::note(archive::restore(call.host, found.iter_mut().map(|it| &mut it.memory))?));
-    call.notify_all(found.iter().filter_map(|found| found.memory.dates_notice()));
+    let found = search(call.host, indexes, &mut prepared)?;
     let full_text = request.include_full_text.unwrap_or(false);
-    Ok(Recalled {
-        memories: found.iter().map(|found| found.hit(full_text, max_chars)).collect(),
-        notes: prepared.notes,
-    })
+    let hits =
+        found::hits(&found, &Layout { limit: prepared.question.limit, full_text, max_chars, zone: &access.zone });
+    call.notify_all(hits.iter().filter_map(|(found, _)| found.memory.dates_notice()));
+    Ok(Recalled { memories: hits.into_iter().map(|(_, hit)| hit).collect(), notes: prepared.notes })
+}
+
+/// The memories that someone may mean to forget. Each shows only its own words, since only those would go.
+pub fn candidates(
+    call: &Call,
+    indexes: &mut IndexCache,
+    searcher: &mut Searcher,
+    access: &Access,
+    request: &RecallRequest,
+) -> Result<Vec<Hit>> {
+    let mut prepared = Prepared::new(call, indexes, searcher, access, request, false)?;
+    let mut found = search(call.host, indexes, &mut prepared)?;
+    found.retain(|found| !found.is_overview);
+    for found in &mut found {
+        found.around.clear();
+        found.source = None;
+    }
+    let layout = Layout { limit: prepared.question.limit, full_text: false, max_chars: usize::MAX, zone: &access.zone };
+    Ok(found::hits(&found, &layout).into_iter().map(|(_, hit)| hit).collect())
+}
+
+/// The passages of a period that match a query, best first, and the notes of stages that fell back.
+pub fn passages(
+    call: &Call,
+    indexes: &mut IndexCache,
+    searcher: &mut Searcher,
+    access: &Access,
+    request: &RecallRequest,
+    period: std::ops::Range<i64>,
+) -> Result<(Vec<Memory>, Vec<String>)> {
+    let mut prepared = Prepared::new(call, indexes, searcher, access, request, false)?;
+    prepared.question.conditions.period = Some(period);
+    let episodes = access.episodes(request.scope.as_deref())?;
+    indexes.load(&episodes)?;
+    let corpus = indexes.corpus(&episodes);
+    let ranked = rank(call.host, &corpus, &prepared.question, &mut prepared.notes, &mut Trace::off(call.host))?;
+    Ok((ranked.found.into_iter().map(|(_, found)| found.memory).collect(), prepared.notes))
 }
 
 /// The memories worth injecting into a cleaned prompt, best first. `recent` is the turns before it, oldest first.
@@ -129,9 +145,19 @@ pub fn for_prompt(
     if call.config.steps.runs(Step::Expansion) {
         follow_up::resolve(&mut query, recent);
     }
-    let mut prepared = Prepared::for_prompt(call, indexes, searcher, access, query, steps_for(call, prompt))?;
+    let mut prepared = Prepared::for_prompt(
+        call,
+        indexes,
+        searcher,
+        access,
+        query,
+        steps_for(call, prompt),
+        in_context(call, access)?,
+    )?;
     prepared.question.limit = limit;
-    search(call.host, indexes, &mut prepared)
+    let mut found = search(call.host, indexes, &mut prepared)?;
+    found.truncate(limit);
+    Ok(found)
 }
 
 /// Starts on the embedding that [`for_prompt`] will ask for.
@@ -142,7 +168,8 @@ pub fn prepare(
     access: &Access,
     prompt: &str,
 ) -> Result<()> {
-    Prepared::for_prompt(call, indexes, searcher, access, Query::new(prompt.trim()), steps_for(call, prompt)).map(drop)
+    Prepared::for_prompt(call, indexes, searcher, access, Query::new(prompt.trim()), steps_for(call, prompt), None)
+        .map(drop)
 }
 
 /// A prompt that is off the record is searched by keyword, so that no model is sent its words.
@@ -150,10 +177,64 @@ fn steps_for(call: &Call, prompt: &str) -> Steps {
     if language::off_record(prompt).is_some() { call.config.steps.without_models() } else { call.config.steps }
 }
 
+/// Without a session, nothing says that two calls are one conversation.
+fn in_context(call: &Call, access: &Access) -> Result<Option<InContext>> {
+    let Some((context, session)) = ConversationContext::of(access).zip(access.session.as_deref()) else {
+        return Ok(None);
+    };
+    let namespace = context.writes_to.episodes().key();
+    let from = Conversation::read(call.host, context, call.now)?.value.in_context_from(call.now);
+    Ok(from.map(|from| InContext { namespace, conversation: Row::short_hash(session), from }))
+}
+
 fn search(host: &dyn Host, indexes: &IndexCache, prepared: &mut Prepared) -> Result<Vec<Found>> {
-    let corpus = indexes.corpus(&prepared.namespaces);
-    let mut trace = Trace::off(host);
-    let mut search = Search::run(&corpus, &prepared.question, &mut trace)?;
-    let found = select::select(&mut search, host, &mut prepared.notes, &mut trace)?;
-    Ok(found.into_iter().map(|(_, found)| found).collect())
+    let Prepared { question, namespaces, episodes, notes } = prepared;
+    let corpora = [namespaces, episodes].map(|namespaces| indexes.corpus(namespaces));
+    let (mut facts, mut passages) =
+        rank_both(host, &corpora, question, notes, &mut [Trace::off(host), Trace::off(host)])?;
+    combine(&mut facts, passages.as_mut())
+}
+
+/// Searches the facts, and the passages if there are any.
+fn rank_both<'a>(
+    host: &dyn Host,
+    [facts, episodes]: &'a [Corpus<'a>; 2],
+    question: &'a Question,
+    notes: &mut Vec<String>,
+    [facts_trace, episodes_trace]: &mut [Trace; 2],
+) -> Result<(Ranked<'a>, Option<Ranked<'a>>)> {
+    // Both run before a `pending` is passed up, so that the host can ask the reranker about both at once.
+    let facts = rank(host, facts, question, notes, facts_trace);
+    let passages = (!episodes.is_empty()).then(|| rank(host, episodes, question, notes, episodes_trace));
+    notes.dedup();
+    Ok((facts?, passages.transpose()?))
+}
+
+fn rank<'a>(
+    host: &dyn Host,
+    corpus: &'a Corpus<'a>,
+    question: &'a Question,
+    notes: &mut Vec<String>,
+    trace: &mut Trace,
+) -> Result<Ranked<'a>> {
+    trace.resume();
+    let mut search = Search::run(corpus, question, trace)?;
+    let mut found = select::select(&mut search, host, notes, trace)?;
+    // A prompt does not wait for the archive.
+    if !question.unasked {
+        notes.extend(archive::note(archive::restore(host, found.iter_mut().map(|(_, found)| &mut found.memory))?));
+    }
+    Ok(Ranked { search, found })
+}
+
+/// One list of results, which may be longer than the limit.
+fn combine(facts: &mut Ranked, passages: Option<&mut Ranked>) -> Result<Vec<Found>> {
+    let Some(passages) = passages else {
+        let highlights = merge::highlights(&facts.search);
+        let found = std::mem::take(&mut facts.found).into_iter();
+        return Ok(found.map(|(_, found)| Found { highlights: highlights.clone(), ..found }).collect());
+    };
+    let view = merge::view(facts.search.corpus, facts.search.question);
+    let topics = overview::answer(&passages.search, &view)?;
+    if topics.is_empty() { merge::merge(facts, passages, &view) } else { Ok(topics) }
 }

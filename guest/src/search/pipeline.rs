@@ -1,5 +1,6 @@
 //! Runs the stages in order: gathers a bounded pool of candidates, describes each by its signals, and picks.
 
+use super::filter::InContext;
 use super::filter::{Conditions, Filter};
 use super::gate::Gate;
 use super::hop::Hop;
@@ -11,13 +12,18 @@ use super::query::{Origin, Query};
 use super::time::Period;
 use super::trace::Trace;
 use super::vector::{Background, VectorScores};
+use super::voices;
 use super::weights::Signal;
 use super::{context, fusion, graph, priors};
 use crate::api::Result;
 use crate::config::{Step, Steps};
+use crate::episodes;
+use crate::index::Row;
 use crate::index::{ByDoc, Corpus, Doc, Ranking, Vector, by_doc};
+use crate::language::talk;
 use crate::model::{Memory, Timestamp, Zone};
 use crate::text::Wording;
+use crate::text::tune::t;
 use mymem_messages as messages;
 use std::rc::Rc;
 
@@ -25,6 +31,10 @@ const KEYWORD_LEADERS: usize = 90;
 /// What a match gains in the choice of those, by its speaker and by its time.
 const NAMED_BONUS: f32 = 0.3;
 const DATED_BONUS: f32 = 0.6;
+/// And, among passages, by being the user's own words, or the assistant's if those are asked for.
+const VOICE_BONUS: f32 = 0.4;
+/// Passages found beyond the limit, to take the places of those that are shown with another result.
+const SPARE_PASSAGES: usize = 8;
 const PERIOD_MEMBERS: usize = 40;
 pub const POOL: usize = 120;
 /// The neighbours of this many of the best join the pool.
@@ -38,8 +48,9 @@ pub struct Question {
     pub query: Query,
     pub conditions: Conditions,
     pub vector: Option<Vector>,
-    /// What that vector's cosines are measured against.
-    pub background: Option<Rc<Background>>,
+    /// What that vector's cosines are measured against, among the facts and among the passages.
+    pub backgrounds: [Option<Rc<Background>>; 2],
+    pub in_context: Option<InContext>,
     pub limit: usize,
     /// Nobody asked: the results go into a prompt.
     pub unasked: bool,
@@ -66,6 +77,10 @@ pub struct Search<'a> {
     pub pool: Pool,
     /// The records that have been read so far.
     pub records: ByDoc<Memory>,
+    /// How many results it gives.
+    pub limit: usize,
+    /// These are passages, and the question asks for the assistant's.
+    pub wants_assistant: bool,
     intent: Intent,
     names: Names,
     period: Option<Period>,
@@ -78,11 +93,14 @@ impl<'a> Search<'a> {
         let Self { filter, keywords, names, period, .. } = &search;
         let favours_speakers = question.steps.runs(Step::Speaker) && !names.speakers.is_empty();
         let dated = period.as_ref().map(|period| (period, period.reach()));
-        let most = NAMED_BONUS * f32::from(favours_speakers) + DATED_BONUS * f32::from(dated.is_some());
+        let voice_bonus = t("voice_bonus", VOICE_BONUS) * f32::from(corpus.is_episodes());
+        let most = NAMED_BONUS * f32::from(favours_speakers) + DATED_BONUS * f32::from(dated.is_some()) + voice_bonus;
         let leaders = keywords.best(KEYWORD_LEADERS, most, |doc| {
             let is_named = favours_speakers && names.position(corpus.row(doc)).is_some();
             let dated = dated.as_ref().filter(|(_, reach)| corpus.may_be_within(doc, reach));
+            let is_wanted = voice_bonus > 0.0 && voices::is_wanted(corpus.row(doc), search.wants_assistant);
             NAMED_BONUS * f32::from(is_named)
+                + voice_bonus * f32::from(is_wanted)
                 + DATED_BONUS * dated.map_or(0.0, |(period, _)| period.nearness(corpus.row(doc).at))
         });
         trace.charge(Step::Bm25);
@@ -105,7 +123,7 @@ impl<'a> Search<'a> {
     /// Reads the question, and searches the two indexes.
     fn start(corpus: &'a Corpus, question: &'a Question, trace: &mut Trace) -> Result<Self> {
         let Question { query, steps, .. } = question;
-        let filter = Filter::new(corpus, &question.conditions, question.now);
+        let filter = Filter::new(corpus, question);
         let admit = |doc| filter.admits(doc);
         let mut intent = Intent::default();
         if steps.runs(Step::Intent) {
@@ -132,7 +150,7 @@ impl<'a> Search<'a> {
         let vector_scores = question
             .vector
             .as_ref()
-            .zip(question.background.as_ref())
+            .zip(question.backgrounds[usize::from(corpus.is_episodes())].as_ref())
             .map(|(vector, background)| VectorScores::search(corpus, vector, background, admit));
         let vector_scores = vector_scores.transpose()?.flatten();
         if let Some(vector_scores) = &vector_scores {
@@ -145,10 +163,26 @@ impl<'a> Search<'a> {
         let period =
             steps.runs(Step::Time).then(|| Period::named_in(&query.question, question.now, &question.zone)).flatten();
         trace.charge(Step::Time);
-        let scorer = Scorer::new(vector_scores.is_some(), *steps);
+        let scorer = Scorer::new(vector_scores.is_some(), *steps, corpus.is_episodes());
         let pool = by_doc(POOL_CAPACITY);
-        let records = by_doc(ANCHORS + 2 * question.limit);
-        Ok(Self { corpus, question, filter, keywords, vector_scores, scorer, pool, records, intent, names, period })
+        let limit = question.limit + if corpus.is_episodes() { SPARE_PASSAGES } else { 0 };
+        let records = by_doc(ANCHORS + 2 * limit);
+        let wants_assistant = corpus.is_episodes() && talk::asks_for_assistants_words(&query.text);
+        Ok(Self {
+            corpus,
+            question,
+            filter,
+            keywords,
+            vector_scores,
+            scorer,
+            pool,
+            records,
+            limit,
+            wants_assistant,
+            intent,
+            names,
+            period,
+        })
     }
 
     /// A search that was asked for always passes; `explain` still shows the verdict.
@@ -165,6 +199,7 @@ impl<'a> Search<'a> {
             vector_scores: vector_scores.as_ref(),
             names,
             dated,
+            wants_assistant: self.wants_assistant,
         }
         .weigh();
         trace.report(Step::Gate, leaders.len(), || evidence.in_words());
@@ -173,21 +208,40 @@ impl<'a> Search<'a> {
 
     /// Fills the pool from the indexes, and with the neighbours of the best.
     fn gather(&mut self, leaders: &Ranking, dated: &Ranking, trace: &mut Trace) -> Result<()> {
+        let spoken = self.nearest_of_wanted_voice()?;
         let none = Ranking::new();
         let nearest = self.vector_scores.as_ref().map_or(&none, |vector_scores| &vector_scores.nearest);
-        let fused = fusion::fuse(&[leaders, nearest, dated], POOL, &mut self.pool);
+        let fused = fusion::fuse(&[leaders, nearest, dated, &spoken], POOL, &mut self.pool);
         trace.charge(Step::Fusion);
         if self.question.steps.runs(Step::Context) {
             for (doc, _) in fused.iter().take(CONTEXT_LEADERS) {
                 let around =
                     context::before(self.corpus, *doc).take(2).chain(context::after(self.corpus, *doc).take(3));
-                for near in around.filter(|near| self.filter.admits(*near)) {
+                let is_asked_about = self.wants_assistant && !self.corpus.row(*doc).has(Row::BY_ASSISTANT);
+                let reply = episodes::reply_to(self.corpus, *doc).take(if is_asked_about { voices::REACH } else { 0 });
+                let is_reply = self.corpus.row(*doc).has(Row::BY_ASSISTANT);
+                let prompt = episodes::prompt_of(self.corpus, *doc).take(if is_reply { voices::REACH } else { 0 });
+                for near in around.chain(reply).chain(prompt).filter(|near| self.filter.admits(*near)) {
                     self.pool.entry(near).or_default();
                 }
             }
             trace.charge(Step::Context);
         }
         self.describe(0, trace)
+    }
+
+    /// If the other side's passages are most of the nearest ones, searches again among those of the wanted side.
+    fn nearest_of_wanted_voice(&mut self) -> Result<Ranking> {
+        let Self { corpus, question, filter, vector_scores, wants_assistant, .. } = self;
+        let Some((scores, query)) = vector_scores.as_mut().zip(question.vector.as_ref()) else {
+            return Ok(Ranking::new());
+        };
+        let is_wanted = |doc: Doc| voices::is_wanted(corpus.row(doc), *wants_assistant);
+        let others = scores.nearest.iter().filter(|(doc, _)| !is_wanted(*doc)).count();
+        if !corpus.is_episodes() || 4 * others < scores.nearest.len() {
+            return Ok(Ranking::new());
+        }
+        scores.nearest_among(corpus, query, |doc| is_wanted(doc) && filter.admits(doc))
     }
 
     /// Walks the graphs and takes the second hop, both from the best hits so far.
@@ -239,7 +293,7 @@ impl<'a> Search<'a> {
             vector_scores.read(self.corpus, docs)?;
             trace.charge(Step::Vector);
         }
-        let Self { corpus, question, keywords, vector_scores, pool, intent, names, period, .. } = self;
+        let Self { corpus, question, keywords, vector_scores, pool, wants_assistant, intent, names, period, .. } = self;
         let vector_scores = vector_scores.as_ref();
         let mean_length = corpus.mean_length();
         let candidates = &mut pool[known..];
@@ -263,6 +317,12 @@ impl<'a> Search<'a> {
             });
         }
         stage(Step::Speaker, &|doc, candidate| names.describe(corpus.row(doc), candidate));
+        if corpus.is_episodes() {
+            stage(Step::Speaker, &|doc, candidate| {
+                voices::describe_voice(corpus.row(doc), *wants_assistant, candidate)
+            });
+            stage(Step::Context, &|doc, candidate| voices::describe_exchange(corpus, keywords, doc, candidate));
+        }
         if let Some(period) = period {
             stage(Step::Time, &|doc, candidate| period.describe(corpus.row(doc).at, candidate));
         }

@@ -61,10 +61,13 @@ pub type Pool = ByDoc<Candidate>;
 pub struct Scorer(Values);
 
 impl Scorer {
-    pub fn new(with_vectors: bool, steps: Steps) -> Self {
+    pub fn new(with_vectors: bool, steps: Steps, ep: bool) -> Self {
         Self(std::array::from_fn(|index| {
             let running = SIGNALS.get(index).filter(|(_, step, _)| steps.runs(*step));
-            running.map_or(0.0, |(.., weights)| weights[usize::from(with_vectors)])
+            running.map_or(0.0, |(n, _, weights)| {
+                let w = weights[usize::from(with_vectors)];
+                if ep { crate::text::tune::t(n, w) } else { w }
+            })
         }))
     }
 

@@ -1,6 +1,7 @@
 //! Turns a request into a question: checks it, loads the indexes, and gets the vectors.
 
 use super::filter::Conditions;
+use super::filter::InContext;
 use super::gate::CALIBRATION_TEXTS;
 use super::pipeline::Question;
 use super::query::Query;
@@ -10,6 +11,7 @@ use crate::api::{Fault, Purpose, RecallRequest, Result};
 use crate::call::Call;
 use crate::config::{Step, Steps};
 use crate::embedding::{Embedded, Embedder};
+use crate::index::Corpus;
 use crate::index::{IndexCache, Space, Vector};
 use crate::limits;
 use crate::model::Namespace;
@@ -25,7 +27,8 @@ const WHOLE_TEXT: f32 = 0.5;
 struct Calibration {
     /// The vectors of [`CALIBRATION_TEXTS`], for as long as the embedder stays the same.
     vectors: Option<(Space, Vec<Vector>)>,
-    background: Option<Rc<Background>>,
+    /// Of the facts, and of the passages.
+    backgrounds: [Option<Rc<Background>>; 2],
     /// A hash of the query whose vector was asked for while its indexes load.
     asked_ahead: Option<u64>,
 }
@@ -39,8 +42,9 @@ pub struct Searcher {
 
 pub struct Prepared {
     pub question: Question,
-    /// Loaded.
+    /// The facts and the episodes that are searched, both loaded.
     pub namespaces: Vec<Namespace>,
+    pub episodes: Vec<Namespace>,
     /// Stages that fell back, and why.
     pub notes: Vec<String>,
 }
@@ -62,6 +66,7 @@ impl Prepared {
             channel: request.type_,
             tags: limits::names("tags", &request.tags, limits::TAGS)?,
             as_of: request.as_of.as_deref().map(|at| access.zone.read("asOf", at)).transpose()?,
+            period: None,
         };
         let question = Question { conditions, ..Question::plain(call, access, query, limit) };
         let namespaces = access.readable(request.scope.as_deref())?;
@@ -75,9 +80,14 @@ impl Prepared {
         access: &Access,
         query: Query,
         steps: Steps,
+        in_context: Option<InContext>,
     ) -> Result<Self> {
-        let question =
-            Question { unasked: true, steps, ..Question::plain(call, access, query, call.config.inject_items) };
+        let question = Question {
+            unasked: true,
+            steps,
+            in_context,
+            ..Question::plain(call, access, query, call.config.inject_items)
+        };
         Self::load(call, indexes, searcher, question, access.readable(None)?)?
             .with_background(call, indexes, searcher, true)
     }
@@ -93,12 +103,15 @@ impl Prepared {
         let query = &question.query;
         let says_something = !query.terms.is_empty() || query.text.contains(char::is_alphanumeric);
         let wants_vector = question.steps.runs(Step::Vector) && says_something;
-        match indexes.load(&namespaces) {
+        let has_episodes = call.config.episodes && question.conditions.admit_passages();
+        let episodes: Vec<Namespace> = namespaces.iter().filter(|_| has_episodes).map(Namespace::episodes).collect();
+        let both = [namespaces.as_slice(), &episodes].concat();
+        match indexes.load(&both) {
             Err(Fault::Again) if wants_vector => return ask_ahead(call, searcher, query).and(Err(Fault::Again)),
             loaded => loaded?,
         }
         searcher.calibration.asked_ahead = None;
-        let corpus = indexes.corpus(&namespaces);
+        let corpus = indexes.corpus(&both);
         corpus.expect_recalls();
         let mut notes: Vec<_> = corpus.overflows().collect();
         if wants_vector && !corpus.is_empty() {
@@ -108,7 +121,7 @@ impl Prepared {
                 Embedded::Off => {}
             }
         }
-        Ok(Self { question, namespaces, notes })
+        Ok(Self { question, namespaces, episodes, notes })
     }
 
     /// Gives the query's vector its background. For the gate, calibration texts fill up that of a small store.
@@ -122,20 +135,22 @@ impl Prepared {
         if self.question.vector.is_none() {
             return Ok(self);
         }
-        let is_small = is_gated && (1..2 * vector::MIN_VECTORS).contains(&indexes.corpus(&self.namespaces).embedded());
-        if is_small && searcher.calibration.vectors.as_ref().map(|(space, _)| space) != call.space() {
+        let corpora = [&self.namespaces, &self.episodes].map(|namespaces| indexes.corpus(namespaces));
+        let is_small = |corpus: &Corpus| is_gated && (1..2 * vector::MIN_VECTORS).contains(&corpus.embedded());
+        if corpora.iter().any(is_small) && searcher.calibration.vectors.as_ref().map(|(space, _)| space) != call.space()
+        {
             let vectors =
                 searcher.embedder.embed(call, &CALIBRATION_TEXTS.map(String::from), Purpose::Passage)?.ready();
             let vectors = vectors.map(|vectors| vectors.into_iter().flatten().collect());
             searcher.calibration.vectors = call.space().cloned().zip(vectors);
         }
         if let Some(space) = call.space() {
-            let Calibration { vectors, background, .. } = &searcher.calibration;
-            let calibration_vectors = vectors.as_ref().filter(|_| is_small).map_or(&[][..], |(_, vectors)| vectors);
-            let corpus = indexes.corpus(&self.namespaces);
-            self.question.background =
-                Some(Background::of(&corpus, space.id(), calibration_vectors, background.clone())?);
-            searcher.calibration.background.clone_from(&self.question.background);
+            let Calibration { vectors, backgrounds, .. } = &mut searcher.calibration;
+            for (corpus, background) in corpora.iter().zip(backgrounds.iter_mut()) {
+                let calibration = vectors.as_ref().filter(|_| is_small(corpus)).map_or(&[][..], |(_, vectors)| vectors);
+                *background = Some(Background::of(corpus, space.id(), calibration, background.clone())?);
+            }
+            self.question.backgrounds.clone_from(backgrounds);
         }
         Ok(self)
     }
@@ -161,7 +176,8 @@ impl Question {
             query,
             conditions: Conditions::default(),
             vector: None,
-            background: None,
+            backgrounds: [None, None],
+            in_context: None,
             limit,
             unasked: false,
             now: call.now,

@@ -15,7 +15,7 @@ use mymem_messages as messages;
 /// Records read beyond the limit, to take the places of those that fall back.
 const SPARE: usize = 4;
 /// A memory that scores this much less than the best is not injected.
-const INJECTION_RANGE: f32 = 6.5;
+pub const INJECTION_RANGE: f32 = 6.5;
 
 /// The results, best first. A stage that falls back says so in `notes`.
 pub fn select(
@@ -27,7 +27,7 @@ pub fn select(
     let question = search.question;
     let steps = search.question.steps;
     let reranker = host.describe().reranker.filter(|_| steps.runs(Step::Rerank));
-    let depth = (question.limit + SPARE).max(if reranker.is_some() { rerank::DEPTH } else { 0 });
+    let depth = (search.limit + SPARE).max(if reranker.is_some() { rerank::DEPTH } else { 0 });
     if question.unasked && steps.runs(Step::Utility) {
         search.pool.retain(|doc, _| !search.corpus.row(*doc).has(Row::WRONG));
     }
@@ -57,15 +57,15 @@ pub fn select(
     if let Some((_, top)) = ranking.first().copied().filter(|_| question.unasked) {
         ranking.retain(|(doc, score)| *score >= top - INJECTION_RANGE && search.pool[doc][Signal::Repetition] < 1.0);
     }
-    if steps.runs(Step::Decay) {
+    if steps.runs(Step::Decay) && !search.corpus.is_episodes() {
         recency::lift_later(search, &mut ranking, &mut memories)?;
     }
-    ranking.truncate(question.limit);
+    ranking.truncate(search.limit);
     trace.report(Step::Budget, ranking.len(), || messages::result_limit(question.limit));
     let found = ranking.into_iter().filter_map(|(doc, score)| {
         Some((
             doc,
-            Found { memory: memories.swap_remove(&doc)?, score, parts: search.scorer.parts(&search.pool[&doc]) },
+            Found { parts: search.scorer.parts(&search.pool[&doc]), ..Found::new(memories.swap_remove(&doc)?, score) },
         ))
     });
     Ok(found.collect())

@@ -6,7 +6,6 @@ use super::weights::Signal;
 use crate::index::{Corpus, Doc, Ranking, TopK};
 use crate::language;
 use crate::model::{Timestamp, Zone};
-use jiff::civil::Time;
 use mymem_messages as messages;
 use std::cell::Cell;
 use std::ops::{Range, RangeInclusive};
@@ -30,8 +29,7 @@ impl Period {
     pub fn named_in(question: &str, now: Timestamp, zone: &Zone) -> Option<Self> {
         let today = zone.date(now);
         let days = language::named_days(question, today)?;
-        let start = |date: jiff::civil::Date| zone.moment(date.to_datetime(Time::midnight())).map(|moment| moment.0);
-        let spans = days.iter().filter_map(|days| Some(start(days.start)?..start(days.end)?)).collect();
+        let spans = days.iter().filter_map(|days| zone.span(days)).collect();
         let last = days.last()?;
         let is_today = days.len() == 1 && last.start == today && today.tomorrow().is_ok_and(|next| next == last.end);
         let describe = if days.len() > 1 { messages::yearly_period } else { messages::period };

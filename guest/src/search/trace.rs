@@ -25,6 +25,22 @@ impl<'a> Trace<'a> {
         Self { host, stages: Step::ALL.iter().map(stage).collect(), mark: host.ticks() }
     }
 
+    /// Charges no stage with the time since the last charge, which another search has taken.
+    pub fn resume(&mut self) {
+        if self.is_on() {
+            self.mark = self.host.ticks();
+        }
+    }
+
+    /// Its stages, with the counts and times of another search added.
+    pub fn with(mut self, other: &Self) -> Vec<Stage> {
+        for (stage, other) in self.stages.iter_mut().zip(&other.stages) {
+            stage.count += other.count;
+            stage.micros += other.micros;
+        }
+        self.stages
+    }
+
     pub fn is_on(&self) -> bool {
         !self.stages.is_empty()
     }

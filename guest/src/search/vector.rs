@@ -84,6 +84,13 @@ impl Centroid {
         Offset { along, distance: (1.0 - 2.0 * along + self.length * self.length).at_least(1e-4).sqrt() }
     }
 
+    /// The memories nearest to a query, once that has been turned away from this point.
+    fn nearest(&self, corpus: &Corpus, query: &Vector, admit: impl Fn(Doc) -> bool) -> Result<Vec<Doc>> {
+        let away = self.direction.iter().map(|direction| (direction, -0.7 * self.length));
+        let aimed = Vector::sum(away.chain([(query, 1.0)]));
+        Ok(corpus.nearest(aimed.as_ref().unwrap_or(query), NEAREST, admit)?.into_iter().map(|(doc, _)| doc).collect())
+    }
+
     /// The cosine of two vectors as seen from here, given their plain one.
     fn cosine(&self, plain: f32, left: Offset, right: Offset) -> f32 {
         (plain - left.along - right.along + self.length * self.length) / (left.distance * right.distance)
@@ -154,10 +161,7 @@ impl<'a> VectorScores<'a> {
         let centred =
             background.vectors.iter().zip(&plain).map(|((_, own), plain)| centroid.cosine(*plain, offset, *own));
         let centred: Vec<f32> = centred.collect();
-        let away = centroid.direction.iter().map(|direction| (direction, -0.7 * centroid.length));
-        let aimed = Vector::sum(away.chain([(query, 1.0)]));
-        let docs: Vec<Doc> =
-            corpus.nearest(aimed.as_ref().unwrap_or(query), NEAREST, admit)?.into_iter().map(|(doc, _)| doc).collect();
+        let docs = centroid.nearest(corpus, query, admit)?;
         let quarter = plain.len() / 4;
         let floor = (plain.len() >= MIN_VECTORS).then(|| *plain.select_nth_unstable_by(quarter, f32::total_cmp).1);
         let mut vector_scores = Self {
@@ -179,6 +183,18 @@ impl<'a> VectorScores<'a> {
         vector_scores.local = Centroid::of(&vector_scores.seen.values().map(|seen| &seen.vector).collect::<Vec<_>>());
         vector_scores.offsets[1] = vector_scores.local.offset(query);
         Ok((!vector_scores.nearest.is_empty()).then_some(vector_scores))
+    }
+
+    /// Another search, among fewer memories. Best first, with centred cosines.
+    pub fn nearest_among(
+        &mut self,
+        corpus: &Corpus<'a>,
+        query: &Vector,
+        admit: impl Fn(Doc) -> bool,
+    ) -> Result<Ranking> {
+        let docs = self.centroid.nearest(corpus, query, admit)?;
+        self.read(corpus, &docs)?;
+        Ok(best(docs.iter().filter_map(|doc| Some((*doc, self.seen.get(doc)?.centred))).collect(), NEAREST))
     }
 
     /// Reads the vectors of more memories.

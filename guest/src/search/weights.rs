@@ -47,6 +47,16 @@ signals! {
     Speaker.Named = positive(1.94, 1.53);
     /// The query names its speaker first.
     Speaker.First = positive(1.21, 0.92);
+    /// The assistant said it, and the query does not ask for the assistant's words.
+    Speaker.Assistant = set(-4.00, -4.00);
+    /// The assistant said it, and the query asks for that.
+    Speaker.Recalled = set(3.00, 3.00);
+    /// It was pasted or forwarded.
+    Speaker.Pasted = set(-3.00, -3.00);
+    /// For a reply, BM25 of the message that it answers.
+    Context.Prompt = set(2.00, 2.00);
+    /// For a user's message, BM25 of the reply to it.
+    Context.Reply = set(1.00, 1.00);
     /// Query terms that it lacks and the two memories on each side hold.
     Context.Window = positive(1.85, 1.65);
     /// The same for six on each side, in dialogue.

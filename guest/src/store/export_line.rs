@@ -1,6 +1,7 @@
 //! A line of an export: one record, with its type and format version.
 
 use super::FORMAT_VERSION;
+use crate::model::Memory;
 use crate::store;
 use serde::Serialize;
 
@@ -13,5 +14,13 @@ struct Line<'a, T> {
 }
 
 pub fn line<T: Serialize>(r#type: &str, record: &T) -> String {
-    store::encode(&Line { r#type, format: FORMAT_VERSION, record })
+    store::encode(&Line { r#type, format: store::FACTS_FORMAT_VERSION, record })
+}
+
+/// The line of a fact or a passage.
+pub fn memory_line(record: &Memory) -> String {
+    match record.passage {
+        Some(_) => store::encode(&Line { r#type: "passage", format: FORMAT_VERSION, record }),
+        None => line("memory", record),
+    }
 }

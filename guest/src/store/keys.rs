@@ -107,6 +107,11 @@ pub fn paused(audience: &Audience) -> String {
     format!("paused/{}", audience.key())
 }
 
+/// The periods in which an audience had capture paused.
+pub fn pauses(audience: &Audience) -> String {
+    format!("pauses/{}", audience.key())
+}
+
 pub fn activity(namespace: NamespaceKey) -> String {
     format!("{ACTIVITY}{namespace}")
 }
@@ -165,4 +170,9 @@ pub fn just_after(key: &str) -> String {
 
 pub fn family(key: &str) -> &str {
     key.split('/').next().unwrap_or_default()
+}
+
+/// The name of the family that has a prefix.
+pub const fn name_of(prefix: &str) -> &str {
+    prefix.split_at(prefix.len() - 1).0
 }

@@ -10,7 +10,7 @@ pub mod manifest;
 pub mod records;
 mod transaction;
 
-pub use export_line::line;
+pub use export_line::{line, memory_line};
 pub use head::{Head, SEGMENT_SLOTS, slots_taken};
 pub use transaction::{Baseline, Transaction};
 
@@ -19,8 +19,10 @@ use crate::api::{Entry, Fault, Level, Result, Value};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-/// The version of every record's format, and of export lines.
-pub const FORMAT_VERSION: u32 = 1;
+/// The newest version of the records' format, and of export lines. It adds episodes.
+pub const FORMAT_VERSION: u32 = 2;
+/// The version of a store that holds no episodes, and of every export line but a passage's.
+pub const FACTS_FORMAT_VERSION: u32 = 1;
 
 /// Records per read, which keeps one reply small even when every memory is long.
 pub const PAGE: u32 = 256;
@@ -42,21 +44,18 @@ pub struct Versioned<T> {
     pub version: u64,
 }
 
-/// Refuses a store that a newer MyMem wrote, and says whether the store is stamped with its format yet.
-pub fn check_format(host: &dyn Host) -> Result<bool> {
+/// Refuses a store that a newer MyMem wrote, and gives the version that it is stamped with, or 0.
+pub fn check_format(host: &dyn Host) -> Result<u32> {
     let format = get::<Format>(host, keys::FORMAT)?;
     match format.value {
         Some(Format { version }) if version > FORMAT_VERSION => Err(Fault::Storage(format!(
             "the store has format {version}, written by a newer MyMem; this one reads up to {FORMAT_VERSION}. \
              Upgrade MyMem. Nothing was changed"
         ))),
-        _ => Ok(format.version != 0),
+        Some(Format { version }) => Ok(version),
+        None if format.version == DAMAGED => Ok(FORMAT_VERSION),
+        None => Ok(0),
     }
-}
-
-/// Writes the format record again.
-pub fn stamp(transaction: &mut Transaction) {
-    transaction.put(keys::FORMAT.into(), &Format { version: FORMAT_VERSION });
 }
 
 pub fn damaged(key: &str, cause: &str) -> Fault {

@@ -18,8 +18,8 @@ pub struct Baseline {
     pub host: Rc<dyn Host>,
     /// The last change that the indexes have seen.
     pub sequence: u64,
-    /// Whether the store has its format record yet.
-    pub is_stamped: bool,
+    /// The version in the store's format record, or 0 if it has none yet.
+    pub format: u32,
     /// Counts the writes of this instance, to tell them from those of others in the change feed.
     pub own_changes: Rc<Cell<u64>>,
 }
@@ -152,6 +152,12 @@ impl Transaction {
         Ok(namespace.audience == Audience::Owner || self.head(namespace)?.bytes < budget)
     }
 
+    /// Writes the format record again, which has every process build its indexes anew.
+    pub fn stamp(&mut self) {
+        let version = self.baseline.format.max(store::FACTS_FORMAT_VERSION);
+        self.put(keys::FORMAT.into(), &Format { version });
+    }
+
     pub fn has_written(&self, key: &str) -> bool {
         self.writes.contains_key(key)
     }
@@ -164,8 +170,10 @@ impl Transaction {
         head.slots += 1;
         head.bytes += budgeted_bytes(memory);
         match memory.source.origin {
-            Origin::Tool | Origin::Capture => head.grew = head.grew.max(memory.valid_from).min(now),
-            Origin::Import | Origin::Derived => head.curated += u32::from(head.curated == slot),
+            Origin::Tool | Origin::Capture if memory.passage.is_none() => {
+                head.grew = head.grew.max(memory.valid_from).min(now)
+            }
+            _ => head.curated += u32::from(head.curated == slot),
         }
         self.put(keys::memory(memory.namespace.key(), slot), memory);
         Ok(slot)
@@ -207,6 +215,16 @@ impl Transaction {
         Ok(())
     }
 
+    /// Puts a passage that has lost sentences in the place of the whole one, of which it leaves no trace.
+    pub fn redact(&mut self, slot: u32, rest: &Memory) -> Result<()> {
+        self.erase(&rest.namespace, slot)?;
+        self.put(keys::memory(rest.namespace.key(), slot), rest);
+        let head = self.head(&rest.namespace)?;
+        head.bytes += budgeted_bytes(rest);
+        head.embedded = head.embedded.min(slot);
+        Ok(())
+    }
+
     /// Removes a segment's snapshot with its patches.
     pub fn delete_snapshot(&mut self, namespace: NamespaceKey, segment: usize) -> Result<()> {
         let first = segment as u32 * SEGMENT_SLOTS;
@@ -242,8 +260,13 @@ impl Transaction {
         if let Some((key, _)) = self.expect.iter().find(|(_, version)| **version == store::DAMAGED) {
             return Err(store::damaged(key, "it would be overwritten"));
         }
-        if !self.baseline.is_stamped {
-            self.save(&Versioned { key: keys::FORMAT.into(), value: Format { version: FORMAT_VERSION }, version: 0 });
+        let has_episodes = self.heads.values().any(|head| head.namespace.is_episodes());
+        let format = Format { version: if has_episodes { FORMAT_VERSION } else { store::FACTS_FORMAT_VERSION } };
+        if self.baseline.format == 0 {
+            self.save(&Versioned { key: keys::FORMAT.into(), value: format, version: 0 });
+        } else if self.baseline.format < format.version {
+            // An older MyMem would erase facts and leave their passages, so it must refuse the store from now on.
+            self.put(keys::FORMAT.into(), &format);
         }
         // Heads go last: a reader that has seen a head's version has then seen its whole commit.
         let heads = self.heads.iter().map(|(key, head)| (keys::head(*key), Some(Value::Text(store::encode(head)))));

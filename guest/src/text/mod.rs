@@ -2,22 +2,28 @@
 
 pub mod calendar;
 mod entities;
+mod excerpt;
 mod hash;
 mod manner;
+mod passages;
 mod pattern;
 mod secrets;
+mod segments;
 mod shape;
 mod terms;
+pub mod tune;
 mod words;
 
 pub use entities::entities;
+pub use excerpt::{Highlights, Room};
 pub use hash::hash;
 pub use manner::Manner;
 pub use mymem_escape::for_model as escape;
+pub use passages::passages;
 pub use pattern::{Pattern, compile};
 pub use secrets::{REDACTED, Redactor, asks_for_secret, bare_answer, holds_secret, redact, tells_only_a_secret};
-pub use shape::{canonical, fold, is_cjk, one_line, overlap, sentences, shorten, straighten};
-pub use terms::{Kind, Term, Token, terms, tokens};
+pub use shape::{canonical, fold, is_cjk, offset, one_line, overlap, sentences, shorten, straighten};
+pub use terms::{Kind, Term, Token, keywords, terms, tokens};
 pub use words::{Wording, could_be_base_verb};
 
 pub(crate) use pattern::pattern;

@@ -58,6 +58,11 @@ pub fn sentences(text: &str) -> Vec<&str> {
     sentences
 }
 
+/// Where a slice of a text starts in it, in bytes.
+pub fn offset(text: &str, slice: &str) -> usize {
+    slice.as_ptr().addr() - text.as_ptr().addr()
+}
+
 fn ends_in_abbreviation(text: &str) -> bool {
     let word = text.rsplit(char::is_whitespace).next().unwrap_or_default();
     ["mr", "mrs", "ms", "dr", "prof", "st", "vs", "e.g", "i.e"].iter().any(|short| word.eq_ignore_ascii_case(short))

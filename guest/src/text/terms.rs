@@ -52,6 +52,15 @@ pub fn terms(text: &str) -> Vec<Term> {
     tokens(text).into_iter().map(|token| token.term).collect()
 }
 
+/// The distinct terms that can tell a subject, sorted. It leaves out function words, and pairs that hold one.
+pub fn keywords(text: &str) -> Vec<Term> {
+    let telling = tokens(text).into_iter().filter(|token| !matches!(token.kind, Kind::Weak | Kind::Joint));
+    let mut terms: Vec<Term> = telling.map(|token| token.term).collect();
+    terms.sort_unstable();
+    terms.dedup();
+    terms
+}
+
 /// The terms in order, with repeats, and what each was made from.
 pub fn tokens(text: &str) -> Vec<Token> {
     let text: Cow<str> = if text.is_ascii() { text.into() } else { text.nfkc().collect::<String>().into() };

@@ -1,11 +1,11 @@
-//! Writes every version of every memory, then the reflections and handoffs. It needs no index and no model.
+//! Writes every version of every fact and every passage, then the reflections and handoffs. It needs no index and no model.
 
 use crate::access::Access;
 use crate::api::{ExportRequest, Exported, Fault, Result};
 use crate::call::Call;
 use crate::model::{Id, Memory};
 use crate::store::batch::GROUP_SLOTS;
-use crate::store::{self, keys, line, records};
+use crate::store::{self, keys, records};
 use crate::{archive, registry};
 
 pub fn export(call: &Call, access: &Access, request: &ExportRequest) -> Result<Exported> {
@@ -27,7 +27,7 @@ pub fn export(call: &Call, access: &Access, request: &ExportRequest) -> Result<E
         next = Some(keys::memory(namespace, end - 1));
     }
     let notes = archive::note(archive::complete(call.host, &mut memories)?).into_iter().collect();
-    let mut lines: Vec<String> = memories.iter().map(|memory| line("memory", memory)).collect();
+    let mut lines: Vec<String> = memories.iter().map(store::memory_line).collect();
     if next.is_none() {
         lines.extend(registry::export(call.host, request.scope.as_deref())?);
     }

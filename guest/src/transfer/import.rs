@@ -54,6 +54,10 @@ pub fn import(call: &Call, indexes: &mut IndexCache, access: &Access, request: &
     };
     for item in items {
         let is_new = match item {
+            Item::Memory(memory) if memory.passage.is_some() && !call.config.episodes => {
+                counts.ignored += 1;
+                continue;
+            }
             Item::Memory(memory) => writer.add_memory(indexes, &memory)?,
             Item::Reflection(reflection) => writer.add_reflection(call.host, reflection)?,
             Item::Handoff(handoff) => writer.add_handoff(call.host, *handoff)?,
@@ -181,7 +185,7 @@ fn read(line: &Line, access: &Access, home: &Namespace, now: Timestamp, secrets:
     match record["type"].as_str() {
         Some("reflection") => Ok(Item::Reflection(Reflection::deserialize(&record).map_err(incomplete)?)),
         Some("handoff") => Ok(Item::Handoff(Box::deserialize(&record).map_err(incomplete)?)),
-        Some("memory") => checked(Memory::deserialize(&record).map_err(incomplete)?),
+        Some("memory" | "passage") => checked(Memory::deserialize(&record).map_err(incomplete)?),
         _ => Ok(Item::Other),
     }
 }
@@ -235,6 +239,11 @@ fn checked(mut memory: Memory) -> Result<Item> {
     limits::text("text", &memory.text, limits::TEXT_CHARS)?;
     limits::fraction("importance", memory.importance)?;
     check_scope(&memory.namespace.scope)?;
+    if memory.passage.is_some() != memory.namespace.is_episodes() {
+        return Err(Fault::Invalid(
+            "this exported record is damaged: only a passage belongs among the episodes".into(),
+        ));
+    }
     // Its original is in the archive of another store, where forgetting could not follow.
     memory.stub = None;
     memory.tags = limits::names("tags", &memory.tags, limits::TAGS)?;

@@ -99,15 +99,19 @@ fn retain(call: &Call, indexes: &mut IndexCache, namespace: &Namespace, group: u
     if docs.is_empty() {
         return Ok(None);
     }
+    let did = if chosen == Action::Erase { "erased" } else { "forgot" };
+    if namespace.is_episodes() {
+        forget::expire(call, indexes, namespace, &docs, chosen == Action::Erase)?;
+        return Ok(Some(format!("{did} {} passages by a retention rule", docs.len())));
+    }
     // Links and derived memories may be in the audience's other scopes. This namespace stays first, as `docs` expect.
     let heads = store::all::<Head>(call.host, keys::HEADS)?;
     let others = heads
         .iter()
         .map(|head| &head.value.namespace)
-        .filter(|other| other.audience == namespace.audience && *other != namespace);
+        .filter(|other| other.audience == namespace.audience && *other != namespace && !other.is_episodes());
     let namespaces: Vec<Namespace> = [namespace].into_iter().chain(others).cloned().collect();
     indexes.load(&namespaces)?;
     forget::remove(call, indexes, &namespaces, &docs, chosen == Action::Erase, Edits::default())?;
-    let did = if chosen == Action::Erase { "erased" } else { "forgot" };
     Ok(Some(format!("{did} {} memories by a retention rule", docs.len())))
 }

@@ -145,9 +145,10 @@ fn store_vectors(
     vectors: &[Option<Vector>],
     space: Id,
 ) -> Result<()> {
-    // Linking costs a search per memory, so it is done for what is new, and not for imports or a reindex.
+    // Linking costs a search per memory, so it is done for what is new, and not for passages, imports or a reindex.
     let is_new = |memory: &Memory| {
         memory.source.origin != Origin::Import
+            && memory.passage.is_none()
             && memory.state() == State::Current
             && memory.valid_from.plus(Timestamp::DAY) > call.now
     };

@@ -3,13 +3,14 @@
 use crate::api::{Fault, Result};
 use crate::call::Call;
 use crate::capture::captured_from;
+use crate::capture::episodes::said_since;
 use crate::conversation::ConversationContext;
 use crate::forget;
 use crate::index::{Doc, IndexCache};
 use crate::model::Timestamp;
 use crate::reconcile::{self, Edits, conflicts};
 
-/// Erases what was captured from one message. It commits by itself, and asks to be repeated until nothing is left.
+/// Erases the facts and the passages of one message. It commits by itself, and asks to be repeated until nothing is left.
 pub fn erase_captured(
     call: &Call,
     indexes: &mut IndexCache,
@@ -22,7 +23,7 @@ pub fn erase_captured(
     let corpus = indexes.corpus(namespaces);
     let captured = captured_from(&corpus, context, said, speaker)?;
     if captured.is_empty() {
-        return Ok(());
+        return erase_passages(call, indexes, context, said, speaker);
     }
     // An erase takes every version, so what these replaced or cast doubt on is first set free.
     let mut edits = Edits::default();
@@ -42,5 +43,25 @@ pub fn erase_captured(
     } else {
         edits.commit(call)?;
     }
+    Err(Fault::Again)
+}
+
+/// The hook has hidden them, which tells them from what has been said since.
+fn erase_passages(
+    call: &Call,
+    indexes: &mut IndexCache,
+    context: &ConversationContext,
+    said: Timestamp,
+    speaker: Option<&str>,
+) -> Result<()> {
+    let namespaces = [context.writes_to.episodes()];
+    indexes.load(&namespaces)?;
+    let corpus = indexes.corpus(&namespaces);
+    let mut docs = said_since(&corpus, context, said, speaker);
+    docs.retain(|doc| !corpus.row(*doc).is_current());
+    if docs.is_empty() {
+        return Ok(());
+    }
+    forget::remove(call, indexes, &namespaces, &docs, true, Edits::default())?;
     Err(Fault::Again)
 }

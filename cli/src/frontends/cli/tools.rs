@@ -7,9 +7,10 @@ use mymem_host::manifest::{MANIFEST, Method};
 use serde_json::{Map, Value};
 
 /// Each command, its line in the help, and the arguments that may be given without their flag.
-const COMMANDS: [(&str, &str, &[&str]); 12] = [
+const COMMANDS: [(&str, &str, &[&str]); 13] = [
     ("store", "Remember a statement; - reads it from standard input", &["text"]),
-    ("recall", "Search the memories", &["query"]),
+    ("recall", "Search the facts and what was said", &["query"]),
+    ("history", "List conversations, search them, or open the messages around an id", &["query"]),
     ("update", "Correct a memory, keeping its old version", &["memoryId"]),
     ("forget", "Forget a memory, or find its id with --query", &["memoryId"]),
     ("link", "Link two memories", &["from", "to"]),

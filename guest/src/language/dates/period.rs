@@ -1,6 +1,7 @@
 //! Reads the stretch of time that a query names: "last week", "in May 2023", "上个月".
 
 use super::relative::{Relative, Unit};
+use super::relative::{bare_weekday, ends_a_word};
 use super::tokens::{number, tokenize};
 use crate::text::calendar::MONTHS;
 use crate::text::fold;
@@ -15,9 +16,26 @@ pub type Days = Vec<Range<Date>>;
 
 /// The days that a text names, if any. A calendar date wins over a relative one.
 pub fn named_days(text: &str, today: Date) -> Option<Days> {
+    read_days(text, today, past_days)
+}
+
+/// The days on which something was said, for a text such as "on Tuesday" or 上周二 that asks for those very days.
+pub fn days_said(text: &str, today: Date) -> Option<Range<Date>> {
+    let exactly = |tokens: &[&str], today: Date| match Relative::parse(tokens) {
+        Some(relative) => relative.days(today),
+        None => {
+            let weekday = (1..=tokens.len().min(3)).find_map(|length| bare_weekday(&tokens[..length]))?;
+            Unit::Day.around(today.tomorrow().ok()?.nth_weekday(-1, weekday).ok()?, 0)
+        }
+    };
+    read_days(text, today, exactly)?.into_iter().rfind(|days| days.start <= today)
+}
+
+fn read_days(text: &str, today: Date, relative: impl Fn(&[&str], Date) -> Option<Range<Date>>) -> Option<Days> {
     let folded = fold(text);
     let tokens = tokenize(&folded);
-    let tails = || (0..tokens.len()).map(|start| &tokens[start..]);
+    let begins_a_word = |start: &usize| *start == 0 || !ends_a_word(tokens[start - 1], tokens[*start]);
+    let tails = || (0..tokens.len()).filter(begins_a_word).map(|start| &tokens[start..]);
     let calendar = |(year, month, day): (Option<i16>, i8, Option<i8>)| {
         let years = year.map_or(today.year() - YEARS_BACK..=today.year(), |year| year..=year);
         let unit = if day.is_some() { Unit::Day } else { Unit::Month };
@@ -34,7 +52,7 @@ pub fn named_days(text: &str, today: Date) -> Option<Days> {
     tails()
         .find_map(|tail| full_date(tail, today).and_then(calendar))
         .or_else(|| tails().find_map(|tail| month_alone(tail, today).and_then(calendar)))
-        .or_else(|| tails().find_map(|tail| past_days(tail, today).or_else(|| bare_year(tail))).map(|days| vec![days]))
+        .or_else(|| tails().find_map(|tail| relative(tail, today).or_else(|| bare_year(tail))).map(|days| vec![days]))
 }
 
 fn small(token: &str) -> Option<i8> {

@@ -2,6 +2,7 @@
 
 use super::tokens::number;
 use crate::text::calendar::WEEKDAYS;
+use crate::text::{Pattern, pattern};
 use jiff::civil::{Date, Weekday};
 use jiff::{Span, ToSpan};
 use std::ops::Range;
@@ -65,8 +66,10 @@ impl Relative {
             ["今", "年", ..] => year(0),
             ["明", "年", ..] => year(1),
             ["last", "weekend", ..] | ["上", "周" | "週", "末", ..] => Some(Self::LastWeekend),
-            ["上", "上", unit, ..] => Some(Self::Calendar { unit: Unit::named(unit)?, steps: -2 }),
-            ["last" | "past", count, unit, ..] | ["最", "近", count, unit, ..] | ["过", "去", count, unit, ..]
+            ["上", "上", rest @ ..] => Self::stepped(-2, rest),
+            ["last" | "past", count, unit, ..]
+            | ["最", "近", count, unit, ..]
+            | ["过" | "過", "去", count, unit, ..]
                 if number(count).is_some() =>
             {
                 Some(Self::Trailing { unit: Unit::named(unit)?, count: number(count)? })
@@ -78,7 +81,9 @@ impl Relative {
             ["in", count, unit, ..] | [count, unit, "后" | "後", ..] => {
                 Some(Self::Counted { unit: Unit::named(unit)?, steps: number(count)? })
             }
-            [count, unit, "ago" | "前", ..] | [count, unit @ "星", "期", "前", ..] => {
+            [count, unit, "ago" | "前", ..]
+            | [count, unit @ "星", "期", "前", ..]
+            | [count, unit @ ("礼" | "禮"), "拜", "前", ..] => {
                 Some(Self::Counted { unit: Unit::named(unit)?, steps: -number(count)? })
             }
             _ => None,
@@ -95,7 +100,10 @@ impl Relative {
                 after.first().and_then(|day| chinese_weekday(day)).map(|weekday| Self::DayOfWeek { weekday, steps });
             return day.or(Some(Self::Calendar { unit: Unit::Week, steps }));
         }
-        Unit::named(tokens[0]).filter(|unit| *unit != Unit::Day).map(|unit| Self::Calendar { unit, steps })
+        // In Chinese, a week has been read above. Its first character alone, as in 上星级, is none.
+        Unit::named(tokens[0])
+            .filter(|unit| *unit != Unit::Day && (*unit != Unit::Week || tokens[0].is_ascii()))
+            .map(|unit| Self::Calendar { unit, steps })
     }
 
     /// The days that it names. A counted week, month or year is the calendar one that the count leads to.
@@ -146,7 +154,7 @@ impl Unit {
     fn named(token: &str) -> Option<Self> {
         match token.trim_end_matches('s') {
             "day" | "天" => Some(Self::Day),
-            "week" | "周" | "週" | "星" => Some(Self::Week),
+            "week" | "周" | "週" | "星" | "礼" | "禮" => Some(Self::Week),
             "month" | "月" => Some(Self::Month),
             "year" | "年" => Some(Self::Year),
             _ => None,
@@ -174,4 +182,16 @@ impl Unit {
         let start = first.checked_add(self.span(steps)?).ok()?;
         Some(start..start.checked_add(self.span(1)?).ok()?)
     }
+}
+
+/// Chinese has no spaces. A match whose first character ends one of these words is no date, as in 基本月薪 and 目前天气.
+static WORD_ENDS: Pattern = pattern!(
+    r"^([基日根原成版课課书書资資样樣文剧劇]本|[以之目提从從当當眼面空]前|[然以之最背落往今][后後]|[说說证證聪聰发發表文透照光声聲]明",
+    r"|[过過失出回进進上下]去|[如至]今|[以加晚早马馬网網路身手楼樓]上|[一以楼樓手留剩地]下)$",
+);
+
+/// Whether a character that could begin a date belongs to the word before it.
+pub fn ends_a_word(before: &str, first: &str) -> bool {
+    let straddling: String = before.chars().next_back().into_iter().chain(first.chars().next()).collect();
+    WORD_ENDS.is_match(&straddling)
 }

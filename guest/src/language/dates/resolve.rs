@@ -1,5 +1,6 @@
 //! Finds the calendar date of each relative one, so that "tomorrow" still means something next month.
 
+use super::relative::ends_a_word;
 use super::relative::{Relative, Unit, bare_weekday};
 use super::tokens::tokenize;
 use crate::model::ResolvedDate;
@@ -22,23 +23,18 @@ static OTHER_ANCHOR_AFTER: Pattern = pattern!(r"(?i)^( (of|before|after|in (each
 /// "In 2 weeks" is a date only in a plan. Otherwise it is how long something took.
 static PLAN: Pattern =
     pattern!(r"(?i)\b(will|going to|due|is|am|are|starts?|comes?|leaves?|moves?|expires?)\b|'(ll|m|re)\b");
-/// Chinese has no spaces. A match whose first character ends one of these words is no date, as in 基本月薪 and 目前天气.
-static WORD_ENDS: Pattern = pattern!(
-    r"^([基日根原成版课課书書资資样樣文剧劇]本|[以之目提从從当當眼面空]前|[然以之最背落往今][后後]|[说說证證聪聰发發表文透照光声聲]明",
-    r"|[过過失出回进進上下]去|[如至]今|[以加晚早马馬网網路身手楼樓]上|[一以楼樓手留剩地]下)$",
-);
 
 /// The first few relative dates of a statement. One that the statement itself explains in brackets is left out.
 pub fn resolve_dates(statement: &str, today: Date) -> Vec<ResolvedDate> {
     let is_relative = |found: &regex::Match| {
         let before = &statement[statement.floor_char_boundary(found.start().saturating_sub(12))..found.start()];
         let after = &statement[found.end()..];
-        let straddling: String = before.chars().next_back().into_iter().chain(found.as_str().chars().next()).collect();
+
         let is_duration =
             found.as_str().to_lowercase().starts_with("in ") && !PLAN.is_match(&statement[..found.start()]);
         !OTHER_ANCHOR_BEFORE.is_match(before)
             && !OTHER_ANCHOR_AFTER.is_match(after)
-            && !WORD_ENDS.is_match(&straddling)
+            && !ends_a_word(before, found.as_str())
             && !is_duration
             && !after.trim_start().starts_with(['(', '（'])
     };

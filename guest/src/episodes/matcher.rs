@@ -1,0 +1,136 @@
+//! Recognises a memory's words in the sentences of passages, by the terms that they share.
+
+use crate::model::Memory;
+use crate::text::{self, Kind, Term, Wording};
+
+/// A restatement may lack one term in this many.
+const TERMS_PER_MISS: usize = 5;
+/// A statement of fewer words is also found inside remarks on other matters, as "I have a dog" is.
+const MIN_SPECIFIC_WORDS: usize = 3;
+/// A word this long is seldom an everyday one.
+const LONG_WORD_CHARS: usize = 8;
+/// A shorter number may be an item's in a list.
+const MIN_NUMBER_CHARS: usize = 2;
+
+pub struct Matcher {
+    statements: Vec<Statement>,
+    /// Its words and pairs of characters, sorted. Of an assistant's passage, only the names and numbers.
+    pub terms: Vec<Term>,
+    /// Those of them that are unlikely to come up by chance: names, numbers and long words.
+    pub distinctive: Vec<Term>,
+}
+
+/// One sentence of a memory.
+struct Statement {
+    /// Its words, folded, with a space between them.
+    phrase: String,
+    terms: Vec<Term>,
+    /// Its names and numbers. A sentence with others in their place says something else.
+    required: Vec<Term>,
+    is_specific: bool,
+}
+
+fn is_in(sorted: &[Term], term: &Term) -> bool {
+    sorted.binary_search(term).is_ok()
+}
+
+fn names_and_numbers(wording: &str) -> Vec<Term> {
+    let is_number = |word: &&str| word.len() >= MIN_NUMBER_CHARS && word.contains(|it: char| it.is_ascii_digit());
+    let numbers = wording.split(|it: char| !it.is_ascii_alphanumeric()).filter(is_number).map(str::to_owned);
+    text::keywords(&text::entities(wording).into_iter().chain(numbers).collect::<Vec<_>>().join(" "))
+}
+
+impl Statement {
+    fn of(sentence: &str) -> Self {
+        let kinds: Vec<Kind> = text::tokens(sentence).iter().map(|token| token.kind).collect();
+        let count = |wanted: Kind| kinds.iter().filter(|kind| **kind == wanted).count();
+        Self {
+            phrase: Wording::new(sentence).words().collect::<Vec<_>>().join(" "),
+            terms: text::keywords(sentence),
+            required: names_and_numbers(sentence),
+            is_specific: count(Kind::Word) + count(Kind::Character) / 2 >= MIN_SPECIFIC_WORDS,
+        }
+    }
+
+    fn allowed_misses(&self) -> usize {
+        self.terms.len() / TERMS_PER_MISS
+    }
+
+    fn is_restated_by(&self, sentence: &str, terms: &[Term]) -> bool {
+        let missing: Vec<&Term> = self.terms.iter().filter(|term| !is_in(terms, term)).collect();
+        if missing.len() > self.allowed_misses() || missing.iter().any(|term| is_in(&self.required, term)) {
+            return false;
+        }
+        self.is_specific || terms.len() < 2 * self.terms.len() || Wording::new(sentence).has(&self.phrase)
+    }
+}
+
+impl Matcher {
+    pub fn of(memory: &Memory) -> Self {
+        // A model writes "User lives in Leeds" for "I live in Leeds".
+        let wordings = memory.wordings().chain(memory.summary.as_deref());
+        let wordings: Vec<String> = wordings.map(|wording| without_subject(wording, memory)).collect();
+        let whole = wordings.join("\n");
+        let names = names_and_numbers(&whole);
+        if memory.passage.as_ref().is_some_and(|passage| !passage.is_own()) {
+            return Self { statements: Vec::new(), terms: names.clone(), distinctive: names };
+        }
+        let mut statements = Vec::new();
+        for sentences in wordings.iter().map(|wording| text::sentences(wording)) {
+            // Among several sentences, one such as "Thanks." says nothing of the matter.
+            let is_whole = sentences.len() == 1 && memory.passage.is_none();
+            let says_something = |statement: &Statement| statement.terms.len() > usize::from(!is_whole);
+            statements.extend(sentences.iter().map(|sentence| Statement::of(sentence)).filter(says_something));
+        }
+        let of_kinds = |kinds: &[Kind]| {
+            let tokens = text::tokens(&whole).into_iter().filter(|token| kinds.contains(&token.kind));
+            sorted(tokens.map(|token| token.term).collect())
+        };
+        let words = of_kinds(&[Kind::Word, Kind::Pair]);
+        let long = whole.split(|it: char| !it.is_ascii_alphabetic()).filter(|word| word.len() >= LONG_WORD_CHARS);
+        Self {
+            statements,
+            terms: if words.is_empty() { of_kinds(&[Kind::Character]) } else { words },
+            distinctive: sorted([names, text::keywords(&long.collect::<Vec<_>>().join(" "))].concat()),
+        }
+    }
+
+    /// Whether a sentence says what one of the memory's does, in much the same words.
+    pub fn is_restated_by(&self, sentence: &str) -> bool {
+        let terms = text::keywords(sentence);
+        self.statements.iter().any(|statement| statement.is_restated_by(sentence, &terms))
+    }
+
+    /// The terms of each of its sentences, with how many of them a restatement may lack.
+    pub fn statements(&self) -> impl Iterator<Item = (&[Term], usize)> {
+        self.statements.iter().map(|statement| (statement.terms.as_slice(), statement.allowed_misses()))
+    }
+
+    /// Those of its terms that a text holds.
+    pub fn shared_with(&self, text: &str) -> Vec<Term> {
+        text::keywords(text).into_iter().filter(|term| is_in(&self.terms, term)).collect()
+    }
+
+    /// The share of its terms that a text holds.
+    pub fn coverage(&self, text: &str) -> f32 {
+        self.shared_with(text).len() as f32 / self.terms.len().max(1) as f32
+    }
+
+    pub fn is_distinctive(&self, term: &Term) -> bool {
+        is_in(&self.distinctive, term)
+    }
+}
+
+fn without_subject(wording: &str, memory: &Memory) -> String {
+    let subjects =
+        ["The user's", "The user", "User's", "User", "用户"].into_iter().chain(memory.source.speaker.as_deref());
+    let ends_a_word = |rest: &&str| !rest.starts_with(|next: char| next.is_ascii_alphanumeric());
+    let rest = subjects.filter_map(|subject| wording.strip_prefix(subject)).find(ends_a_word);
+    rest.filter(|_| memory.passage.is_none()).unwrap_or(wording).to_owned()
+}
+
+fn sorted(mut terms: Vec<Term>) -> Vec<Term> {
+    terms.sort_unstable();
+    terms.dedup();
+    terms
+}

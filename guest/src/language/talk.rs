@@ -1,0 +1,107 @@
+//! Recognises talk about earlier talk: what the assistant said, what a conversation was about, and forgetting.
+
+use crate::text::{self, Pattern, pattern};
+
+static ASSISTANTS_WORDS: Pattern = pattern!(
+    r"\byou('d|'ve| had| have| once| just| also| previously| originally)* (\w+ed|said|told|gave|given|wrote|written|sent|made|found|chose|came up|put|showed|shown|taught|drew|built)\b",
+    r"|\b(did|had|didn't) you\b|\byour (\w+ ){0,2}(recommendation|suggestion|advice|answer|recipe|idea|tip|plan|list|draft|solution|explanation|version)s?\b",
+    r"|\bthe assistant\b",
+    r"|[你您][^，。？！,?]{0,6}(推[荐薦]|建[议議]|[说說讲講提写寫发發给給教列]|告[诉訴]|介[绍紹])[^，。？！,?]{0,6}[的过過了]",
+    r"|[你您](上次|之前|以前|昨天|那天|[当當][时時]|[刚剛]才)",
+);
+static CONVERSATIONS_TOPIC: Pattern = pattern!(
+    r"\b(we|i|you and i)('d|'ve| had| have| were| was| been)* (talk|chat|discuss|spe?[ao]k|cover|go over|went over|work\w* on|ask|tell|told|sa(y|id)\b)\w*",
+    r"|\b(our|the|\w+'s) (\w+ )?(conversation|chat|discussion|talk)s?\b",
+    r"|(我|咱)[^，。？！,?]{0,8}(聊|[讨討][论論]|[谈談]|[说說][了过過些]|[问問][了过過你])|聊(了|[过過]|天|的)|[对對][话話]",
+);
+/// The words with which such a question is asked. Any other names a subject.
+static FRAMING: Pattern = pattern!(
+    r"\b(talk|chat|discuss|spe?[ao]k|cover|work|ask|conversation|topic|subject|thing|remind|remember|recall|recap|summar",
+    r"|tell|told|say|said|go|went|give|quick|list|happen|stuff|together|us|last|latest|previous|recent|earlier|time|past|ago|back",
+    r"|yesterday|today|tonight|morning|afternoon|evening|night|day|week|month|year|(mon|tues|wednes|thurs|fri|satur|sun)day",
+    r"|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|one|two|three|four|five|six|seven|eight|nine|ten|\d)\w*",
+    r"|[讨討][论論]|[话話][题題]|[对對][话話]|[内內]容|事情|[记記]得|[总總][结結]|回[顾顧]|告[诉訴]|最近|[问問][题題]|星期|[礼禮]拜|[时時]候|[东東]西",
+    r"|[聊谈談说說问問过過些啥事跟咱們俩还還帮幫我下上次一二两三四五六七八九十日天周週月年号號今昨前晚早午本大之来着這個麼嗎]",
+);
+static LATEST: Pattern =
+    pattern!(r"\b(last time|(last|latest|previous) (conversation|chat|talk|discussion)|(we|i) last)\b|上一?次");
+static PAST: Pattern = pattern!(
+    r"\b(used? to|before|previous(ly)?|former(ly)?|original(ly)?|old|earlier|at first|initial(ly)?)\b",
+    r"|以前|之前|原[来來先本]|曾[经經]|最初|[当當]初",
+);
+static PAST_TENSE: Pattern = pattern!(r"\b(did|was|were|had|ago|last|when)\b|[了过過]|什[么麼][时時]候|上次");
+static FORGETTING: Pattern = pattern!(
+    r"\b(forget|forgotten)\b|\b(delet|eras|remov|wip)\w* .*\b(memory|memories|note|what i)\b|忘[记記掉了]|[删刪].*[记記][忆憶]",
+);
+static REMINDER: Pattern = pattern!(r"(n't|\bnot|\bnever|\bi( always| often| keep)?) forget|[别別要能我]忘");
+static DELETION: Pattern = pattern!(r"\b(forg[eo]t|delet|eras|remov|wip[ei]|scrub)|忘[记記掉了]|[删刪]|清除");
+
+fn plain(text: &str) -> String {
+    text::straighten(&text::fold(text))
+}
+
+/// Whether a question asks for something that the assistant said.
+pub fn asks_for_assistants_words(question: &str) -> bool {
+    ASSISTANTS_WORDS.is_match(&plain(question))
+}
+
+/// Whether a question asks what was talked about, and names no subject.
+pub fn asks_for_topics(question: &str) -> bool {
+    let question = plain(question);
+    CONVERSATIONS_TOPIC.is_match(&question) && text::keywords(&FRAMING.replace_all(&question, " ")).is_empty()
+}
+
+/// Whether a question means the conversation before this one.
+pub fn means_the_latest(question: &str) -> bool {
+    LATEST.is_match(&plain(question))
+}
+
+/// Whether a question asks how something was, and not how it is.
+pub fn asks_about_the_past(question: &str) -> bool {
+    PAST.is_match(&plain(question))
+}
+
+/// Whether a question may be about something that is over.
+pub fn looks_back(question: &str) -> bool {
+    asks_about_the_past(question) || PAST_TENSE.is_match(&plain(question))
+}
+
+/// Whether a sentence asks that something be forgotten, or says that it has been.
+pub fn speaks_of_forgetting(sentence: &str) -> bool {
+    let sentence = plain(sentence);
+    FORGETTING.is_match(&sentence) && !REMINDER.is_match(&sentence)
+}
+
+/// Whether a text asks for a deletion, or tells of one.
+pub fn speaks_of_deletion(text: &str) -> bool {
+    DELETION.is_match(&plain(text))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_assistants_words_are_asked_for_in_the_past_tense() {
+        let asking = [
+            "Which wine did you pick?",
+            "the script you wrote",
+            "What was your advice?",
+            "你推荐的那本书",
+            "你上次说怎么修",
+        ];
+        let others = ["Can you recommend a wine?", "Do you know my size?", "你能推荐一本书吗", "What did I order?"];
+        assert_eq!(asking.map(asks_for_assistants_words), [true; 5]);
+        assert_eq!(others.map(asks_for_assistants_words), [false; 4]);
+    }
+
+    #[test]
+    fn a_question_for_topics_names_no_subject() {
+        let asking =
+            ["What were we chatting about on 3 March?", "Recap yesterday's conversation", "上周二我们聊了些什么？"];
+        let others =
+            ["What did we say about the boiler yesterday?", "What did I eat yesterday?", "昨天我们聊的那本书叫什么"];
+        assert_eq!(asking.map(asks_for_topics), [true; 3]);
+        assert_eq!(others.map(asks_for_topics), [false; 3]);
+    }
+}

@@ -1,0 +1,87 @@
+//! Puts what was said later on a result's subject before it.
+//!
+//! No rule can tell whether "We have moved the party to Friday" ends "The party is on Thursday". A reader can, as long
+//! as the later one is there, is dated, and comes first. `recency.rs` does the same among facts.
+
+use super::found::Found;
+use super::pipeline::Search;
+use crate::api::Result;
+use crate::episodes::View;
+use crate::index::{Doc, Row, by_keyword};
+use crate::model::{Origin, Timestamp};
+use crate::text::tune::t;
+use crate::text::{self, Highlights, Manner, Room};
+
+/// By how much a later statement outscores an earlier one.
+pub const LEAD: f32 = 0.01;
+/// How many of the best results are followed up, and how many passages are considered for each.
+const FOLLOWED: usize = 3;
+const CANDIDATES: usize = 6;
+const STATEMENT_CHARS: usize = 200;
+/// The share of a statement's IDF that a later one on its subject has.
+const SAME_SUBJECT: f32 = 0.5;
+/// The share that will do if it also has this much of the statement's match with the query.
+const RELATED: f32 = 0.25;
+const SAME_MATCH: f32 = 0.8;
+
+pub fn put_first(passages: &Search, view: &View, highlights: &Highlights, results: &mut Vec<Found>) -> Result<()> {
+    let followed = t("followed", FOLLOWED as f32) as usize;
+    let earlier: Vec<_> =
+        results.iter().take(followed.min(passages.question.limit)).map(|found| found.memory.id).collect();
+    for id in earlier {
+        let Some(place) = results.iter().position(|found| found.memory.id == id) else { continue };
+        let Some(later) = latest_on_subject(passages, view, highlights, &results[place])? else { continue };
+        let is_it = |found: &Found| found.passage().is_some_and(|passage| passage.id == later.memory.id);
+        let later = match results.iter().position(is_it) {
+            Some(known) if known <= place => continue,
+            Some(known) => results.remove(known),
+            None => later,
+        };
+        results.insert(place, Found { score: results[place].score + LEAD, ..later });
+    }
+    Ok(())
+}
+
+fn latest_on_subject(
+    passages: &Search,
+    view: &View,
+    highlights: &Highlights,
+    earlier: &Found,
+) -> Result<Option<Found>> {
+    let corpus = passages.corpus;
+    let memory = &earlier.memory;
+    if memory.passage.as_ref().is_some_and(|it| !it.is_own()) || memory.source.origin == Origin::Derived {
+        return Ok(None);
+    }
+    let statement = highlights.excerpt(&memory.text, Room::of(STATEMENT_CHARS));
+    let speaker = memory.source.speaker.as_deref().map_or(0, Row::short_hash);
+    let is_later_statement = |doc: Doc| {
+        let row = corpus.row(doc);
+        row.at > memory.at.0
+            && !passages.question.now.is_behind(Timestamp(row.at))
+            && row.is_own_words()
+            && row.speaker == speaker
+            && passages.filter.admits(doc)
+    };
+    let mut alike = by_keyword(corpus, &text::keywords(&statement), CANDIDATES, is_later_statement);
+    alike.retain(|(_, share)| *share >= t("related", RELATED));
+    alike.sort_by_key(|(doc, _)| std::cmp::Reverse((corpus.row(*doc).at, *doc)));
+    let matched = highlights.score(&statement);
+    for (doc, share) in alike {
+        let viewed = view.read(corpus.memory(doc)?)?;
+        let later = &viewed.passage.text;
+        let only_asks = corpus.row(doc).manner.has(Manner::ENDS_IN_QUESTION)
+            && text::sentences(later).len() == 1
+            && later.chars().count() < 100;
+        let says_something_new = text::overlap(&text::terms(later), &text::terms(&memory.text)) < 1.0;
+        let matches_as_well = matched > 0.0 && highlights.score(later) >= t("same_match", SAME_MATCH) * matched;
+        if !later.is_empty()
+            && !only_asks
+            && says_something_new
+            && (share >= t("same_subject", SAME_SUBJECT) || matches_as_well)
+        {
+            return Ok(Some(Found { caveat: viewed.caveat, ..Found::new(viewed.passage, 0.0) }));
+        }
+    }
+    Ok(None)
+}
