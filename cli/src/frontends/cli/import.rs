@@ -11,7 +11,6 @@ use clap::Args;
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 const BATCH_LINES: usize = 250;
 const BATCH_BYTES: usize = 1 << 20;
@@ -68,8 +67,8 @@ pub struct Summary {
     lines: Vec<String>,
     skipped: BTreeMap<String, usize>,
     notices: Vec<String>,
-    /// Whether a file could not be read to its end.
-    pub is_incomplete: bool,
+    /// Why a file could not be read to its end.
+    bad_file: Option<String>,
 }
 
 impl Summary {
@@ -107,11 +106,11 @@ impl Import {
         Self { file: file.into(), ..Self::default() }
     }
 
-    pub fn run(&self, context: &Context) -> Result<ExitCode> {
+    pub fn run(&self, context: &Context) -> Result<()> {
         let summary = self.bring_in(context)?;
         let worked = if self.dry_run { json!({}) } else { flush(context)? };
         context.print(&summary.to_json(worked), &summary.text());
-        Ok(if summary.is_incomplete { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+        summary.bad_file.map_or(Ok(()), |cause| Err(Kind::Failed.because(mymem_escape::for_person(&cause))))
     }
 
     /// Imports what the path holds. A workspace holds both notes and conversations.
@@ -156,7 +155,7 @@ impl Import {
             summary.details.insert("chatCalls".into(), chat_calls.into());
             summary.lines.push(format!("Extracting facts takes {} to the chat model.", counted(chat_calls, "call")));
         }
-        summary.is_incomplete = findings.has_bad_file();
+        summary.bad_file = findings.bad_file;
         summary.skipped.extend(findings.skipped.into_iter().map(|(reason, count)| (reason.to_owned(), count)));
         summary.notices.extend(findings.problems);
         Ok(())

@@ -245,7 +245,7 @@ fn act(context: &Context, action: Action, folder: Option<PathBuf>) -> Result<Exi
                 .run("batches", json!({"query": (!query.is_empty()).then(|| query.join(" ")), "limit": limit}));
         }
         Action::Mmr(mmr) => return mmr.run(context),
-        Action::Import(import) => return import.run(context),
+        Action::Import(import) => import.run(context)?,
         Action::Export(export) => export.run(context)?,
         Action::Backup(backup) => backup.run(context)?,
         Action::Restore(restore) => restore.run(context)?,

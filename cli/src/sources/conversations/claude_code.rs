@@ -46,9 +46,8 @@ pub fn is_relayed(prompt: &Value) -> bool {
 }
 
 pub(super) fn is_line(line: &Value) -> bool {
-    let is_typed_line = line["type"].is_string() && line["text"].is_null();
     let is_message = (line["type"] == "user" || line["type"] == "assistant") && line["message"].is_object();
-    is_typed_line && (is_message || line["sessionId"].is_string() || line["leafUuid"].is_string())
+    line["type"].is_string() && (is_message || line["sessionId"].is_string() || line["leafUuid"].is_string())
 }
 
 pub(super) fn is_transcript(path: &Path) -> bool {

@@ -27,13 +27,8 @@ pub struct Findings {
     pub skipped: BTreeMap<&'static str, usize>,
     /// Each names a place, and what is wrong there.
     pub problems: Vec<String>,
-}
-
-impl Findings {
-    /// Whether a file broke off, so that nobody knows how much is missing.
-    pub fn has_bad_file(&self) -> bool {
-        self.skipped.contains_key(BAD_FILE)
-    }
+    /// The first problem with a whole file, after which nobody knows how much is missing.
+    pub bad_file: Option<String>,
 }
 
 /// Takes a conversation, and the share of all files that has been read.
@@ -86,12 +81,13 @@ impl<'a> Reading<'a> {
 
     pub(super) fn problem(&mut self, reason: &'static str, place: impl Display, cause: impl Display) {
         self.skip(reason, 1);
-        if self.findings.problems.len() < NAMED_PROBLEMS || reason == BAD_FILE {
+        if self.findings.problems.len() < NAMED_PROBLEMS {
             self.findings.problems.push(format!("{place}: {cause}"));
         }
     }
 
     pub(super) fn bad_file(&mut self, place: impl Display, cause: impl Display) {
+        self.findings.bad_file.get_or_insert_with(|| format!("{place}: {cause}"));
         self.problem(BAD_FILE, place, cause);
     }
 }

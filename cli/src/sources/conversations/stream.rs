@@ -129,15 +129,18 @@ pub fn read_lines(name: &str, source: io::Result<impl Read>, reading: &mut Readi
     }
 }
 
-/// Whether one of the first lines passes a test.
+/// Whether one of the first lines passes a test, and none of them is a memory to import.
 pub fn has_early_line(source: impl Read, test: impl Fn(&Value) -> bool) -> bool {
-    let (mut is_found, mut seen) = (false, 0);
-    let outcome = each_line(source.take(MAX_VALUE_BYTES), |_, line| {
-        is_found = line.is_ok_and(|line| test(&line));
+    let (mut is_found, mut has_memory, mut seen) = (false, false, 0);
+    // A source that breaks off is reported when it is read.
+    let _ = each_line(source.take(MAX_VALUE_BYTES), |_, line| {
+        let line = line.unwrap_or_default();
+        is_found |= test(&line);
+        has_memory |= line["text"].is_string() && (line["type"].is_null() || line["type"] == "memory");
         seen += 1;
-        if is_found || seen == EARLY_VALUES { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        if has_memory || seen == EARLY_VALUES { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });
-    outcome.is_ok() && is_found
+    is_found && !has_memory
 }
 
 /// Visits the JSON of each item of a list, or of one object that stands alone. The error says where the list broke off.

@@ -2,6 +2,7 @@
 
 mod audience;
 mod installation;
+mod location;
 mod session_note;
 mod store;
 mod transcript;
@@ -14,6 +15,7 @@ use super::reading::{BAD_CONVERSATION, Reading};
 use super::{Agent, Audience, Conversation, Message, entries, markdown, stream};
 use crate::failure::Result;
 use audience::Evidence;
+use location::Location;
 use mymem_session_key::SessionKey;
 use session_note::SessionNote;
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -29,7 +31,7 @@ const DELETED: &str = "conversations that were deleted in OpenClaw";
 /// What to read of one installation.
 pub struct Selection {
     installation: Installation,
-    stores: Vec<store::Location>,
+    stores: Vec<Location>,
     notes: Vec<PathBuf>,
 }
 
@@ -41,16 +43,16 @@ pub fn are_in_state(state: &Path) -> bool {
 impl Selection {
     /// An agent's database, one transcript, `sessions.json`, or one note.
     pub fn of_file(path: &Path) -> Option<Self> {
-        let Some(store) = store::Location::of_file(path) else { return Self::of_notes(vec![path.into()]) };
+        let Some(store) = Location::of_file(path) else { return Self::of_notes(vec![path.into()]) };
         Some(Self { installation: Installation::around(path), stores: vec![store], notes: Vec::new() })
     }
 
     /// The state folder with the notes of its workspaces, the folder of all agents, or a folder of one agent.
     pub fn of_folder(folder: &Path) -> Option<Self> {
-        let mut stores = store::Location::in_state(folder);
+        let mut stores = Location::in_state(folder);
         let is_state = !stores.is_empty() || folder.join(installation::CONFIG_FILE).is_file();
         if !is_state {
-            stores = store::Location::in_folder(folder);
+            stores = Location::in_folder(folder);
         }
         if !is_state && stores.is_empty() {
             return None;
@@ -76,7 +78,7 @@ impl Selection {
     pub fn read(&self, is_only_user: bool, reading: &mut Reading) -> Result<()> {
         let notes = self.notes_by_session(reading);
         let behind_notes = self.installation.state.iter().filter(|_| self.is_only_notes());
-        let behind_notes: Vec<_> = behind_notes.flat_map(|state| store::Location::in_state(state)).collect();
+        let behind_notes: Vec<_> = behind_notes.flat_map(|state| Location::in_state(state)).collect();
         let stores: Vec<Store> = self.stores.iter().chain(&behind_notes).map(|it| it.open(reading)).collect();
         let mut parts: Vec<Part> = Vec::new();
         for store in &stores {
@@ -135,9 +137,7 @@ impl Reader<'_> {
         }
         let mut transcript = Transcript::default();
         store.read(session, reading, |event| transcript.add(&event));
-        if SessionKey(key).group().is_some() {
-            transcript.drop_inherited_turns();
-        }
+        transcript.drop_inherited_turns(SessionKey(key).group().is_some());
         if self.selection.is_only_notes() {
             let noted: HashSet<&str> = notes.iter().flat_map(SessionNote::texts).collect();
             transcript.keep_turns(|turn| turn.messages.iter().take(1).any(|prompt| noted.contains(&*prompt.text)));

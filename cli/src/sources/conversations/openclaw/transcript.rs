@@ -176,9 +176,10 @@ impl Transcript {
         turn.is_answered = message["stopReason"] == "stop";
     }
 
-    /// A group has not seen what was said in the session that its own was forked from.
-    pub fn drop_inherited_turns(&mut self) {
-        self.keep_turns(|turn| !turn.is_inherited);
+    /// A fork's key says nothing of the turns that it copied. They stay only if they have labels, and never in a
+    /// group's session, where the key would overrule those.
+    pub fn drop_inherited_turns(&mut self, is_groups: bool) {
+        self.keep_turns(|turn| !turn.is_inherited || (turn.label.is_owner.is_some() && !is_groups));
     }
 
     /// For a transcript that has been read to its end.
@@ -216,7 +217,7 @@ mod tests {
     fn turns(events: &[Value]) -> Vec<Vec<String>> {
         let mut transcript = Transcript::default();
         events.iter().for_each(|event| transcript.add(event));
-        transcript.drop_inherited_turns();
+        transcript.drop_inherited_turns(false);
         let texts = |turn: Turn| turn.messages.into_iter().map(|message| message.text).collect();
         transcript.into_windows().into_iter().flatten().map(texts).collect()
     }
@@ -255,7 +256,7 @@ mod tests {
     }
 
     #[test]
-    fn what_a_fork_copied_can_be_left_out() {
+    fn what_a_fork_copied_without_a_label_is_left_out() {
         let header = json!({"type": "session", "timestamp": "2026-05-01T08:00:00.004Z", "parentSession": "p"});
         let mut copied = event("1", "", json!({"role": "user", "content": "in private"}));
         copied["timestamp"] = "2026-04-30T08:00:00Z".into();
