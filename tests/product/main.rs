@@ -3,6 +3,7 @@
 
 mod agents;
 mod automatic_backups;
+mod backfill;
 mod backup;
 mod bucket;
 mod claude_code;
