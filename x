@@ -33,7 +33,8 @@ usage: ./x run ARGS…              build, then run mymem; start with ./x run se
        ./x promise                record additions to the interfaces that later versions must keep
        ./x generate               write what derives from plugin-manifest.json and config.schema.json
        ./x bench [SIZE…]          measure speed, memory and disk beside LanceDB and SQLite; see --help
-       ./x bench recall FOLDER…   measure recall quality
+       ./x bench recall FOLDER…   measure recall quality through the hooks, beside SQLite's full-text search
+       ./x bench episodes [SIZE…] measure a prompt and a turn among few and many passages of conversation
        ./x bench growth           measure how work grows with its input, and how long a prompt waits beside it
 USAGE
 }
@@ -236,6 +237,7 @@ case ${1:-} in
     [ "${2:-}" != recall ] || exec python3 "$root/bench/recall.py" "${@:3}"
     [ "${2:-}" != growth ] || exec python3 "$root/bench/growth.py" "${@:3}"
     need_python "the benchmarks"
+    [ "${2:-}" != episodes ] || exec "$tools/python/bin/python" "$root/bench/episodes.py" --mymem "$binary" "${@:3}"
     [[ " $* " != *" --real "* ]] || cargo_all build --example measure
     # The guest as native code for this very processor. Naming the target keeps the flags off the build scripts.
     host=$(rustc --print host-tuple) folder=$built/../component
