@@ -59,6 +59,7 @@ export const MESSAGES = {
   id_too_short: "编号 {id} 太短，至少需要 {minimum} 个字符",
   cannot_link_forgotten: "记忆 {id} 已被删除，撤销后才能关联",
   cannot_change_forgotten: "记忆 {id} 已被删除，撤销后才能修改",
+  cannot_change_passage: "{id} 是对话中的一段原话，不能修改；可以另存一条记忆，或者删除它",
   memory_replaced: "记忆 {id} 已被 {newest} 替换，请改用新的那条",
   not_in_conflict: "记忆 {first} 和 {second} 并不冲突",
   nothing_to_change: "没有需要修改的内容",

@@ -163,13 +163,15 @@ function Actions({ shown: { memory, history, changes }, onEdit }) {
   }
   const last = changes[0]?.action;
   const restore = () => (state === "forgotten" || last === "archived" ? undo(id) : promote(id));
+  // A passage is a record of what was said, so it can only be deleted and restored.
+  const isFact = tier !== "episode";
   const isShelved = state === "forgotten" || state === "archived";
   /** @type {[boolean, string, string, () => unknown][]} */
   const actions = [
     [isShelved, "undo", t("Restore"), restore],
-    [!isShelved, "edit", t("Edit"), onEdit],
-    [state === "current" && tier !== "core", "pin", t("Pin"), () => promote(id)],
-    [state === "current", "archive", t("Archive"), () => archive(id)],
+    [isFact && !isShelved, "edit", t("Edit"), onEdit],
+    [isFact && state === "current" && tier !== "core", "pin", t("Pin"), () => promote(id)],
+    [isFact && state === "current", "archive", t("Archive"), () => archive(id)],
     [state !== "forgotten", "delete", t("Delete"), () => forget(id, false)],
     [!isShelved && (history.length > 0 || REVERSIBLE.includes(last)), "undo", t("Undo last change"), () => undo(id)],
   ];

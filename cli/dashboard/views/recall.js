@@ -116,12 +116,15 @@ function Hits({ hits }) {
     </li>`;
   };
   const hit = (/** @type {Hit} */ memory) => {
-    const signals = Object.entries(memory.signals).toSorted((left, right) => Math.abs(right[1]) - Math.abs(left[1]));
+    // The signal `episode` only marks a passage, and adds nothing to the score.
+    const { episode, ...weighed } = memory.signals;
+    const signals = Object.entries(weighed).toSorted((left, right) => Math.abs(right[1]) - Math.abs(left[1]));
     const [leading, rest] = [signals.slice(0, LEADING_SIGNALS), signals.slice(LEADING_SIGNALS)];
     return html`<li key=${memory.id}>
       <div class="lead"><${MemoryLink} memory=${memory} /><b title=${t("Score")}>${memory.score.toFixed(2)}</b></div>
       <div class="meta">
-        <${Swatch} name=${memory.category} /><span>${memory.scope}</span><${Time} at=${memory.at} />
+        ${episode === undefined ? html`<${Swatch} name=${memory.category} />` : html`<${Badge}>${term("episode")}<//>`}
+        <span>${memory.scope}</span><${Time} at=${memory.at} />
       </div>
       <ul class="signals">
         ${leading.map(signal)}

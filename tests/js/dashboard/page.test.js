@@ -169,7 +169,11 @@ describe("the page", needsBrowser("the dashboard's browser tests"), () => {
     await page.getByText("Erase for good…").click();
     await button("Erase every version").click();
     await sees("Erased for good.");
-    assert.ok(!home.holds("zither"));
+    // The question does not state the fact, so it stays as a passage. The answer does, and goes.
+    assert.deepEqual(
+      ["zither is", "stair"].filter((words) => home.holds(words)),
+      [],
+    );
   });
 
   it("settles a conflict", async () => {
@@ -194,7 +198,7 @@ describe("the page", needsBrowser("the dashboard's browser tests"), () => {
     await page.getByRole("searchbox").fill("Who is Duarte?");
     await button("Diagnose").click();
     await region("Stages")
-      .getByRole("row", { name: /^Keywords.* 1 [\d.]+ [µm]s/ })
+      .getByRole("row", { name: /^Keywords.* [1-9] [\d.]+ [µm]s/ })
       .waitFor();
     await sees("Keywords", region("Found").locator("li", { hasText: "The boiler is serviced" }));
     await sees("Scope", region("Dropped").locator("li", { hasText: "The spare key" }));
@@ -232,6 +236,25 @@ describe("the page", needsBrowser("the dashboard's browser tests"), () => {
     const [download] = await Promise.all([page.waitForEvent("download"), button("Download").click()]);
     assert.equal(download.suggestedFilename(), "main.chat.v2.mmr");
     assert.match(readFileSync(await download.path(), "utf8"), /reserve the racks/);
+  });
+
+  it("opens a passage from a search and from a prompt, and can delete it but not edit it", async () => {
+    const [agent, question] = ["travel", "Which hotel in Ljubljana did you recommend?"];
+    await sidecar.chat("Where should we stay?", "I recommend the Hotel Lipovec in Ljubljana.", { agent, session: "a" });
+    await sidecar.call("hook.reset", { reason: "new" }, { agent, session: "a" });
+    await sidecar.chat(question, "That one.", { agent, session: "b" });
+    await page.goto(`/#/recall?${new URLSearchParams({ agent, q: question })}`);
+    const hit = region("Found").locator("li", { hasText: "Hotel Lipovec" });
+    await sees("Conversation", hit);
+    await page.locator(".given", { hasText: "Hotel Lipovec" }).getByRole("link").click();
+    await sees("Hotel Lipovec", drawer());
+    await page.keyboard.press("Escape");
+    await hit.getByRole("link").click();
+    await button("Delete", drawer()).waitFor();
+    for (const name of ["Edit", "Pin", "Archive"]) assert.equal(await button(name, drawer()).count(), 0, name);
+    await button("Delete", drawer()).click();
+    await sees("Deleted.");
+    assert.doesNotMatch(JSON.stringify(home.json("recall", question, "--agent", agent)), /Lipovec/);
   });
 
   it("shows markup as text everywhere", async () => {
