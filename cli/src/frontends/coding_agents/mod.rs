@@ -11,6 +11,7 @@ use crate::agents::Agent;
 use crate::failure::{Kind, Result};
 use crate::projects::{self, Project, team};
 use crate::service::{Request, Service};
+use crate::sources::conversations::claude_code::is_typed;
 use event::Event;
 use prompts::PendingPrompt;
 use serde_json::{Value, json};
@@ -100,7 +101,7 @@ impl<'a> Hook<'a> {
 
     fn prompt(&self) -> Result<Option<Value>> {
         let prompt = self.input["prompt"].as_str().ok_or_else(|| Kind::Invalid.because("the event has no prompt"))?;
-        if !transcript::is_typed(prompt) {
+        if !is_typed(prompt) {
             return Ok(None);
         }
         // A turn that was interrupted had no Stop. Failing to keep a turn is no reason to withhold what is known.

@@ -2,6 +2,7 @@
 //! is passed over, and capture does not depend on it.
 
 use crate::agents::Agent;
+use crate::sources::conversations::claude_code::{is_aside, is_relayed, is_typed};
 use jiff::Timestamp;
 use serde_json::Value;
 use std::fs::File;
@@ -11,24 +12,6 @@ use std::path::PathBuf;
 /// Most of a transcript is tool output.
 const TAIL_BYTES: u64 = 4 << 20;
 const MAX_TURNS: usize = 100;
-/// How the messages start that Claude Code writes in the user's name.
-const WRITTEN_FOR_THE_USER: [&str; 11] = [
-    "<command-",
-    "<local-command-",
-    "<bash-",
-    "<task-notification",
-    "<teammate-message",
-    "<agent-message",
-    "<cross-session",
-    "[Request interrupted",
-    "Another Claude session sent a message",
-    "Stop hook feedback:",
-    "This session is being continued from a previous conversation",
-];
-
-pub fn is_typed(text: &str) -> bool {
-    !text.trim().is_empty() && !WRITTEN_FOR_THE_USER.iter().any(|start| text.trim_start().starts_with(start))
-}
 
 pub struct Message {
     pub role: &'static str,
@@ -80,10 +63,8 @@ fn parse(line: &str) -> Option<Value> {
 
 fn of_claude_code(line: &Value) -> Option<(&'static str, String)> {
     let role = role(&line["type"])?;
-    let is_aside =
-        ["isMeta", "isSidechain", "isCompactSummary", "isApiErrorMessage"].iter().any(|flag| line[flag] == true);
-    let is_relayed = role == "user" && line["origin"]["kind"].as_str().is_some_and(|kind| kind != "human");
-    (!is_aside && !is_relayed).then(|| (role, text(&line["message"]["content"])))
+    let is_left_out = is_aside(line) || (role == "user" && is_relayed(line));
+    (!is_left_out).then(|| (role, text(&line["message"]["content"])))
 }
 
 /// Its events are what the user saw. The other lines also hold what Codex wrote in the user's name.
