@@ -33,7 +33,12 @@ for (const [name, transport] of Object.entries(transports)) {
       const { tools } = await mcp.client.listTools();
       const hinted = (hint) => tools.filter(({ annotations }) => annotations[hint]).map(({ name }) => name);
       assert.deepEqual(hinted("destructiveHint"), ["mymem_forget"]);
-      assert.deepEqual(hinted("readOnlyHint"), ["mymem_recall", "mymem_doctor", "mymem_context"]);
+      assert.deepEqual(hinted("readOnlyHint").sort(), [
+        "mymem_context",
+        "mymem_doctor",
+        "mymem_history",
+        "mymem_recall",
+      ]);
 
       const cause = await mcp.call("mymem_store", { text: "Redis lost 40 queue jobs in a failover" });
       const effect = await mcp.call("mymem_store", { text: "The queue moved off Redis because it lost jobs <b>" });
@@ -50,9 +55,15 @@ for (const [name, transport] of Object.entries(transports)) {
       assert.deepEqual(await mcp.recall("番茄"), []);
 
       for (let time = 0; time < 2; time++) await mcp.call("mymem_review", { messages: TASK });
-      await until("the review", async () => (await mcp.recall("Orchard")).length === 1);
+      await until("the review", () => home.json("list").memories.some(({ summary }) => summary.includes("Orchard")));
+      assert.equal((await mcp.recall("Orchard")).filter((summary) => summary.includes("Orchard")).length, 1);
       const briefing = await mcp.call("mymem_context", { prompt: "Continue where we left off" });
       assert.match(briefing.context, /<mymem-handoff>.*second valve/s);
+      const { messages } = await mcp.call("mymem_history", { query: "valve" });
+      assert.deepEqual(
+        messages.map(({ role, text }) => ({ role, text })),
+        [TASK[2]],
+      );
 
       assert.match(await mcp.refusal("mymem_store", { text: "tea", category: "preference" }), /use preferences/);
       assert.match(await mcp.refusal("mymem_review", { messages: [{ role: "human", text: "tea" }] }), /messages\[0\]/);
@@ -85,6 +96,7 @@ it("keeps a token out of another agent's scope, whatever it calls", async (conte
     for (const [tool, args] of Object.entries({
       store: { text: "x" },
       recall: { query },
+      history: {},
       forget: { query },
       list: {},
       stats: {},
@@ -101,6 +113,7 @@ it("keeps a token out of another agent's scope, whatever it calls", async (conte
   }
   const looks = {
     recall: { query },
+    history: { query: "key" },
     list: {},
     explain: { query, memoryId: id },
     doctor: { query },
@@ -110,6 +123,7 @@ it("keeps a token out of another agent's scope, whatever it calls", async (conte
     const seen = JSON.stringify(await ben.attempt(`mymem_${tool}`, args));
     assert.ok(!seen.includes("fern") && !seen.includes(home.path), seen);
   }
+  assert.match(JSON.stringify(await ana.call("mymem_history", looks.history)), /fern/);
   assert.equal((await ben.call("mymem_stats", {})).total, 1);
 
   assert.ok((await screen.recall(query)).includes("The spare key is under the fern"));

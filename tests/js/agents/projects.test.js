@@ -71,10 +71,14 @@ function conversation(home, program, folder) {
     send,
     say(prompt) {
       const context = send(program.prompt, { prompt });
-      const lines = [program.line("user", prompt, folder), program.line("assistant", "Done.", folder)];
-      writeFileSync(transcript, lines.map((line) => `${JSON.stringify(line)}\n`).join(""), { flag: "a" });
+      this.write(["user", prompt], ["assistant", "Done."]);
       send(...program.reply("Done."));
       return context;
+    },
+    /** The transcript gets messages, each as `[role, text, fields]`, without any hook. */
+    write(...messages) {
+      const lines = messages.map(([role, text, fields]) => ({ ...program.line(role, text, folder), ...fields }));
+      writeFileSync(transcript, lines.map((line) => `${JSON.stringify(line)}\n`).join(""), { flag: "a" });
     },
     end() {
       send(program.end, { reason: "other" });
@@ -169,6 +173,34 @@ for (const [name, program] of Object.entries(PROGRAMS)) {
       }
     }
     assert.match(await clients.game.refusal("mymem_recall", { query: "Quill", scope: "agent:main" }), /may not use/);
+  });
+}
+
+for (const [name, program] of Object.entries(PROGRAMS)) {
+  it(`keeps each text of a reply once, and dates a turn that no hook saw, in ${name}`, async (context) => {
+    const home = new Home(context);
+    home.json("setup", "--target", name);
+    const folder = repository(home, "orchard");
+    const said = (query) =>
+      home.json("history", query, "--project", folder).messages.filter(({ text }) => text.includes(query));
+    const prompt = "Why is the invoice total a cent short?";
+    const cause = `${"The ledger module adds up each line. ".repeat(60)}The cause is banker's rounding in sumLines.`;
+    const fix = "I switched the totals to integer pennies.";
+    const timestamp = new Date(Date.now() - 3 * 86_400_000).toISOString().replace(/\.\d+Z/, "Z");
+    const chat = conversation(home, program, folder);
+    chat.write(["user", "Which port does the staging proxy use?", { timestamp }]);
+    chat.send(program.prompt, { prompt });
+    chat.write(["user", prompt], ["assistant", cause]);
+    chat.send(...program.reply(fix));
+    const counts = () => ["cent short", "rounding", "pennies"].map((query) => said(query).length);
+    assert.deepEqual(counts(), [1, 1, 1]);
+
+    chat.write(["assistant", fix]);
+    chat.end();
+    assert.deepEqual(counts(), [1, 1, 1]);
+    assert.equal(Date.parse(said("staging proxy")[0].at), Date.parse(timestamp));
+    const next = conversation(home, program, folder);
+    assert.match(next.say("What did you say was the cause of the rounding in the invoice total?"), /sumLines/);
   });
 }
 

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, describe, it } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { OpenClaw, ROOT, injected } from "../support/openclaw.js";
 import { Services, freshText, textOf } from "../support/services.js";
 import { until } from "../support/until.js";
@@ -29,16 +30,39 @@ const IN_CHINESE = {
 };
 const DECISION = { quote: "We decided to use drip lines on the slope", text: "Use drip lines on the slope" };
 const OPEN_LOOP = { quote: "I still need to price a second valve", text: "Price a second valve" };
+const WINE = {
+  quote: "I keep my wine in the Quillfeather cellar",
+  summary: "The user's wine is in the Quillfeather cellar",
+};
+const HOTEL = {
+  quote: "Where should we stay in Ljubljana?",
+  text: "I recommend the Hotel Lipovec, behind the botanical garden.",
+};
+const FERRY = {
+  quote: "Which ferry goes to the island?",
+  text: "Take the Kittiwake ferry from the north pier to the island.",
+};
+const CAKE = {
+  quote: "Which bakery should make the birthday cake?",
+  text: "Order the birthday cake from the Marzolino bakery.",
+};
+const ECHO = { quote: WINE.quote, text: "Noted: you keep your wine in the Quillfeather cellar." };
+const HOTEL_QUESTION = "What was that hotel you recommended in Ljubljana?";
+const CAKE_QUESTION = "Which bakery did you suggest for the birthday cake?";
+/** The shortest that OpenClaw allows. */
+const IDLE_MINUTES = 1;
+const IDLE_GROUP = GROUP - 1;
 const BEES_QUESTION = "How many beehives do I keep behind the barn?";
 const PEANUTS_QUESTION = "我对花生过敏吗？";
 
 describe("a configured gateway", () => {
-  let services, openclaw;
+  let services, openclaw, idleSince;
 
   /** The documented three-model configuration, plus keys that only the TypeScript MyMem knew. */
   const configure = (tools, retrieval) =>
     openclaw.configure({
       tools,
+      session: { resetByType: { group: { mode: "idle", idleMinutes: IDLE_MINUTES } } },
       agents: { ownership: "explicit", entries: { main: {}, shop: { workspace: join(openclaw.home, "shop") } } },
       bindings: [{ agentId: "main", match: { channel: "telegram" } }],
       commands: { ownerAllowFrom: [`telegram:${OWNER}`] },
@@ -75,17 +99,25 @@ describe("a configured gateway", () => {
     });
 
   const callTool = async (name, args) => {
-    const { messages } = await openclaw.say(`CALL ${name} ${JSON.stringify(args)} END`, "agent:main:tools");
-    return textOf(messages.findLast(({ role }) => role === "tool"));
+    return toolResult(await openclaw.say(`CALL ${name} ${JSON.stringify(args)} END`, "agent:main:tools"));
   };
   const offeredTools = (turn) =>
     turn.tools.map((tool) => tool.function.name).filter((name) => name.startsWith("mymem"));
   const assertSeesNothing = (turn) =>
     assert.doesNotMatch(freshText(turn), /keeps three beehives|用户对花生过敏|Inspect the frames/);
+  const toolResult = ({ messages }) => textOf(messages.findLast(({ role }) => role === "tool"));
+  const filesHolding = (text) =>
+    readdirSync(join(openclaw.home, ".mymem"), { recursive: true, withFileTypes: true })
+      .filter((entry) => entry.isFile() && readFileSync(join(entry.parentPath, entry.name)).includes(text))
+      .map(({ name }) => name);
+  /** Waits until a search finds a text, so that its absence from a prompt means something. */
+  const searchable = (text) =>
+    until(`"${text}" to be kept`, async () => (await openclaw.mymem("recall", text)).stdout.includes(text));
 
   before(async () => {
     services = await Services.start({
-      facts: [BEES, PEANUTS, CANOE, OBOE, KILN, TANDEM, PARROT, SECRET, IN_CHINESE],
+      facts: [BEES, PEANUTS, CANOE, OBOE, KILN, TANDEM, PARROT, SECRET, IN_CHINESE, WINE],
+      replies: [HOTEL, FERRY, CAKE, ECHO],
       lessons: [LESSON],
       decisions: [DECISION],
       openLoops: [OPEN_LOOP],
@@ -141,6 +173,7 @@ describe("a configured gateway", () => {
     assert.deepEqual(offeredTools(services.turns.at(-1)).sort(), [
       "mymem_doctor",
       "mymem_forget",
+      "mymem_history",
       "mymem_link",
       "mymem_recall",
       "mymem_store",
@@ -153,6 +186,50 @@ describe("a configured gateway", () => {
       await callTool("mymem_store", { text: "We chose drip lines", category: "decision" }),
       /decision.*events/s,
     );
+  });
+
+  it("injects what the assistant said only once a compaction has taken it from the model", async () => {
+    const [session, question] = ["agent:main:ferry", "Which ferry to the island did you tell me to take?"];
+    await openclaw.say(FERRY.quote, session);
+    await searchable("Kittiwake");
+    assert.doesNotMatch(freshText(await openclaw.say(question, session)), /Kittiwake/);
+    assert.match(await openclaw.command("/compact", session), /Compacted/);
+    const turn = await openclaw.say(question, session);
+    assert.ok(!turn.messages.some((message) => message.role === "assistant" && textOf(message) === FERRY.text));
+    assert.match(injected(turn, "memories"), /Kittiwake/);
+  });
+
+  it("shows a conversation's history to the owner, and not to a guest or a group", async () => {
+    await openclaw.say(HOTEL.quote, "agent:main:trip");
+    await openclaw.command("/new", "agent:main:trip");
+    await searchable("Lipovec");
+    const call = 'CALL mymem_history {"query":"hotel"} END';
+    assert.match(await callTool("mymem_history", { query: "hotel" }), /Lipovec/);
+    assert.match(await callTool("mymem_history", { since: "yesterday" }), /Ljubljana/);
+    assert.doesNotMatch(toolResult(await openclaw.telegram(GUEST, call)), /Lipovec/);
+    assert.doesNotMatch(toolResult(await openclaw.telegram(OWNER, call, GROUP)), /Lipovec/);
+  });
+
+  it("does not repeat to a group what its conversation still holds", async () => {
+    await openclaw.telegram(GUEST, CAKE.quote, IDLE_GROUP);
+    const call = 'CALL mymem_recall {"query":"bakery"} END';
+    await until("the group's passage", async () =>
+      /Marzolino/.test(toolResult(await openclaw.telegram(GUEST, call, IDLE_GROUP))),
+    );
+    assert.doesNotMatch(injected(await openclaw.telegram(GUEST, CAKE_QUESTION, IDLE_GROUP), "memories"), /Marzolino/);
+    idleSince = Date.now();
+  });
+
+  it("erases a fact's words from every file, with the assistant's echo of them", async () => {
+    await openclaw.say(`${WINE.quote}.`, "agent:main:wine");
+    await openclaw.command("/new", "agent:main:wine");
+    await openclaw.remembered(WINE.summary);
+    assert.ok((await callTool("mymem_history", { query: "wine cellar" })).includes(ECHO.text));
+    const { memories } = JSON.parse((await openclaw.mymem("list", "--limit", "100", "--json")).stdout);
+    const { id } = memories.find(({ summary }) => summary === WINE.summary);
+    await callTool("mymem_forget", { memoryId: id, hard: true });
+    // The index holds the word in lower case, and may have cut its ending.
+    assert.deepEqual(filesHolding("uillfeath"), []);
   });
 
   it("goes on when the sidecar is killed, and captures the turn afterwards", async () => {
@@ -190,17 +267,12 @@ describe("a configured gateway", () => {
     });
   }
 
-  it("keeps incognito text and keys out of its home", async () => {
+  it("keeps incognito text, keys and erased words out of its home", async () => {
     const { key } = await openclaw.client.request("sessions.create", { agentId: "main", incognito: true });
     await openclaw.say(`${SECRET.quote}.`, key);
     await openclaw.stop();
-    const files = readdirSync(join(openclaw.home, ".mymem"), { recursive: true, withFileTypes: true }).filter((entry) =>
-      entry.isFile(),
-    );
-    const holding = (text) =>
-      files.filter((file) => readFileSync(join(file.parentPath, file.name)).includes(text)).map(({ name }) => name);
-    assert.notDeepEqual(holding("beehives"), []);
-    assert.deepEqual([holding("telescope"), holding(KEY), holding("sk-llm-test")], [[], [], []]);
+    assert.notDeepEqual(filesHolding("beehives"), []);
+    for (const text of ["telescope", KEY, "sk-llm-test", "uillfeath"]) assert.deepEqual(filesHolding(text), [], text);
   });
 
   describe("after a restart with the three-tool whitelist", () => {
@@ -217,6 +289,19 @@ describe("a configured gateway", () => {
       assert.ok((injected(turn, "reflection") + injected(turn, "handoff")).includes(LESSON.text), freshText(turn));
       assert.ok(injected(await openclaw.say(PEANUTS_QUESTION), "memories").includes(PEANUTS.summary));
       assert.equal(services.requests.find(({ path }) => path.endsWith("/reranks")).key, KEY);
+    });
+
+    it("puts a hotel that only the assistant named in the owner's prompt, and in no guest's or group's", async () => {
+      assert.match(injected(await openclaw.say(HOTEL_QUESTION, "agent:main:trip"), "memories"), /Hotel Lipovec/);
+      assert.doesNotMatch(JSON.stringify(await openclaw.telegram(GUEST, HOTEL_QUESTION)), /Lipovec/);
+      assert.doesNotMatch(JSON.stringify(await openclaw.telegram(OWNER, HOTEL_QUESTION, GROUP)), /Lipovec/);
+    });
+
+    it("finds that hotel with mymem_recall, for the owner only", async () => {
+      const call = 'CALL mymem_recall {"query":"hotel in Ljubljana"} END';
+      assert.match(toolResult(await openclaw.say(call, "agent:main:hotel")), /Hotel Lipovec/);
+      assert.doesNotMatch(toolResult(await openclaw.telegram(GUEST, call)), /Lipovec/);
+      assert.doesNotMatch(toolResult(await openclaw.telegram(OWNER, call, GROUP)), /Lipovec/);
     });
 
     it("recalls nothing for an unrelated question", async () => {
@@ -300,6 +385,12 @@ describe("a configured gateway", () => {
         injected(await openclaw.say("Carry on.", session), "handoff"),
       );
       assert.match(handoff, /drip lines.*second valve/s);
+    });
+
+    it("injects what was said before an idle reset into the very next prompt", async () => {
+      // The tests in between usually take longer than this.
+      await sleep(Math.max(0, idleSince + IDLE_MINUTES * 60_000 + 1000 - Date.now()));
+      assert.match(injected(await openclaw.telegram(GUEST, CAKE_QUESTION, IDLE_GROUP), "memories"), /Marzolino/);
     });
 
     it("runs the command line as `openclaw mymem`, with its exit status", async () => {

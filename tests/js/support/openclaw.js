@@ -70,6 +70,8 @@ export class OpenClaw {
       skipBootstrap: true,
       model: { primary: "scripted/chat" },
       heartbeat: { every: "0m" },
+      // So that /compact leaves only the last turn, however short the conversation is.
+      compaction: { mode: "default", keepRecentTokens: 1 },
     };
     const config = {
       update: { checkOnStart: false, auto: { enabled: false } },

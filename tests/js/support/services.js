@@ -27,7 +27,10 @@ export class Services {
   #held = [];
   #serial = 0;
 
-  /** The script's `facts`, `lessons`, `decisions` and `openLoops` are found wherever their quote occurs in a conversation. */
+  /**
+   * The script's `facts`, `lessons`, `decisions` and `openLoops` are found wherever their quote occurs in a conversation.
+   * Its `replies` are the agent's answers to the messages that hold their quote, outside what MyMem injected.
+   */
   static async start(script) {
     const services = new Services();
     services.#script = script;
@@ -113,7 +116,7 @@ export class Services {
     return response.end([...events, "[DONE]"].map((event) => `data: ${event}\n\n`).join(""));
   }
 
-  /** An agent answers `CALL <tool> <json> END` with that call, and anything else with "ack". */
+  /** An agent answers `CALL <tool> <json> END` with that call, and anything else with its scripted reply or "ack". */
   #answer(body) {
     const id = `call${++this.#serial}`;
     const [system, material] = [textOf(body.messages[0]), freshText(body)];
@@ -132,10 +135,13 @@ export class Services {
       const kinds = ["decisions", "preferences", "lessons", "openLoops"];
       return { content: JSON.stringify(Object.fromEntries(kinds.map((kind) => [kind, quoted(this.#script[kind])]))) };
     }
-    const [, name, args] = (body.tools && /CALL (\w+) (\{.*?\}) END/.exec(material)) || [];
+    // What MyMem injects may quote an earlier message, which is not to be answered again.
+    const typed = body.tools ? material.split("</mymem-").at(-1) : "";
+    const [, name, args] = /CALL (\w+) (\{.*?\}) END/.exec(typed) ?? [];
+    const reply = this.#script.replies?.find(({ quote }) => typed.includes(quote));
     return name
       ? { tool_calls: [{ index: 0, id, type: "function", function: { name, arguments: args } }] }
-      : { content: "ack" };
+      : { content: reply?.text ?? "ack" };
   }
 
   async #telegram(method, body) {
