@@ -122,7 +122,8 @@ impl Transcript {
 
     fn add_prompt(&mut self, line: &Value, prompt: &Value, content: &Value) {
         let text = text_of(content);
-        let Some(at) = time(&line["timestamp"]).filter(|_| is_typed(&text) && !is_relayed(prompt)) else { return };
+        let at = time(&line["timestamp"]).or_else(|| Some(self.turns.last()?.messages.last()?.at));
+        let Some(at) = at.filter(|_| is_typed(&text) && !is_relayed(prompt)) else { return };
         self.id = given(&line["sessionId"]).map(str::to_owned);
         self.is_interactive = line["entrypoint"] == "cli";
         let folder = given(&line["cwd"]).map(PathBuf::from).or_else(|| Some(self.turns.last()?.folder.clone()));

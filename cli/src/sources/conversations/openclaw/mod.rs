@@ -26,6 +26,7 @@ use transcript::{Transcript, Turn};
 pub const UNKNOWN_AUDIENCE: &str = "messages of unknown audience";
 const AUTOMATED_TURN: &str = "heartbeats and other messages that no person sent";
 const AUTOMATED_SESSION: &str = "incognito, cron, heartbeat, webhook and subagent conversations";
+const EMPTY: &str = "transcripts with no message of a user";
 const DELETED: &str = "conversations that were deleted in OpenClaw";
 
 /// What to read of one installation.
@@ -137,6 +138,7 @@ impl Reader<'_> {
         }
         let mut transcript = Transcript::default();
         store.read(session, reading, |event| transcript.add(&event));
+        reading.skip(EMPTY, usize::from(transcript.is_empty()));
         transcript.drop_inherited_turns(SessionKey(key).group().is_some());
         if self.selection.is_only_notes() {
             let noted: HashSet<&str> = notes.iter().flat_map(SessionNote::texts).collect();

@@ -24,13 +24,18 @@ pub struct SessionNote {
 
 /// A file that has such a header, but prose in place of messages, is an ordinary note.
 pub fn is_session_note(path: &Path) -> bool {
-    let has_title = |head: Vec<u8>| mymem_files::decode_lossy(&head).trim_start().starts_with(TITLE);
+    let has_title = |head: Vec<u8>| plain(&mymem_files::decode_lossy(&head)).trim_start().starts_with(TITLE);
     let is_note = |bytes: Vec<u8>| {
-        let text = mymem_files::decode_lossy(&bytes).replace('\r', "\n");
+        let text = plain(&mymem_files::decode_lossy(&bytes));
         let is_frame = |line: &str| line.trim().is_empty() || line.starts_with(['#', '>']) || line.starts_with("- **");
         field(&text, "Session Key").is_some() && (text.lines().all(is_frame) || !messages(&text).is_empty())
     };
     first_bytes(path, HEAD_BYTES).is_ok_and(has_title) && first_bytes(path, MAX_VALUE_BYTES).is_ok_and(is_note)
+}
+
+/// Evens out line endings, and the no-break spaces of a note that was copied from a page.
+fn plain(text: &str) -> String {
+    text.replace('\r', "\n").replace('\u{a0}', " ")
 }
 
 fn first_bytes(path: &Path, count: u64) -> std::io::Result<Vec<u8>> {
@@ -49,6 +54,7 @@ impl SessionNote {
     }
 
     fn parse(text: &str) -> Result<Self, String> {
+        let text = &plain(text);
         let title = text.trim_start().lines().next().unwrap_or_default().trim_start_matches(TITLE).trim();
         let ended = time_of_title(title).ok_or_else(|| format!("{title:?} is not a date, a time and a time zone"))?;
         let owned = |name| field(text, name).map(str::to_owned);
@@ -123,7 +129,7 @@ mod tests {
     #[test]
     fn both_forms_are_read_in_the_zone_of_their_title() {
         let header = "# Session: 2026-01-16 14:30:00 Asia/Shanghai\n\n- **Session Key**: agent:main:main\n\n";
-        for body in ["user: \"Two\\nlines\"\nassistant: \"Yes\"\n", "user: Two\nlines\nassistant: Yes\n\n"] {
+        for body in ["user: \"Two\\nlines\"\nassistant: \"Yes\"\n", "user:\u{a0}Two\nlines\nassistant: Yes\n\n"] {
             let note = SessionNote::parse(&format!("{header}{MESSAGES_HEADING}\n\n{body}")).unwrap();
             assert_eq!(note.texts().collect::<Vec<_>>(), ["Two\nlines", "Yes"]);
             assert_eq!(note.ended.to_string(), "2026-01-16T06:30:00Z");

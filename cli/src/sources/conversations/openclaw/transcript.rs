@@ -176,6 +176,10 @@ impl Transcript {
         turn.is_answered = message["stopReason"] == "stop";
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.turns.is_empty()
+    }
+
     /// A fork's key says nothing of the turns that it copied. They stay only if they have labels, and never in a
     /// group's session, where the key would overrule those.
     pub fn drop_inherited_turns(&mut self, is_groups: bool) {
