@@ -163,7 +163,7 @@ impl Config {
         if !document.is_object() {
             return Err(Fault::Invalid("the config must be a JSON object".into()));
         }
-        crate::text::tune::set(&document["tune"]);
+
         let view = mymem_config::read(&document).map_err(|error| Fault::Invalid(error.quoting(&document).message()))?;
         Self::from_view(view)
     }

@@ -86,6 +86,35 @@ fn a_store_of_format_1_opens_whole_and_finishes_its_waiting_job() {
 }
 
 #[test]
+fn a_store_of_format_1_stays_whole_when_it_gains_episodes() {
+    let home = Home::with_config(&json!({}));
+    std::fs::copy(fixture("v1/memory.db"), home.path().join("memory.db")).unwrap();
+    home.rpc().say("Which ferry goes to Vlieland?");
+    let exported = home.run(&["export"]).stdout;
+    let before = std::fs::read_to_string(fixture("v1/export.jsonl")).unwrap();
+    assert!(before.lines().all(|line| exported.contains(line)));
+    assert_eq!(home.recall("Vlieland"), ["The user said: Which ferry goes to Vlieland?"]);
+}
+
+/// The store has an erased fact, a soft-deleted one and a pause. `before.mymem` is from before the deletions.
+#[test]
+fn a_store_an_export_and_a_tombstone_of_format_2_are_read_whole() {
+    let home = Home::with_config(&json!({}));
+    std::fs::copy(fixture("v3/memory.db"), home.path().join("memory.db")).unwrap();
+    let exported = std::fs::read_to_string(fixture("v3/export.jsonl")).unwrap();
+    assert_eq!(home.run(&["export"]).stdout, exported);
+    let copy = Home::new();
+    copy.json(&["import", &fixture("v3/export.jsonl")]);
+    assert_eq!(copy.run(&["export"]).stdout, exported);
+
+    assert!(!home.run(&["history", "canal"]).stdout.contains("Leeds"));
+    home.json(&["undo"]);
+    assert!(home.run(&["history", "canal"]).stdout.contains("I live in Leeds. The canal"));
+    assert_eq!(home.json(&["restore", &fixture("v3/before.mymem")])["erased"], 1);
+    assert!(!home.holds("kumquat") && home.holds("bakery"));
+}
+
+#[test]
 fn an_export_and_a_handoff_of_format_1_are_read_whole() {
     let home = Home::new();
     home.json(&["import", &fixture("v1/export.jsonl")]);

@@ -12,6 +12,7 @@ mod cold;
 mod config;
 mod database;
 mod encryption;
+mod episodes;
 mod erasing;
 mod faults;
 mod formats;

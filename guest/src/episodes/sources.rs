@@ -57,6 +57,7 @@ pub fn sources(episodes: &Corpus, fact: &Memory) -> Result<Vec<(Doc, Memory, Sen
     }
     let matcher = Matcher::of(fact);
     let held = |doc: &Doc| matcher.terms.iter().filter(|term| episodes.count(*doc, **term).is_some()).count();
+    docs.retain(|doc| fact.source.quote.is_some() || held(doc) as f32 >= IN_SESSION * matcher.terms.len() as f32);
     docs.sort_by_cached_key(|doc| std::cmp::Reverse((held(doc), *doc)));
     docs.truncate(MAX_READ);
     let passages = episodes.memories(&docs)?;

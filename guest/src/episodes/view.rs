@@ -34,6 +34,7 @@ impl Purpose {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Caveat {
     Disputed,
+    Denied,
     Expired,
     Replaced,
 }
@@ -42,6 +43,7 @@ impl Caveat {
     pub fn in_words(self) -> &'static str {
         match self {
             Self::Disputed => "a later memory disagrees",
+            Self::Denied => "the user has called this wrong",
             Self::Expired => "no longer holds",
             Self::Replaced => "outdated, since replaced",
         }
@@ -88,7 +90,7 @@ impl<'a> View<'a> {
             State::Superseded if has_ended => marked_if(self.purpose.shows_replaced, Caveat::Replaced),
             State::Archived => marked_if(self.purpose.shows_replaced, Caveat::Expired),
             _ if has_ended => marked_if(self.purpose.shows_expired, Caveat::Expired),
-            _ if fact.has(Row::WRONG) && self.purpose.unasked => Some(Fate::Omitted),
+            _ if fact.has(Row::WRONG) => marked_if(!self.purpose.unasked, Caveat::Denied),
             _ => lifecycle::is_doubted(fact).then_some(Fate::Marked(Caveat::Disputed)),
         }
     }
@@ -123,7 +125,7 @@ impl<'a> View<'a> {
         let is_later = fact.forgotten_at.or(replaced_at).is_some_and(|end| passage.at > end)
             || (fact.state_at(self.moment) == State::Expired && passage.at > fact.at.plus(REPLY_TIME));
         let is_reply = passage.passage.as_ref().is_some_and(|passage| passage.voice != Voice::User);
-        if is_later || (!is_reply && fact.source.speaker.is_some() && fact.source.speaker != passage.source.speaker) {
+        if !is_reply && fact.source.speaker.is_some() && fact.source.speaker != passage.source.speaker {
             return Sentences::default();
         }
         let old = Matcher::of(fact);
@@ -138,7 +140,8 @@ impl<'a> View<'a> {
             is_reply && is_telling && (was_given || answers_it || old.coverage(sentence) > 0.5)
         };
         Sentences::of(&passage.text, |sentence| {
-            let tells = is_source(passage, sentence, fact, &old) || old.is_restated_by(sentence) || echoes(sentence);
+            let tells = is_source(passage, sentence, fact, &old)
+                || (!is_later && (old.is_restated_by(sentence) || echoes(sentence)));
             tells
                 && !self.stands(sentence, fact)
                 && !new.as_ref().is_some_and(|new| tells_the_change(sentence, &old, new))

@@ -295,7 +295,7 @@ fn an_import_can_tell_what_was_erased() {
 
 #[test]
 fn a_tombstone_of_a_newer_version_is_refused() {
-    let refused = Rig::new().engine.apply_tombstones(&[r#"{"version": 2}"#.into()]).unwrap_err();
+    let refused = Rig::new().engine.apply_tombstones(&[r#"{"version": 3}"#.into()]).unwrap_err();
     assert!(refused.cause().contains("newer MyMem"));
 }
 

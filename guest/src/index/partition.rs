@@ -93,6 +93,14 @@ impl Partition {
         &self.rows
     }
 
+    /// Where a time lies between its earliest memory, at 0, and its latest, at 1.
+    pub fn age_rank(&self, at: i64) -> f32 {
+        let spans = || self.segments.iter().map(|segment| segment.times.span());
+        let earliest = spans().map(|span| *span.start()).min().unwrap_or(at);
+        let latest = spans().map(|span| *span.end()).max().unwrap_or(at);
+        at.saturating_sub(earliest) as f32 / latest.saturating_sub(earliest).max(1) as f32
+    }
+
     /// By slot.
     pub fn thread_links(&self) -> &[ThreadLinks] {
         &self.thread_links

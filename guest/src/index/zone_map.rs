@@ -38,6 +38,10 @@ impl ZoneMap {
         }
     }
 
+    pub fn span(&self) -> RangeInclusive<i64> {
+        self.whole.earliest..=self.whole.latest
+    }
+
     pub fn may_be_within(&self, slot: u32, times: &RangeInclusive<i64>) -> bool {
         self.parts[(slot / PART_SLOTS) as usize].meet(times)
     }

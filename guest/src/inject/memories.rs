@@ -4,6 +4,7 @@ use super::Budget;
 use crate::access::Access;
 use crate::api::{Result, Role};
 use crate::call::Call;
+use crate::episodes::Caveat;
 use crate::index::{Corpus, IndexCache};
 use crate::learn::{self, scenes};
 use crate::model::{Id, Memory, Namespace, Timestamp, scope};
@@ -43,10 +44,12 @@ pub fn choose(
     access: &Access,
     prompt: &str,
     recent: &[(Role, String)],
+    is_in_context: impl Fn(&Memory) -> bool,
 ) -> Result<Chosen> {
     let limit = call.config.inject_items;
     let learns = call.config.learning;
     let mut found = search::for_prompt(call, indexes, searcher, access, prompt, recent, limit + usize::from(learns))?;
+    found.retain(|found| found.memory.passage.is_none() || found.is_overview || !is_in_context(&found.memory));
     if learns {
         learn::explore(&mut found, limit, call.roll());
     }
@@ -107,9 +110,13 @@ fn says_more(found: &Found) -> bool {
     source.is_some_and(|source| text::overlap(&text::keywords(&source.text), &text::keywords(&found.memory.text)) < 1.0)
 }
 
-/// Whoever reads two statements can tell that the later one holds. A time in the future is from a wrong clock.
+/// Whoever reads two statements can tell that the later one holds. One that a later memory disagrees with goes last
+/// whatever its date, and so does one from the future, since a clock may have been wrong.
 fn latest_first(entries: &mut [Entry], now: Timestamp) {
-    entries.sort_by_key(|entry| std::cmp::Reverse(Some(entry.found.memory.at).filter(|at| !now.is_behind(*at))));
+    entries.sort_by_key(|Entry { found, .. }| {
+        let is_doubted = found.caveat == Some(Caveat::Disputed) || found.memory.confidence <= lifecycle::DOUBTED;
+        std::cmp::Reverse(Some(found.memory.at).filter(|at| !is_doubted && !now.is_behind(*at)))
+    });
 }
 
 impl Entry {
@@ -119,11 +126,15 @@ impl Entry {
     }
 
     fn add_neighbours(&mut self, budget: &mut Budget, item_chars: usize, shown: &mut Vec<Id>, only_answer: bool) {
-        for neighbour in self.found.around.iter().filter(|it| it.is_answer || (!only_answer && it.distance.abs() == 1))
+        for neighbour in self
+            .found
+            .around
+            .iter()
+            .filter(|it| it.is_needed && ((it.is_counterpart && it.distance > 0) || !only_answer))
         {
             let passage = &neighbour.viewed.passage;
             let room = budget.0.min(item_chars);
-            let fits = passage.text.chars().count() <= room || (neighbour.is_answer && room >= MIN_EXCERPT_CHARS);
+            let fits = passage.text.chars().count() <= room || (neighbour.is_counterpart && room >= MIN_EXCERPT_CHARS);
             let words = self.found.excerpt(&passage.text, Room::of(room));
             if fits && !shown.contains(&passage.id) && budget.admits(&words) {
                 shown.push(passage.id);

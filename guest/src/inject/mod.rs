@@ -48,17 +48,21 @@ pub fn on_prompt_build(
         .into_iter()
         .filter(|turn| !turn.text.is_empty() && turn.text != prompt);
     let recent: Vec<_> = recent.map(|turn| (turn.role(), turn.text)).collect();
+    // The messages that a host gives are in the model's context, whatever the session is called.
+    let is_in_context =
+        |passage: &Memory| !request.messages.is_empty() && recent.iter().any(|(_, said)| said.contains(&passage.text));
     let memories::Chosen { memories: recalled, label, lines: memory_lines } =
-        memories::choose(call, indexes, searcher, access, &prompt, &recent)?;
+        memories::choose(call, indexes, searcher, access, &prompt, &recent, is_in_context)?;
     let (standing, instruction_lines): (Vec<Id>, Vec<String>) =
         instructions::lines(call, indexes, access)?.into_iter().unzip();
     let notes = context.clone().map(|context| notes::blocks(call, indexes, context, &prompt, &recalled)).transpose()?;
     let [handoff, reflection] = notes.unwrap_or_default();
     let blocks = [
         ("instructions", block("instructions", instructions::LABEL, &instruction_lines)),
+        // What bears on this prompt comes before what is only carried over, in case a host cuts the text short.
+        ("memories", block("memories", label, &memory_lines)),
         ("handoff", handoff),
         ("reflection", reflection),
-        ("memories", block("memories", label, &memory_lines)),
     ];
     let blocks: Vec<(&str, String)> = blocks.into_iter().filter_map(|(name, block)| Some((name, block?))).collect();
     if let Some(context) = context {

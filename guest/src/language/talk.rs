@@ -1,6 +1,6 @@
 //! Recognises talk about earlier talk: what the assistant said, what a conversation was about, and forgetting.
 
-use crate::text::{self, Pattern, pattern};
+use crate::text::{self, Kind, Pattern, Term, pattern};
 
 static ASSISTANTS_WORDS: Pattern = pattern!(
     r"\byou('d|'ve| had| have| once| just| also| previously| originally)* (\w+ed|said|told|gave|given|wrote|written|sent|made|found|chose|came up|put|showed|shown|taught|drew|built)\b",
@@ -16,12 +16,20 @@ static CONVERSATIONS_TOPIC: Pattern = pattern!(
 );
 /// The words with which such a question is asked. Any other names a subject.
 static FRAMING: Pattern = pattern!(
-    r"\b(talk|chat|discuss|spe?[ao]k|cover|work|ask|conversation|topic|subject|thing|remind|remember|recall|recap|summar",
-    r"|tell|told|say|said|go|went|give|quick|list|happen|stuff|together|us|last|latest|previous|recent|earlier|time|past|ago|back",
-    r"|yesterday|today|tonight|morning|afternoon|evening|night|day|week|month|year|(mon|tues|wednes|thurs|fri|satur|sun)day",
-    r"|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|one|two|three|four|five|six|seven|eight|nine|ten|\d)\w*",
+    r"\b((talk|chat+|discuss|speak|cover|work|ask|remind|remember|recall|recap|tell|say|go|happen)(s|ed|ing)?",
+    r"|spoken?|told|said|went|give|summar(y|i[sz]e)|quick(ly)?|list|stuff|together|us|last|latest|previous|recent(ly)?",
+    r"|(conversation|discussion|topic|subject|thing|time|morning|afternoon|evening|night|day|week|weekend|month|year)s?",
+    r"|earlier|past|ago|back|yesterday|today|tonight|(mon|tues|wednes|thurs|fri|satur|sun)day",
+    r"|jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|(nov|dec)(ember)?",
+    r"|one|two|three|four|five|six|seven|eight|nine|ten|\d+(st|nd|rd|th)?)\b",
     r"|[讨討][论論]|[话話][题題]|[对對][话話]|[内內]容|事情|[记記]得|[总總][结結]|回[顾顧]|告[诉訴]|最近|[问問][题題]|星期|[礼禮]拜|[时時]候|[东東]西",
     r"|[聊谈談说說问問过過些啥事跟咱們俩还還帮幫我下上次一二两三四五六七八九十日天周週月年号號今昨前晚早午本大之来着這個麼嗎]",
+);
+static CONVERSATION: Pattern = pattern!(r"\b(talk|chat|discuss|conversation)|聊|[讨討][论論]|[对對][话話]");
+static ADVICE: Pattern = pattern!(
+    r"\b(recommend|suggest)(ion|ation)?s?\b|\b(should|could|shall) (i|we)\b|\b(any|some) (good )?(ideas|tips|advice)\b",
+    r"|\bi('m| am) looking for\b|\bhelp me (choose|pick|decide|find|plan)\b",
+    r"|推[荐薦]|建[议議]|我们?[应應]?[该該]|[帮幫]我[挑选選]",
 );
 static LATEST: Pattern =
     pattern!(r"\b(last time|(last|latest|previous) (conversation|chat|talk|discussion)|(we|i) last)\b|上一?次");
@@ -45,10 +53,41 @@ pub fn asks_for_assistants_words(question: &str) -> bool {
     ASSISTANTS_WORDS.is_match(&plain(question))
 }
 
+/// Whether a prompt asks for advice or a recommendation.
+pub fn asks_for_advice(prompt: &str) -> bool {
+    !asks_for_assistants_words(prompt) && ADVICE.is_match(&plain(prompt))
+}
+
+/// The terms with which people ask about a conversation, whatever it was about.
+pub fn framing_terms() -> Vec<Term> {
+    text::keywords(
+        "say tell mention ask talk discuss conversation chat remember recall remind summary summarize summarise \
+         recommend recommendation suggest suggestion advice give total 提到 说过 告诉 记得 推荐 建议 总结",
+    )
+}
+
+/// The terms with which people name a period.
+pub fn period_terms() -> Vec<Term> {
+    text::keywords("last past ago day week weekend month year today yesterday")
+}
+
+/// The terms with which people say what they like and dislike.
+pub fn taste_terms() -> Vec<Term> {
+    let words = text::tokens(
+        "like love enjoy prefer favorite favourite fan dislike hate avoid 喜欢 喜歡 偏好 讨厌 討厭 最爱 爱好",
+    );
+    words.into_iter().filter(|token| token.kind != Kind::Character).map(|token| token.term).collect()
+}
+
 /// Whether a question asks what was talked about, and names no subject.
 pub fn asks_for_topics(question: &str) -> bool {
     let question = plain(question);
     CONVERSATIONS_TOPIC.is_match(&question) && text::keywords(&FRAMING.replace_all(&question, " ")).is_empty()
+}
+
+/// Whether a question is plainly about conversations, as "What am I working on?" is not.
+pub fn names_conversations(question: &str) -> bool {
+    CONVERSATION.is_match(&plain(question))
 }
 
 /// Whether a question means the conversation before this one.
@@ -100,7 +139,7 @@ mod tests {
         let asking =
             ["What were we chatting about on 3 March?", "Recap yesterday's conversation", "上周二我们聊了些什么？"];
         let others =
-            ["What did we say about the boiler yesterday?", "What did I eat yesterday?", "昨天我们聊的那本书叫什么"];
+            ["What did we say about the marathon yesterday?", "What did I eat yesterday?", "昨天我们聊的那本书叫什么"];
         assert_eq!(asking.map(asks_for_topics), [true; 3]);
         assert_eq!(others.map(asks_for_topics), [false; 3]);
     }

@@ -117,7 +117,8 @@ pub fn describe(
     for (distance, near) in matching_docs(corpus, keywords, doc) {
         let theirs = keywords.held(near);
         bits(theirs).for_each(|bit| counts[bit] += 1);
-        if distance <= EXCHANGE && theirs & !held != 0 {
+        // A passage may match by a sentence that a soft delete hides.
+        if distance <= EXCHANGE && theirs & !held != 0 && !corpus.row(near).has(Row::HAS_HIDDEN) {
             let gain = keywords.weighted_idf(theirs & !held) / keywords.top * nearness(row, corpus.row(near));
             window += gain * IN_WINDOW[distance];
             exchange += gain * IN_EXCHANGE[distance];
@@ -133,7 +134,11 @@ pub fn describe(
     candidate[Signal::Topic] = passage.at_most(2.0) * dialogue;
     for (distance, near) in before(corpus, doc).take(WINDOW).enumerate() {
         let other = corpus.row(near);
-        if distance == 0 && other.manner.has(Manner::ASKS) && other.speaker != row.speaker {
+        if distance == 0
+            && other.manner.has(Manner::ASKS)
+            && other.speaker != row.speaker
+            && !other.has(Row::HAS_HIDDEN)
+        {
             candidate[Signal::Answer] = keywords.score(near);
         }
         let closeness = vector_scores.map_or(0.0, |vector_scores| vector_scores.closeness(near));

@@ -32,8 +32,9 @@ pub fn explain(
 ) -> Result<Explanation> {
     let ExplainRequest { query, limit, scope, category, type_, tags, as_of, memory_id } = request.clone();
     let request = RecallRequest { limit, scope, category, type_, tags, as_of, ..plain_request(&query) };
-    let Prepared { question, namespaces, episodes, mut notes } =
-        Prepared::new(call, indexes, searcher, access, &request, true)?;
+    let prepared = Prepared::new(call, indexes, searcher, access, &request, true)?;
+    let questions = prepared.questions();
+    let Prepared { question, namespaces, episodes, mut notes, .. } = prepared;
     let readable = access.facts_and_episodes(None)?;
     indexes.load(&readable)?;
     let corpora = [&namespaces, &episodes].map(|namespaces| indexes.corpus(namespaces));
@@ -43,7 +44,7 @@ pub fn explain(
         let idle = if question.vector.is_some() { messages::no_vectors_yet() } else { messages::no_embedder_used() };
         trace.report(Step::Vector, 0, || notes.first().cloned().unwrap_or(idle));
     }
-    let (mut facts, mut passages) = rank_both(call.host, &corpora, &question, &mut notes, &mut traces)?;
+    let (mut facts, mut passages) = rank_both(call.host, &corpora, &questions, &mut notes, &mut traces)?;
     let found = combine(&mut facts, passages.as_mut())?;
     let hits =
         hits(&found, &Layout { limit: question.limit, full_text: false, max_chars: usize::MAX, zone: &access.zone });

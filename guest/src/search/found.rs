@@ -7,13 +7,15 @@ use crate::config::Step;
 use crate::episodes::{self, Caveat};
 use crate::limits::SUMMARY_CHARS;
 use crate::model::{Id, Memory, Zone};
-use crate::text::{self, Highlights, Room, tune::t};
+use crate::text::{self, Highlights, Room};
 
 /// What a result's text may take with the passages around it, and the best result's if it is code.
-const RESULT_CHARS: usize = 520;
+const RESULT_CHARS: usize = 550;
 const CODE_CHARS: usize = 2400;
 /// What is worth showing of an answer that does not fit whole.
 const MIN_ANSWER_CHARS: usize = 120;
+/// After so many results, a message gets no second one, so that one long reply does not take every place.
+const OPEN_PLACES: usize = 3;
 /// How much of a long text is searched for the part that matches, when it has to be masked first.
 const MASKED_CHARS: usize = 8000;
 
@@ -38,8 +40,10 @@ pub struct Neighbour {
     pub viewed: episodes::Viewed,
     /// In passages from the result. It is negative for an earlier one.
     pub distance: i32,
-    /// It is the assistant's answer to the result.
-    pub is_answer: bool,
+    /// It is the assistant's answer to the result, or the user's message that the result answers.
+    pub is_counterpart: bool,
+    /// One of the two asks what the other answers, or it matches the query too. Only those go into a prompt.
+    pub is_needed: bool,
 }
 
 /// Words with who said them. Code begins on a line of its own.
@@ -50,7 +54,7 @@ pub fn attributed(attribution: &str, caveat: Option<Caveat>, words: &str) -> Str
 }
 
 impl Neighbour {
-    /// Such as "Then the assistant said, in 3fa9…".
+    /// Such as "After (3fa9…): The assistant said: …".
     pub fn introduce(&self, words: &str) -> String {
         let order = if self.distance < 0 { "Before" } else { "After" };
         let attribution = episodes::attribution(&self.viewed.passage);
@@ -82,6 +86,11 @@ impl Found {
         self.source.as_ref().is_some_and(|source| source.text.contains(self.memory.text.trim_end_matches('.')))
     }
 
+    fn is_of_same_message(&self, other: &Self) -> bool {
+        let both = self.memory.passage.as_ref().zip(other.memory.passage.as_ref());
+        both.is_some_and(|(own, theirs)| own.message == theirs.message) && self.memory.at == other.memory.at
+    }
+
     pub fn attribution(&self) -> String {
         match self.passage() {
             Some(_) if self.is_overview => "The conversation was about".into(),
@@ -101,10 +110,37 @@ impl Found {
         let whole = if mask { memory.mask(&text::shorten(&memory.text, MASKED_CHARS)) } else { memory.text.clone() };
         let matching = self.excerpt(&whole, room);
         let has_code = matching.contains("```");
-        if has_code || self.highlights.score(&matching) > self.highlights.score(&text::shorten(&summary, room.prose)) {
+        let is_cut_short = memory.text.chars().count() > room.prose;
+        let says_more =
+            || self.highlights.score(&matching) > self.highlights.score(&text::shorten(&summary, room.prose));
+        if has_code || (is_cut_short && says_more()) {
             return if has_code { matching } else { text::one_line(&matching, room.prose) };
         }
         text::shorten(&summary, room.prose)
+    }
+
+    fn full_text(&self) -> String {
+        match self.memory.passage {
+            Some(_) => attributed(&self.attribution(), self.caveat, &self.memory.text),
+            None => self.memory.text.clone(),
+        }
+    }
+
+    /// What it shows beyond its summary, if anything. The passages in that are added to `shown`.
+    fn content(&self, room: Room, shown: &mut Vec<Id>) -> Option<String> {
+        let is_new = self.passage().is_some_and(|passage| !shown.contains(&passage.id));
+        let Some((said, ids)) = self.in_conversation(room).filter(|_| is_new) else {
+            // A summary is one line, which would spoil a block of code.
+            return Some(self.gist(room, false)).filter(|gist| gist.contains('\n'));
+        };
+        shown.extend(ids);
+        match &self.source {
+            Some(source) if adds_nothing(source, &self.memory) && !said.contains('\n') => None,
+            Some(_) if !said.contains(self.memory.text.trim_end_matches('.')) => {
+                Some(format!("{}\n{said}", self.memory.summary()))
+            }
+            _ => Some(said),
+        }
     }
 
     /// Its passage with what fits of those around it, and the ids of all that are shown whole.
@@ -120,7 +156,7 @@ impl Found {
             let room = left.saturating_sub(neighbour.introduce("").chars().count());
             let is_whole = text.chars().count() <= room;
             let is_attached = lines.iter().any(|(distance, _)| (neighbour.distance - distance).abs() == 1);
-            if (is_whole && is_attached) || (neighbour.is_answer && (is_whole || room >= MIN_ANSWER_CHARS)) {
+            if (is_whole && is_attached) || (neighbour.is_counterpart && (is_whole || room >= MIN_ANSWER_CHARS)) {
                 let line = neighbour.introduce(&self.excerpt(text, Room::of(room)));
                 left = left.saturating_sub(line.chars().count());
                 lines.push((neighbour.distance, line));
@@ -178,7 +214,7 @@ pub struct Layout<'a> {
 
 /// The first results, each with its hit. A passage that has been shown with a better result is none of its own.
 pub fn hits<'a>(found: &'a [Found], layout: &Layout) -> Vec<(&'a Found, Hit)> {
-    let mut hits = Vec::new();
+    let mut hits: Vec<(&Found, Hit)> = Vec::new();
     let mut shown: Vec<Id> = Vec::new();
     // Facts that a shown passage says word for word. They only take places that are left over.
     let mut repeats = Vec::new();
@@ -191,30 +227,16 @@ pub fn hits<'a>(found: &'a [Found], layout: &Layout) -> Vec<(&'a Found, Hit)> {
             repeats.extend(found.memory.passage.is_none().then_some((hits.len(), found)));
             continue;
         }
-        let prose = (t("result_chars", RESULT_CHARS as f32) as usize).min(layout.max_chars);
+        if hits.len() >= OPEN_PLACES && hits.iter().any(|(better, _)| better.is_of_same_message(found)) {
+            continue;
+        }
+        let prose = RESULT_CHARS.min(layout.max_chars);
         let room = Room { prose, code: if hits.is_empty() { CODE_CHARS.min(layout.max_chars) } else { prose } };
-        let content = match found.in_conversation(room).filter(|_| !is_shown) {
-            _ if layout.full_text && found.memory.passage.is_none() => Some(found.memory.text.clone()),
-            Some(_) if layout.full_text => Some(attributed(&found.attribution(), found.caveat, &found.memory.text)),
-            Some((said, ids)) => {
-                let adds_nothing =
-                    ids.len() == 1 && found.source.as_ref().is_some_and(|it| adds_nothing(it, &found.memory));
-                shown.extend(ids);
-                match found.source {
-                    Some(_) if adds_nothing && !said.contains('\n') => None,
-                    Some(_) if !said.contains(found.memory.text.trim_end_matches('.')) => {
-                        Some(format!("{}\n{said}", found.memory.summary()))
-                    }
-                    _ => Some(said),
-                }
-            }
-            // A summary is one line, which would spoil a block of code.
-            None => Some(found.gist(room, false)).filter(|gist| gist.contains('\n')),
-        };
+        let content = if layout.full_text { Some(found.full_text()) } else { found.content(room, &mut shown) };
         hits.push((found, found.hit(content, layout)));
     }
     for (place, found) in repeats.into_iter().take(layout.limit - hits.len()).rev() {
-        hits.insert(place, (found, found.hit(layout.full_text.then(|| found.memory.text.clone()), layout)));
+        hits.insert(place, (found, found.hit(None, layout)));
     }
     hits
 }

@@ -7,10 +7,9 @@ use super::keyword::{Keywords, bits};
 use super::names::Names;
 use super::query::{Origin, Query, QueryTerm};
 use super::vector::VectorScores;
-use super::voices;
+use super::voices::Wanted;
 use super::weights::GATE;
 use crate::index::{Corpus, Doc, Ranking};
-use crate::text::tune::t;
 use crate::text::{Kind, Wording};
 use mymem_messages as messages;
 
@@ -20,6 +19,11 @@ const UNSEEN_MEMORIES: f32 = 20.0;
 const SATURATED_SIZE: f32 = 1000.0;
 /// What a sentence loses by not being the question.
 const ASIDE_PENALTY: f32 = 2.0;
+/// What a statement of taste adds for a prompt that asks for advice, once it holds this much of its IDF.
+const TASTE_WEIGHT: f32 = 6.0;
+const TASTE_MASS: f32 = 0.4;
+/// What a match counts for in a reply, since replies touch on far more subjects than the user's life does.
+const REPLY_TRUST: f32 = 0.7;
 const MAX_ASIDES: usize = 6;
 const ASKING: &str = "what|where|when|who|which|why|find|look up|recall|remind me|show me|tell me";
 const OWN_AFFAIRS: &str =
@@ -55,7 +59,9 @@ pub struct Evidence {
     /// The lift of the nearest vector, and of the best keyword match. None without vectors.
     lifts: Option<(f32, f32)>,
     aside: bool,
-    ep: bool,
+
+    /// It asks for advice, and this is the share of its IDF that a statement of taste holds.
+    taste: f32,
 }
 
 pub struct Gate<'a> {
@@ -68,8 +74,7 @@ pub struct Gate<'a> {
     pub names: &'a Names,
     /// It names a past period from which there are memories.
     pub dated: bool,
-    /// These are passages, and the prompt asks for the assistant's.
-    pub wants_assistant: bool,
+    pub wanted: &'a Wanted,
 }
 
 impl Gate<'_> {
@@ -109,16 +114,21 @@ impl Gate<'_> {
                 .sum::<f32>()
         };
         let trust = |doc: Doc| {
-            let is_wanted = !corpus.is_episodes() || self.wants_assistant || voices::is_wanted(corpus.row(doc), false);
-            if is_wanted { 1.0 } else { t("gate_reply", 0.7) }
+            let is_wanted = !corpus.is_episodes() || self.wanted.assistant || corpus.row(doc).is_own_words();
+            if is_wanted { 1.0 } else { REPLY_TRUST }
         };
         let masses =
             self.leaders.iter().map(|(doc, _)| (*doc, trust(*doc) * held(*doc, origin))).filter(|(_, own)| *own > 0.0);
         let masses = masses.map(|(doc, own)| (doc, own, own + held(doc, Origin::Borrowed).min(1.0)));
         let best = masses.reduce(|best, next| if next.2 > best.2 { next } else { best });
+        let tastes = self
+            .leaders
+            .iter()
+            .filter(|(doc, _)| self.wanted.is_taste(corpus, *doc))
+            .map(|(doc, _)| held(*doc, origin).min(TASTE_MASS) / TASTE_MASS);
         let aside = origin != Origin::Question;
         let wording = Wording::new(&query.question);
-        let personal = !aside && (is_personal(&wording) || self.wants_assistant);
+        let personal = !aside && (is_personal(&wording) || self.wanted.assistant);
         let lifts = self.vector_scores.and_then(|vector_scores| {
             let agreement = best.and_then(|(doc, ..)| vector_scores.lift(vector_scores.cosine(doc)?));
             Some((vector_scores.lift(vector_scores.top)?, agreement.unwrap_or(0.0)))
@@ -133,7 +143,8 @@ impl Gate<'_> {
             asks: personal && (query.question.ends_with(['?', '？']) || wording.opens_with(ASKING)),
             lifts,
             aside,
-            ep: corpus.is_episodes(),
+
+            taste: tastes.fold(0.0, f32::max),
         }
     }
 }
@@ -155,7 +166,7 @@ impl Evidence {
     fn sum_with(&self, vectors: bool) -> f32 {
         let sum: f32 =
             GATE.iter().zip(self.values()).map(|((_, weights), value)| weights[usize::from(vectors)] * value).sum();
-        sum + if self.ep { t("gate", 0.0) } else { 0.0 } - if self.aside { ASIDE_PENALTY } else { 0.0 }
+        sum + TASTE_WEIGHT * self.taste - if self.aside { ASIDE_PENALTY } else { 0.0 }
     }
 
     /// A clear keyword match opens the gate even if the embedder sees nothing, as when it does not know the language.
@@ -172,7 +183,8 @@ impl Evidence {
         let values: Vec<_> =
             GATE.iter().zip(self.values()).skip(1).map(|((name, _), value)| format!("{name}={value:.3}")).collect();
         let margin = format!("{:+.1}", self.sum());
-        let evidence = values.join(" ");
+        let taste = (self.taste > 0.0).then(|| format!("taste={:.3}", self.taste));
+        let evidence = values.into_iter().chain(taste).collect::<Vec<_>>().join(" ");
         if self.opens() { messages::gate_open(margin, evidence) } else { messages::gate_closed(margin, evidence) }
     }
 }

@@ -94,6 +94,10 @@ impl Keywords {
             if frequency <= own.map_or(0, |bit| self.terms[bit].frequency) {
                 continue;
             }
+            // Passages are long, so most of them hold a relative of an everyday word, which then tells nothing.
+            if corpus.is_episodes() && frequency > LONG_LIST.max(corpus.len() / COMMON_SHARE) {
+                continue;
+            }
             let weighted_idf = query_term.weight * bm25.idf(frequency);
             let own = own.map_or(0, |bit| 1 << bit);
             let leads = may_lead(corpus, frequency, &self.matches);

@@ -9,7 +9,6 @@ use crate::api::Result;
 use crate::episodes::View;
 use crate::index::{Doc, Row, by_keyword};
 use crate::model::{Origin, Timestamp};
-use crate::text::tune::t;
 use crate::text::{self, Highlights, Manner, Room};
 
 /// By how much a later statement outscores an earlier one.
@@ -23,11 +22,14 @@ const SAME_SUBJECT: f32 = 0.5;
 /// The share that will do if it also has this much of the statement's match with the query.
 const RELATED: f32 = 0.25;
 const SAME_MATCH: f32 = 0.8;
+/// Or if it has one of the statement's names, which at most this many passages have.
+const RARE_NAME_FREQUENCY: usize = 4;
+/// A longer question tells something too.
+const MAX_BARE_QUESTION_CHARS: usize = 100;
 
 pub fn put_first(passages: &Search, view: &View, highlights: &Highlights, results: &mut Vec<Found>) -> Result<()> {
-    let followed = t("followed", FOLLOWED as f32) as usize;
     let earlier: Vec<_> =
-        results.iter().take(followed.min(passages.question.limit)).map(|found| found.memory.id).collect();
+        results.iter().take(FOLLOWED.min(passages.question.limit)).map(|found| found.memory.id).collect();
     for id in earlier {
         let Some(place) = results.iter().position(|found| found.memory.id == id) else { continue };
         let Some(later) = latest_on_subject(passages, view, highlights, &results[place])? else { continue };
@@ -64,23 +66,23 @@ fn latest_on_subject(
             && passages.filter.admits(doc)
     };
     let mut alike = by_keyword(corpus, &text::keywords(&statement), CANDIDATES, is_later_statement);
-    alike.retain(|(_, share)| *share >= t("related", RELATED));
+    alike.retain(|(_, share)| *share >= RELATED);
     alike.sort_by_key(|(doc, _)| std::cmp::Reverse((corpus.row(*doc).at, *doc)));
     let matched = highlights.score(&statement);
+    let mut rare_names = text::keywords(&text::entities(&statement).join(" "));
+    rare_names.retain(|name| corpus.frequency(*name) <= RARE_NAME_FREQUENCY);
     for (doc, share) in alike {
         let viewed = view.read(corpus.memory(doc)?)?;
         let later = &viewed.passage.text;
         let only_asks = corpus.row(doc).manner.has(Manner::ENDS_IN_QUESTION)
             && text::sentences(later).len() == 1
-            && later.chars().count() < 100;
+            && later.chars().count() < MAX_BARE_QUESTION_CHARS;
         let says_something_new = text::overlap(&text::terms(later), &text::terms(&memory.text)) < 1.0;
-        let matches_as_well = matched > 0.0 && highlights.score(later) >= t("same_match", SAME_MATCH) * matched;
-        if !later.is_empty()
-            && !only_asks
-            && says_something_new
-            && (share >= t("same_subject", SAME_SUBJECT) || matches_as_well)
-        {
-            return Ok(Some(Found { caveat: viewed.caveat, ..Found::new(viewed.passage, 0.0) }));
+        let matches_as_well = matched > 0.0 && highlights.score(later) >= SAME_MATCH * matched;
+        let shares_a_name = rare_names.iter().any(|name| corpus.count(doc, *name).is_some());
+        let is_on_subject = share >= SAME_SUBJECT || matches_as_well || shares_a_name;
+        if is_on_subject && !only_asks && says_something_new && !later.is_empty() && viewed.caveat.is_none() {
+            return Ok(Some(Found::new(viewed.passage, 0.0)));
         }
     }
     Ok(None)

@@ -8,13 +8,12 @@ use std::rc::Rc;
 use super::found::Found;
 use super::pipeline::{Question, Search};
 use super::select::INJECTION_RANGE;
-use super::{later, neighbours};
+use super::{echoes, later, neighbours};
 use crate::api::Result;
 use crate::episodes::{self, Matcher, Purpose, View};
 use crate::index::{Bm25, Corpus, Doc};
 use crate::language::talk;
 use crate::model::Memory;
-use crate::text::tune::t;
 use crate::text::{self, Highlights};
 
 /// What the best fact loses if it matches nothing of what the best passage does.
@@ -64,7 +63,7 @@ pub fn merge(facts: &mut Ranked, passages: &mut Ranked, view: &View) -> Result<V
     let mut floor = f32::MAX;
     for (_, mut fact) in std::mem::take(&mut facts.found) {
         attach_source(&passages.search, view, &mut fact)?;
-        fact.score += shift + if fact.is_verbatim() { t("verbatim", VERBATIM) } else { t("distilled", DISTILLED) };
+        fact.score += shift + if fact.is_verbatim() { VERBATIM } else { DISTILLED };
         absorb(&mut results, &mut fact);
         // The facts' own search has put a later statement before the one that it disagrees with.
         let is_doubted = results.iter().any(|it| fact.memory.conflicts.contains(&it.memory.id));
@@ -74,13 +73,12 @@ pub fn merge(facts: &mut Ranked, passages: &mut Ranked, view: &View) -> Result<V
     }
     results.sort_by(|left, right| right.score.total_cmp(&left.score));
     if let Some(top) = results.first().map(|best| best.score).filter(|_| passages.search.question.unasked) {
-        results.retain(|it| {
-            it.score >= top - t("range", INJECTION_RANGE) || (it.memory.passage.is_none() && !it.is_verbatim())
-        });
+        results.retain(|it| it.score >= top - INJECTION_RANGE || (it.memory.passage.is_none() && !it.is_verbatim()));
     }
     later::put_first(&passages.search, view, &highlights, &mut results)?;
     results.truncate(passages.search.limit);
     neighbours::add(&passages.search, view, &mut results)?;
+    echoes::drop_echoes(&mut results, &passages.search.question.query.text);
     results.iter_mut().for_each(|found| found.highlights = Rc::clone(&highlights));
     Ok(results)
 }
@@ -98,7 +96,7 @@ fn shift(facts: &Ranked, passages: &Ranked, highlights: &Highlights) -> f32 {
         Some(share(fact, scale.lift(scale.cosine(*passage_doc)?)?))
     };
     let share = by_meaning().map_or(by_words, |by_meaning| by_meaning.midpoint(by_words.max(by_meaning * by_meaning)));
-    passage.score - fact.score - t("shortfall", SHORTFALL_WEIGHT) * (1.0 - share)
+    passage.score - fact.score - SHORTFALL_WEIGHT * (1.0 - share)
 }
 
 /// What may be shown of some passages. One that told a replaced fact brings the current version, ahead of itself.
@@ -117,7 +115,7 @@ fn visible(
         for successor in viewed.successors.into_iter().filter(|_| has_lost_its_match || viewed.caveat.is_some()) {
             let is_admitted = facts.corpus.find(successor.id).is_some_and(|doc| facts.filter.admits(doc));
             if is_admitted && !successor.usage.is_wrong() && results.iter().all(|it| it.memory.id != successor.id) {
-                results.push(Found::new(successor, found.score + t("source", SOURCE_BONUS) + later::LEAD));
+                results.push(Found::new(successor, found.score + SOURCE_BONUS + later::LEAD));
             }
         }
         if !has_lost_its_match {
@@ -152,7 +150,6 @@ fn absorb(results: &mut Vec<Found>, fact: &mut Found) {
         Some(_) => fact.source.as_ref().is_some_and(|it| it.id == other.memory.id) || says_no_more(&other.memory),
         None => other.memory.id == fact.memory.id,
     };
-    let best =
-        results.extract_if(.., is_same).map(|same| same.score + t("source", SOURCE_BONUS)).fold(f32::MIN, f32::max);
+    let best = results.extract_if(.., is_same).map(|same| same.score + SOURCE_BONUS).fold(f32::MIN, f32::max);
     fact.score = fact.score.max(best);
 }

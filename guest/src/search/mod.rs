@@ -8,6 +8,7 @@ mod bit_set;
 mod bounded;
 mod context;
 mod dropped;
+mod echoes;
 mod explain;
 mod filter;
 mod follow_up;
@@ -127,7 +128,8 @@ pub fn passages(
     let episodes = access.episodes(request.scope.as_deref())?;
     indexes.load(&episodes)?;
     let corpus = indexes.corpus(&episodes);
-    let ranked = rank(call.host, &corpus, &prepared.question, &mut prepared.notes, &mut Trace::off(call.host))?;
+    let [_, question] = prepared.questions();
+    let ranked = rank(call.host, &corpus, &question, &mut prepared.notes, &mut Trace::off(call.host))?;
     Ok((ranked.found.into_iter().map(|(_, found)| found.memory).collect(), prepared.notes))
 }
 
@@ -188,10 +190,11 @@ fn in_context(call: &Call, access: &Access) -> Result<Option<InContext>> {
 }
 
 fn search(host: &dyn Host, indexes: &IndexCache, prepared: &mut Prepared) -> Result<Vec<Found>> {
-    let Prepared { question, namespaces, episodes, notes } = prepared;
+    let questions = prepared.questions();
+    let Prepared { namespaces, episodes, notes, .. } = prepared;
     let corpora = [namespaces, episodes].map(|namespaces| indexes.corpus(namespaces));
     let (mut facts, mut passages) =
-        rank_both(host, &corpora, question, notes, &mut [Trace::off(host), Trace::off(host)])?;
+        rank_both(host, &corpora, &questions, notes, &mut [Trace::off(host), Trace::off(host)])?;
     combine(&mut facts, passages.as_mut())
 }
 
@@ -199,13 +202,13 @@ fn search(host: &dyn Host, indexes: &IndexCache, prepared: &mut Prepared) -> Res
 fn rank_both<'a>(
     host: &dyn Host,
     [facts, episodes]: &'a [Corpus<'a>; 2],
-    question: &'a Question,
+    questions: &'a [Question; 2],
     notes: &mut Vec<String>,
     [facts_trace, episodes_trace]: &mut [Trace; 2],
 ) -> Result<(Ranked<'a>, Option<Ranked<'a>>)> {
     // Both run before a `pending` is passed up, so that the host can ask the reranker about both at once.
-    let facts = rank(host, facts, question, notes, facts_trace);
-    let passages = (!episodes.is_empty()).then(|| rank(host, episodes, question, notes, episodes_trace));
+    let facts = rank(host, facts, &questions[0], notes, facts_trace);
+    let passages = (!episodes.is_empty()).then(|| rank(host, episodes, &questions[1], notes, episodes_trace));
     notes.dedup();
     Ok((facts?, passages.transpose()?))
 }

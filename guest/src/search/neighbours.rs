@@ -7,12 +7,12 @@ use crate::api::Result;
 use crate::config::Step;
 use crate::episodes::{self, View};
 use crate::index::{Doc, Row};
-use crate::text::{self, tune::t};
+use crate::language::talk;
+use crate::text::{self, Manner, Wording};
 
 /// How many passages on each side are considered.
 const REACH: i32 = 2;
-/// What a neighbour loses for each step, and gains for being the later one, on the scale of the scores.
-const DISTANCE_COST: f32 = 1.0;
+
 /// A reply with fewer new terms than this only acknowledges what it follows.
 const MIN_NEW_TERMS: usize = 3;
 
@@ -22,52 +22,77 @@ pub fn add(search: &Search, view: &View, results: &mut [Found]) -> Result<()> {
         let Some(passage) = found.passage() else { continue };
         let Some(doc) = corpus.find(passage.id) else { continue };
         let asked = text::keywords(&passage.text);
-        let is_statement = found.source.is_some() && !passage.text.contains(['?', '？']);
+        let manner = corpus.row(doc).manner;
+        // A request need not have a question mark.
+        let is_statement = !manner.has(Manner::ASKS)
+            && (found.source.is_some()
+                || (manner.has(Manner::FIRST_PERSON)
+                    && !talk::asks_for_advice(&passage.text)
+                    && !is_request(&passage.text)));
         let candidates = candidates(search, doc);
         let records = corpus.memories(&candidates.iter().map(|(doc, _)| *doc).collect::<Vec<_>>())?;
-        let answer = answer_to(search, doc).map(|(answer, _)| answer);
+        let other_half = counterpart(search, doc).map(|(answer, _)| answer);
         for ((near, distance), record) in candidates.into_iter().zip(records) {
             let viewed = view.read(record)?;
-            let is_answer = Some(near) == answer;
+            let is_counterpart = Some(near) == other_half;
             let new_terms = || text::keywords(&viewed.passage.text).iter().filter(|it| !asked.contains(it)).count();
-            if !viewed.passage.text.is_empty() && !(is_answer && is_statement && new_terms() < MIN_NEW_TERMS) {
-                found.around.push(Neighbour { viewed, distance, is_answer });
+            let only_acknowledges = is_counterpart && distance > 0 && is_statement && new_terms() < MIN_NEW_TERMS;
+            if !viewed.passage.text.is_empty() && !only_acknowledges {
+                let is_needed = match distance {
+                    _ if is_counterpart => distance < 0 || !is_statement,
+                    1 if manner.has(Manner::ENDS_IN_QUESTION) => true,
+                    -1 if corpus.row(near).manner.has(Manner::ENDS_IN_QUESTION) && search.keywords.held(near) != 0 => {
+                        true
+                    }
+                    _ => {
+                        distance.abs() == 1
+                            && corpus.row(near).is_own_words()
+                            && search.keywords.held(near) & !search.keywords.held(doc) != 0
+                    }
+                };
+                found.around.push(Neighbour { viewed, distance, is_counterpart, is_needed });
             }
         }
     }
     Ok(())
 }
 
+fn is_request(words: &str) -> bool {
+    Wording::new(words).has("please|give me|tell me|show me|find me|write me|help me|i need a|i want a|i need some|请|請|帮我|幫我|给我|給我")
+}
+
 fn score(search: &Search, doc: Doc) -> Option<f32> {
     search.pool.get(&doc).map(|candidate| search.scorer.score(candidate))
 }
 
-/// The passage of the assistant's reply that matches best, or else its first, with its distance.
-fn answer_to(search: &Search, doc: Doc) -> Option<(Doc, i32)> {
+/// The passage of the other half of an exchange that matches best, or else the nearest, with its distance.
+fn counterpart(search: &Search, doc: Doc) -> Option<(Doc, i32)> {
     let corpus = search.corpus;
-    let reply = episodes::reply_to(corpus, doc).take(voices::REACH).filter(|_| !corpus.row(doc).has(Row::BY_ASSISTANT));
-    let reply = reply.zip(1..).filter(|(part, _)| search.filter.admits(*part));
-    reply.reduce(|best, next| if search.keywords.score(next.0) > search.keywords.score(best.0) { next } else { best })
+    let parts: Vec<(Doc, i32)> = match corpus.row(doc).has(Row::BY_ASSISTANT) {
+        true => episodes::prompt_of(corpus, doc).take(voices::REACH).map(|part| (part, -1)).collect(),
+        false => episodes::reply_to(corpus, doc).take(voices::REACH).zip(1..).collect(),
+    };
+    let admitted = parts.into_iter().filter(|(part, _)| search.filter.admits(*part));
+    admitted
+        .reduce(|best, next| if search.keywords.score(next.0) > search.keywords.score(best.0) { next } else { best })
 }
 
-/// The passages near one, each with its distance. The answer comes first, and the others by their scores.
+/// The passages near one, each with its distance. The other half of its exchange comes first, and then the nearest, the better of two first.
 fn candidates(search: &Search, doc: Doc) -> Vec<(Doc, i32)> {
     let corpus = search.corpus;
     let before =
         std::iter::successors(corpus.previous(doc), |doc| corpus.previous(*doc)).zip((1..=REACH).map(|it| -it));
     let after = std::iter::successors(corpus.next(doc), |doc| corpus.next(*doc)).zip(1..=REACH);
-    let answer = answer_to(search, doc);
+    let other_half = counterpart(search, doc);
     // Among remarks that stand alone, a neighbour is only worth its room if it matches too.
     let is_dialogue = super::context::dialogue(corpus, doc) > 0.0;
     let is_useful = |near: Doc| is_dialogue || search.keywords.score(near) > 0.0;
     let mut near: Vec<(Doc, i32)> = before.chain(after).collect();
     near.retain(|(near, _)| {
-        search.filter.admits(*near) && is_useful(*near) && answer.is_none_or(|(it, _)| it != *near)
+        search.filter.admits(*near) && is_useful(*near) && other_half.is_none_or(|(it, _)| it != *near)
     });
     near.retain(|(near, _)| !corpus.row(*near).has(Row::TITLE));
-    let worth = |(near, distance): &(Doc, i32)| {
-        score(search, *near).unwrap_or(0.0) - t("distance", DISTANCE_COST) * distance.abs() as f32
-    };
+    let worth = |(near, _): &(Doc, i32)| score(search, *near).unwrap_or(0.0);
     near.sort_by(|left, right| left.1.abs().cmp(&right.1.abs()).then(worth(right).total_cmp(&worth(left))));
-    answer.into_iter().chain(near).collect()
+    other_half.into_iter().chain(near).collect()
 }

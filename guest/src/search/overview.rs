@@ -13,6 +13,9 @@ use crate::limits::SUMMARY_CHARS;
 use crate::model::Timestamp;
 
 const TOPICS_PER_RESULT: usize = 3;
+/// What a question that names no time is taken to mean.
+const RECENT_DAYS: i64 = 30;
+const RECENT_CONVERSATIONS: usize = 5;
 const ALL_TIME: Range<i64> = i64::MIN + 1..i64::MAX;
 
 /// Nothing for any other question, or for a period with no conversation.
@@ -49,13 +52,10 @@ fn conversations_meant(passages: &Search) -> Vec<Vec<Doc>> {
     match days.and_then(|days| question.zone.span(&days)) {
         Some(period) => within(&period, usize::MAX),
         None if talk::means_the_latest(&question.query.question) => within(&ALL_TIME, 1),
+        None if !talk::names_conversations(&question.query.question) => Vec::new(),
         None => within(&(question.now.0 - RECENT_DAYS * Timestamp::DAY..i64::MAX), RECENT_CONVERSATIONS),
     }
 }
-
-/// What a question that names no time is taken to mean.
-const RECENT_DAYS: i64 = 30;
-const RECENT_CONVERSATIONS: usize = 5;
 
 /// Joins the topics of one day into results of one line each.
 fn pack(topics: Vec<Topic>, passages: &Search) -> Vec<Found> {

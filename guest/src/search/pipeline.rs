@@ -12,7 +12,7 @@ use super::query::{Origin, Query};
 use super::time::Period;
 use super::trace::Trace;
 use super::vector::{Background, VectorScores};
-use super::voices;
+use super::voices::{self, Wanted};
 use super::weights::Signal;
 use super::{context, fusion, graph, priors};
 use crate::api::Result;
@@ -20,10 +20,9 @@ use crate::config::{Step, Steps};
 use crate::episodes;
 use crate::index::Row;
 use crate::index::{ByDoc, Corpus, Doc, Ranking, Vector, by_doc};
-use crate::language::talk;
+
 use crate::model::{Memory, Timestamp, Zone};
 use crate::text::Wording;
-use crate::text::tune::t;
 use mymem_messages as messages;
 use std::rc::Rc;
 
@@ -44,12 +43,13 @@ const ANCHORS: usize = 4;
 const ANCHOR_RANGE: f32 = 4.5;
 
 /// Everything that a search needs besides the corpus.
+#[derive(Clone)]
 pub struct Question {
     pub query: Query,
     pub conditions: Conditions,
     pub vector: Option<Vector>,
-    /// What that vector's cosines are measured against, among the facts and among the passages.
-    pub backgrounds: [Option<Rc<Background>>; 2],
+    /// What that vector's cosines are measured against.
+    pub background: Option<Rc<Background>>,
     pub in_context: Option<InContext>,
     pub limit: usize,
     /// Nobody asked: the results go into a prompt.
@@ -79,8 +79,7 @@ pub struct Search<'a> {
     pub records: ByDoc<Memory>,
     /// How many results it gives.
     pub limit: usize,
-    /// These are passages, and the question asks for the assistant's.
-    pub wants_assistant: bool,
+    wanted: Wanted,
     intent: Intent,
     names: Names,
     period: Option<Period>,
@@ -93,12 +92,12 @@ impl<'a> Search<'a> {
         let Self { filter, keywords, names, period, .. } = &search;
         let favours_speakers = question.steps.runs(Step::Speaker) && !names.speakers.is_empty();
         let dated = period.as_ref().map(|period| (period, period.reach()));
-        let voice_bonus = t("voice_bonus", VOICE_BONUS) * f32::from(corpus.is_episodes());
+        let voice_bonus = VOICE_BONUS * f32::from(corpus.is_episodes());
         let most = NAMED_BONUS * f32::from(favours_speakers) + DATED_BONUS * f32::from(dated.is_some()) + voice_bonus;
         let leaders = keywords.best(KEYWORD_LEADERS, most, |doc| {
             let is_named = favours_speakers && names.position(corpus.row(doc)).is_some();
             let dated = dated.as_ref().filter(|(_, reach)| corpus.may_be_within(doc, reach));
-            let is_wanted = voice_bonus > 0.0 && voices::is_wanted(corpus.row(doc), search.wants_assistant);
+            let is_wanted = voice_bonus > 0.0 && search.wanted.is_voice_of(corpus.row(doc));
             NAMED_BONUS * f32::from(is_named)
                 + voice_bonus * f32::from(is_wanted)
                 + DATED_BONUS * dated.map_or(0.0, |(period, _)| period.nearness(corpus.row(doc).at))
@@ -150,7 +149,7 @@ impl<'a> Search<'a> {
         let vector_scores = question
             .vector
             .as_ref()
-            .zip(question.backgrounds[usize::from(corpus.is_episodes())].as_ref())
+            .zip(question.background.as_ref())
             .map(|(vector, background)| VectorScores::search(corpus, vector, background, admit));
         let vector_scores = vector_scores.transpose()?.flatten();
         if let Some(vector_scores) = &vector_scores {
@@ -167,7 +166,7 @@ impl<'a> Search<'a> {
         let pool = by_doc(POOL_CAPACITY);
         let limit = question.limit + if corpus.is_episodes() { SPARE_PASSAGES } else { 0 };
         let records = by_doc(ANCHORS + 2 * limit);
-        let wants_assistant = corpus.is_episodes() && talk::asks_for_assistants_words(&query.text);
+        let wanted = if corpus.is_episodes() { Wanted::by(&query.text) } else { Wanted::default() };
         Ok(Self {
             corpus,
             question,
@@ -178,7 +177,7 @@ impl<'a> Search<'a> {
             pool,
             records,
             limit,
-            wants_assistant,
+            wanted,
             intent,
             names,
             period,
@@ -199,7 +198,7 @@ impl<'a> Search<'a> {
             vector_scores: vector_scores.as_ref(),
             names,
             dated,
-            wants_assistant: self.wants_assistant,
+            wanted: &self.wanted,
         }
         .weigh();
         trace.report(Step::Gate, leaders.len(), || evidence.in_words());
@@ -217,7 +216,7 @@ impl<'a> Search<'a> {
             for (doc, _) in fused.iter().take(CONTEXT_LEADERS) {
                 let around =
                     context::before(self.corpus, *doc).take(2).chain(context::after(self.corpus, *doc).take(3));
-                let is_asked_about = self.wants_assistant && !self.corpus.row(*doc).has(Row::BY_ASSISTANT);
+                let is_asked_about = self.wanted.assistant && !self.corpus.row(*doc).has(Row::BY_ASSISTANT);
                 let reply = episodes::reply_to(self.corpus, *doc).take(if is_asked_about { voices::REACH } else { 0 });
                 let is_reply = self.corpus.row(*doc).has(Row::BY_ASSISTANT);
                 let prompt = episodes::prompt_of(self.corpus, *doc).take(if is_reply { voices::REACH } else { 0 });
@@ -232,11 +231,11 @@ impl<'a> Search<'a> {
 
     /// If the other side's passages are most of the nearest ones, searches again among those of the wanted side.
     fn nearest_of_wanted_voice(&mut self) -> Result<Ranking> {
-        let Self { corpus, question, filter, vector_scores, wants_assistant, .. } = self;
+        let Self { corpus, question, filter, vector_scores, wanted, .. } = self;
         let Some((scores, query)) = vector_scores.as_mut().zip(question.vector.as_ref()) else {
             return Ok(Ranking::new());
         };
-        let is_wanted = |doc: Doc| voices::is_wanted(corpus.row(doc), *wants_assistant);
+        let is_wanted = |doc: Doc| wanted.is_voice_of(corpus.row(doc));
         let others = scores.nearest.iter().filter(|(doc, _)| !is_wanted(*doc)).count();
         if !corpus.is_episodes() || 4 * others < scores.nearest.len() {
             return Ok(Ranking::new());
@@ -250,7 +249,8 @@ impl<'a> Search<'a> {
         let steps = self.question.steps;
         let mut best = self.scorer.rank(&self.pool, Support::Loose, ANCHORS);
         let top = best.first().map_or(0.0, |(_, score)| *score);
-        best.retain(|(_, score)| *score > top - ANCHOR_RANGE);
+        // What a soft delete hides must not lead to other results.
+        best.retain(|(doc, score)| *score > top - ANCHOR_RANGE && !corpus.row(*doc).has(Row::HAS_HIDDEN));
         self.read(&best.iter().map(|(doc, _)| *doc).collect::<Vec<_>>())?;
         let anchor = |(doc, score): (Doc, f32)| Anchor {
             doc,
@@ -293,7 +293,7 @@ impl<'a> Search<'a> {
             vector_scores.read(self.corpus, docs)?;
             trace.charge(Step::Vector);
         }
-        let Self { corpus, question, keywords, vector_scores, pool, wants_assistant, intent, names, period, .. } = self;
+        let Self { corpus, question, keywords, vector_scores, pool, wanted, intent, names, period, .. } = self;
         let vector_scores = vector_scores.as_ref();
         let mean_length = corpus.mean_length();
         let candidates = &mut pool[known..];
@@ -318,9 +318,9 @@ impl<'a> Search<'a> {
         }
         stage(Step::Speaker, &|doc, candidate| names.describe(corpus.row(doc), candidate));
         if corpus.is_episodes() {
-            stage(Step::Speaker, &|doc, candidate| {
-                voices::describe_voice(corpus.row(doc), *wants_assistant, candidate)
-            });
+            stage(Step::Speaker, &|doc, candidate| wanted.describe_voice(corpus.row(doc), candidate));
+            stage(Step::Intent, &|doc, candidate| wanted.describe_taste(corpus, doc, candidate));
+            stage(Step::Decay, &|doc, candidate| wanted.describe_recency(corpus, doc, candidate));
             stage(Step::Context, &|doc, candidate| voices::describe_exchange(corpus, keywords, doc, candidate));
         }
         if let Some(period) = period {

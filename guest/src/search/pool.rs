@@ -1,5 +1,6 @@
 //! The candidates of one search, their signals, and the linear model that ranks them.
 
+use super::weights::PASSAGE_WEIGHTS;
 use super::weights::{SIGNALS, Signal};
 use crate::config::{Step, Steps};
 use crate::index::{ByDoc, Ranking, best, float_dot};
@@ -61,13 +62,11 @@ pub type Pool = ByDoc<Candidate>;
 pub struct Scorer(Values);
 
 impl Scorer {
-    pub fn new(with_vectors: bool, steps: Steps, ep: bool) -> Self {
+    pub fn new(with_vectors: bool, steps: Steps, of_passages: bool) -> Self {
         Self(std::array::from_fn(|index| {
             let running = SIGNALS.get(index).filter(|(_, step, _)| steps.runs(*step));
-            running.map_or(0.0, |(n, _, weights)| {
-                let w = weights[usize::from(with_vectors)];
-                if ep { crate::text::tune::t(n, w) } else { w }
-            })
+            let special = PASSAGE_WEIGHTS.iter().find(|(signal, _)| of_passages && *signal as usize == index);
+            running.map_or(0.0, |(.., usual)| special.map_or(usual, |(_, weights)| weights)[usize::from(with_vectors)])
         }))
     }
 

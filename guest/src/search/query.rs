@@ -1,5 +1,6 @@
 //! A query as weighted terms. In a chatty prompt, the question counts most.
 
+use crate::language::talk;
 use crate::text::{self, Kind, Term, Token};
 
 /// The terms of a query are bits of a `u64`.
@@ -7,6 +8,8 @@ pub const MAX_TERMS: usize = 64;
 /// The weight of the sentences around the question, and of those that it leans on.
 const ASIDE: f32 = 0.2;
 const SETTING: f32 = 0.6;
+/// See [`Query::for_passages`].
+const FRAMING: f32 = 0.2;
 /// A question with this few words or fewer leans on the sentences around it.
 const FEW_WORDS: f32 = 2.0;
 /// Of a long prompt, this much of each end is read. What lies between is most often pasted material.
@@ -30,6 +33,7 @@ pub enum Origin {
     Referent,
 }
 
+#[derive(Clone)]
 pub struct Query {
     pub text: String,
     /// The last sentence that asks something, or else all of the text.
@@ -94,6 +98,18 @@ impl Query {
             _ => 0.0,
         })
         .sum()
+    }
+
+    /// Conversations are full of words such as "mention" and "week". Where a question only uses them to ask, or to name
+    /// a period, they count for less.
+    pub fn for_passages(&self, names_a_period: bool) -> Self {
+        let mut framing = talk::framing_terms();
+        framing.extend(if names_a_period { talk::period_terms() } else { Vec::new() });
+        let mut query = self.clone();
+        for query_term in query.terms.iter_mut().filter(|it| framing.contains(&it.token.term)) {
+            query_term.weight *= FRAMING;
+        }
+        query
     }
 
     /// What to embed: the question, then the whole text if there is more.

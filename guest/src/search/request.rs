@@ -13,6 +13,7 @@ use crate::config::{Step, Steps};
 use crate::embedding::{Embedded, Embedder};
 use crate::index::Corpus;
 use crate::index::{IndexCache, Space, Vector};
+use crate::language;
 use crate::limits;
 use crate::model::Namespace;
 use crate::text::hash;
@@ -45,6 +46,8 @@ pub struct Prepared {
     /// The facts and the episodes that are searched, both loaded.
     pub namespaces: Vec<Namespace>,
     pub episodes: Vec<Namespace>,
+    /// As [`Question::background`], among the passages.
+    passages_background: Option<Rc<Background>>,
     /// Stages that fell back, and why.
     pub notes: Vec<String>,
 }
@@ -92,6 +95,18 @@ impl Prepared {
             .with_background(call, indexes, searcher, true)
     }
 
+    /// The question as it is put to the facts, and to the passages.
+    pub fn questions(&self) -> [Question; 2] {
+        let Question { query, zone, now, .. } = &self.question;
+        let names_a_period = language::named_days(&query.question, zone.date(*now)).is_some();
+        let of_passages = Question {
+            query: query.for_passages(names_a_period),
+            background: self.passages_background.clone(),
+            ..self.question.clone()
+        };
+        [self.question.clone(), of_passages]
+    }
+
     /// Loads the indexes, and gives the question its vector.
     fn load(
         call: &Call,
@@ -121,7 +136,7 @@ impl Prepared {
                 Embedded::Off => {}
             }
         }
-        Ok(Self { question, namespaces, episodes, notes })
+        Ok(Self { question, namespaces, episodes, passages_background: None, notes })
     }
 
     /// Gives the query's vector its background. For the gate, calibration texts fill up that of a small store.
@@ -150,7 +165,7 @@ impl Prepared {
                 let calibration = vectors.as_ref().filter(|_| is_small(corpus)).map_or(&[][..], |(_, vectors)| vectors);
                 *background = Some(Background::of(corpus, space.id(), calibration, background.clone())?);
             }
-            self.question.backgrounds.clone_from(backgrounds);
+            [self.question.background, self.passages_background] = backgrounds.clone();
         }
         Ok(self)
     }
@@ -176,7 +191,7 @@ impl Question {
             query,
             conditions: Conditions::default(),
             vector: None,
-            backgrounds: [None, None],
+            background: None,
             in_context: None,
             limit,
             unasked: false,

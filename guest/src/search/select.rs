@@ -14,6 +14,7 @@ use mymem_messages as messages;
 
 /// Records read beyond the limit, to take the places of those that fall back.
 const SPARE: usize = 4;
+const MAX_ACKNOWLEDGEMENT_TERMS: u32 = 3;
 /// A memory that scores this much less than the best is not injected.
 pub const INJECTION_RANGE: f32 = 6.5;
 
@@ -98,8 +99,11 @@ fn blend_reranker(
 }
 
 /// Whether a memory has no word but function words, and the query did not match even those.
+/// So is a reply as short as "Noted". If it is an answer, it is shown with its question.
 pub fn is_noise(search: &Search, doc: Doc) -> bool {
-    search.corpus.row(doc).length == 0 && search.keywords.score(doc) == 0.0
+    let row = search.corpus.row(doc);
+    let says_nothing = row.length == 0 || (row.has(Row::BY_ASSISTANT) && row.length <= MAX_ACKNOWLEDGEMENT_TERMS);
+    says_nothing && search.keywords.score(doc) == 0.0
 }
 
 fn set(search: &mut Search, signal: Signal, docs: &[Doc], values: &[f32]) {

@@ -47,8 +47,14 @@ signals! {
     Speaker.Named = positive(1.94, 1.53);
     /// The query names its speaker first.
     Speaker.First = positive(1.21, 0.92);
+    /// The query asks for advice, and it says what the user likes or dislikes.
+    Intent.Taste = set(3.00, 3.00);
+    /// `Taste`, from 0 for the earliest passage to 1 for the latest.
+    Decay.Lately = set(2.00, 2.00);
+    /// A user's message beside the assistant's, with no term of the query itself.
+    Context.Aside = set(-2.00, -2.00);
     /// The assistant said it, and the query does not ask for the assistant's words.
-    Speaker.Assistant = set(-4.00, -4.00);
+    Speaker.Assistant = set(-5.00, -5.00);
     /// The assistant said it, and the query asks for that.
     Speaker.Recalled = set(3.00, 3.00);
     /// It was pasted or forwarded.
@@ -56,7 +62,7 @@ signals! {
     /// For a reply, BM25 of the message that it answers.
     Context.Prompt = set(2.00, 2.00);
     /// For a user's message, BM25 of the reply to it.
-    Context.Reply = set(1.00, 1.00);
+    Context.Reply = set(2.50, 2.50);
     /// Query terms that it lacks and the two memories on each side hold.
     Context.Window = positive(1.85, 1.65);
     /// The same for six on each side, in dialogue.
@@ -119,6 +125,10 @@ signals! {
     /// What feedback says of it.
     Utility.Feedback = set(2.50, 2.50);
 }
+
+/// The weights that differ among passages. With an assistant, people tell their news inside their questions.
+pub const PASSAGE_WEIGHTS: [(Signal, [f32; 2]); 3] =
+    [(Signal::Personal, [1.60, 2.00]), (Signal::Question, [-0.20, -0.20]), (Signal::Spoken, [0.05, 1.00])];
 
 /// The gate's evidence and its weights, in the order of `Evidence::values`. It opens when the sum is above zero.
 /// `bench/fit_gate.py` rewrites them.

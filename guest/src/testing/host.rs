@@ -42,7 +42,7 @@ pub struct FakeHost {
     pub before_commit: RefCell<Option<Box<dyn FnOnce()>>>,
     /// How many records it has handed out.
     pub reads: Cell<usize>,
-    /// Writing a memory that holds this word panics, which stands for a trap.
+    /// Writing a fact that holds this word panics, which stands for a trap.
     pub poison: Cell<Option<&'static str>>,
     /// The answers to the requests of the call in progress, by request.
     answers: RefCell<BTreeMap<String, Rc<dyn Any>>>,
@@ -116,7 +116,7 @@ impl Host for FakeHost {
         self.before_commit.take().into_iter().for_each(|race| race());
         for write in writes.iter().filter(|write| write.key.starts_with(keys::MEMORIES)) {
             if let (Some(Value::Text(text)), Some(word)) = (&write.value, self.poison.get()) {
-                assert!(!text.contains(word), "the poison was written");
+                assert!(!text.contains(word) || text.contains(r#""passage":"#), "the poison was written");
             }
         }
         let mut records = self.world.records.borrow_mut();

@@ -60,6 +60,12 @@ impl Rig {
         Self::on(world)
     }
 
+    /// For a test of what capture and reflection alone keep.
+    pub fn without_episodes(mut self) -> Self {
+        self.engine.open(r#"{"episodes": {"enabled": false}}"#).unwrap();
+        self
+    }
+
     fn on(world: Rc<World>) -> Self {
         let host = Rc::new(FakeHost::on(world));
         Self { engine: Engine::new(host.clone()), host, caller: owner() }

@@ -99,7 +99,7 @@ fn a_models_memory_needs_a_quote_from_the_user() {
         {"summary": "User is tall"},
         {"summary": "User's key is sk-abcdefghijklmnop1234", "quote": "hives"},
         "not an object",
-    ]));
+    ])).without_episodes();
     rig.chat("Ideas for dinner? There are three hives behind my shed.", "You probably love lentils.");
     let [kept] = &rig.list()[..] else { panic!("{:?}", rig.texts()) };
     assert_eq!(
@@ -125,7 +125,7 @@ fn each_message_is_processed_once_across_restarts_and_compaction() {
 
 #[test]
 fn turns_share_one_model_call_and_a_long_conversation_is_cut_into_several() {
-    let mut rig = answering(json!([]));
+    let mut rig = answering(json!([])).without_episodes();
     for number in 0..5 {
         rig.turn(&[user(&format!("Tell me about valve {number}")), assistant("Certainly.")]);
         assert_eq!(rig.step(false).did, None);

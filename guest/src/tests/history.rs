@@ -22,7 +22,8 @@ fn prompts(rig: &mut Rig) -> Vec<PastPrompt> {
 
 #[test]
 fn a_prompt_writes_nothing_and_its_turn_stores_ids_but_no_words() {
-    let (mut rig, id) = furnished();
+    let (rig, id) = furnished();
+    let mut rig = rig.without_episodes();
     let before = rig.host.world.records.borrow().clone();
     let injected = rig.prompt(QUESTION).context;
     assert!(*rig.host.world.records.borrow() == before);

@@ -140,7 +140,7 @@ fn a_loaded_index_gains_the_first_vectors_whoever_makes_them() {
 
 #[test]
 fn an_abandoned_conversation_leaves_no_notes_behind() {
-    let mut rig = Rig::new();
+    let mut rig = Rig::new().without_episodes();
     rig.say("The next step is pricing a valve");
     assert!(rig.store_holds("pricing a valve"));
     rig.pass(91 * Timestamp::DAY);

@@ -59,7 +59,8 @@ fn a_corrected_memory_stops_being_injected_until_it_is_confirmed() {
             }
             rig.chat(correction, "Sorry.");
             assert!(rig.show(&id).unwrap().memory.figures.contains(&("wrong".into(), 1.0)));
-            assert_eq!((injected(&mut rig, question).len(), rig.recall(question).len()), (0, 1));
+            assert_eq!(injected(&mut rig, question), [""; 0]);
+            assert_eq!(rig.recall(question)[0], fact);
             assert_eq!(rig.store(fact).action, Action::Supported);
             assert_eq!(injected(&mut rig, question), [id]);
         }

@@ -2,6 +2,7 @@
 
 mod capture;
 mod command;
+mod episodes;
 mod history;
 mod isolation;
 mod jobs;

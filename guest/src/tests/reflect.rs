@@ -39,7 +39,7 @@ fn the_handoff_is_there_at_once_and_for_the_first_turns_only() {
 
 #[test]
 fn a_reflection_is_grounded_stays_out_of_recall_and_returns_when_relevant() {
-    let mut rig = Rig::new();
+    let mut rig = Rig::new().without_episodes();
     let review = json!({
         "task": {"text": "Planning garden irrigation", "quote": "plan the irrigation"},
         "decisions": [{"text": "Drip lines were chosen for the slope", "quote": "go with drip lines"}, {"text": "Buy a tractor", "quote": "tractor"}],

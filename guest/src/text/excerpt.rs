@@ -52,6 +52,11 @@ impl Highlights {
         if length(text) <= room.prose {
             return text.to_owned();
         }
+        // In a very small room, even the marks of the cuts and the fences may not fit.
+        shorten(&self.matching_part(text, room), room.prose.max(room.code))
+    }
+
+    fn matching_part(&self, text: &str, room: Room) -> String {
         let segments = segments::segments(text);
         let held: Vec<u64> = segments.iter().map(|segment| self.held(segment.text)).collect();
         let best = self.best(&held, 0, |_| true).unwrap_or(0);
@@ -168,7 +173,13 @@ fn join(parts: &[(usize, String)], segments: &[Segment]) -> String {
             joined.truncate(joined.trim_end().len());
             joined.push('\n');
         }
-        joined.push_str(text);
+        // Blank lines are not worth their room.
+        joined.push_str(text.trim_end());
+        joined.push_str(match &text[text.trim_end().len()..] {
+            "" => "",
+            space if space.contains('\n') => "\n",
+            _ => " ",
+        });
         next = index + 1;
     }
     if next < segments.len() && !joined.trim_end().ends_with('…') {

@@ -11,7 +11,7 @@ mod secrets;
 mod segments;
 mod shape;
 mod terms;
-pub mod tune;
+
 mod words;
 
 pub use entities::entities;

@@ -1,13 +1,14 @@
 //! Backfill: keeps the messages of earlier conversations as episodes, under the rules that the hooks follow.
 
 use crate::access::Access;
-use crate::api::{Fault, MessagesImported, PastMessages, Result};
+use crate::api::{Fault, Message, MessagesImported, PastMessages, Result};
 use crate::call::Call;
 use crate::capture::episodes::hide_since;
 use crate::conversation::{Activity, ConversationContext, Delivered, Depth, Pauses, for_capture, read_messages};
 use crate::deletion::{ErasedAt, ErasedWords, Fingerprints};
 use crate::episodes::{Recorded, Recorder, message_id};
 use crate::index::{Corpus, Doc, IndexCache, Marker, Row};
+use crate::language;
 use crate::model::{Origin, Timestamp, Turn};
 use crate::queue::{self, Task};
 use crate::store::{self, Transaction, keys};
@@ -33,6 +34,8 @@ pub fn import_messages(
     let mut transaction = call.transaction();
     let mut activity = Activity::read(call.host, &context.private)?;
     let delivered = read_messages(access, &request.messages, call.now, Depth::Whole)?;
+    let is_private = |message: &Message| language::without_private(&message.text).len() < message.text.len();
+    let delivered_count = delivered.len();
     let (messages, taken_back) = admit(call, &context, &mut activity.value, delivered)?;
     for (said, speaker) in taken_back {
         hide_since(call, indexes, &mut transaction, &context, said, speaker.as_deref())?;
@@ -51,9 +54,11 @@ pub fn import_messages(
     page.recorder.unread = !page.extracts;
     let mut erased_words = ErasedWords::default();
     let erased_words = erased_words.of(call.host, &context.private.audience)?;
-    // A title is left out if anything that was erased may be in it.
-    let is_clear =
-        |title: &String| messages.first().is_some_and(|it| erased_words.since(it.at).scrub_mentions(title) == *title);
+    // A title sums up all that was said, so it is left out if any of that may not be kept.
+    let is_whole = messages.len() == delivered_count && !request.messages.iter().any(is_private);
+    let is_clear = |title: &String| {
+        is_whole && messages.first().is_some_and(|it| erased_words.since(it.at).scrub_mentions(title) == *title)
+    };
     page.recorder.title = request.title.clone().filter(|title| stored.iter().all(Option::is_none) && is_clear(title));
     page.add(call, &corpus, &context, erased_words, &messages, &stored)?;
     let Page { mut transaction, mut counts, unread, extracts, .. } = page;
@@ -127,10 +132,25 @@ fn find_stored(corpus: &Corpus, context: &ConversationContext, messages: &[Turn]
     let nearest = |message: &Turn| {
         let speaker = message.speaker.as_deref().map_or(0, Row::short_hash);
         let same_words = corpus.marked(Marker::Message(message_id(message)));
-        let by_speaker = same_words.filter(|doc| corpus.row(*doc).speaker == speaker);
+        // A file of notes names no speakers.
+        let by_speaker = same_words.filter(|doc| speaker == 0 || [0, speaker].contains(&corpus.row(*doc).speaker));
         by_speaker.min_by_key(|doc| (distance(doc, message), *doc)).filter(|doc| distance(doc, message) <= SAME_DAY)
     };
-    let near: Vec<Option<Doc>> = messages.iter().map(nearest).collect();
+    // The hooks may have known that a message was forwarded, where its stored form does not say so.
+    let from_hooks = |message: &Turn| {
+        let mut found = None;
+        corpus.each_within(
+            message.at.0..=message.at.0,
+            |_| true,
+            |doc, row| {
+                let is_same = row.conversation == conversation && row.has(Row::BROUGHT_IN) && !row.has(Row::IMPORTED);
+                found = found.or((is_same && message.by_user).then_some(doc));
+            },
+        );
+        found
+    };
+    let near: Vec<Option<Doc>> =
+        messages.iter().map(|message| nearest(message).or_else(|| from_hooks(message))).collect();
     let is_elsewhere = |doc: &Doc| corpus.row(*doc).conversation != conversation;
     let matched = messages.iter().zip(&near).filter(|(_, doc)| doc.as_ref().is_some_and(is_elsewhere));
     let is_a_copy = matched.map(|(message, _)| message.chars()).sum::<usize>() >= SAME_CONVERSATION_CHARS;

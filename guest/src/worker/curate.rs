@@ -103,8 +103,9 @@ fn sweep(call: &Call, state: &mut Curation) -> Result<Option<String>> {
             transaction.remove(&store::Versioned { key: entry.key.clone(), value: (), version: entry.version });
         }
     }
+    let has_dropped = !transaction.is_empty();
     transaction.commit()?;
     let after = page.last().filter(|_| page.len() == CONVERSATIONS_AT_ONCE as usize).map(|last| last.key.clone());
     state.sweep = Sweep { finished: after.is_none().then_some(call.now), after };
-    Ok(state.sweep.after.as_ref().map(|_| "looked for abandoned conversations".into()))
+    Ok((has_dropped || state.sweep.after.is_some()).then(|| "looked for abandoned conversations".into()))
 }

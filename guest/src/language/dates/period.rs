@@ -142,9 +142,24 @@ mod tests {
     }
 
     #[test]
+    fn the_end_of_a_word_begins_no_date() {
+        assert_eq!(latest("晚上礼拜堂开门吗"), None);
+    }
+
+    #[test]
+    fn what_was_said_on_a_weekday_is_of_that_day() {
+        let day =
+            |text| days_said(text, jiff::civil::date(2031, 3, 12)).map(|days| format!("{} {}", days.start, days.end));
+        assert_eq!(day("上周二").as_deref(), Some("2031-03-04 2031-03-05"));
+        assert_eq!(day("on Monday").as_deref(), Some("2031-03-10 2031-03-11"));
+    }
+
+    #[test]
     fn dates_are_read_in_english_and_chinese() {
         for (texts, expected) in [
             (&["what broke last week?", "上周", "上个星期做了什么", "a week ago"][..], "2031-03-03 2031-03-10"),
+            (&["上上礼拜", "上上週", "两礼拜前"], "2031-02-24 2031-03-03"),
+            (&["過去3天"], "2031-03-09 2031-03-13"),
             (&["last month", "上个月", "一个月前"], "2031-02-01 2031-03-01"),
             (&["in May 2023", "May, 2023", "2023年5月", "２０２３年五月"], "2023-05-01 2023-06-01"),
             (
