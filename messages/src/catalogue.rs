@@ -99,6 +99,7 @@ catalogue! {
     secrets_redacted(count, placeholder) =
         "{count} secrets were redacted: {placeholder} was kept in place of the value. The owner can keep one on purpose with `mymem store --keep-secret`";
     resolved_dates(id, dates) = "In {id}, {dates}";
+    twin_stays(id) = "Memory {id} came from the same turn, and may say the same. Forget it too if it does";
     private_left_out() = "What was marked private was left out";
 
     // What an import says of one line, as an error or a notice.

@@ -88,7 +88,7 @@ fn a_home_without_permission_is_named() {
 
 #[test]
 fn a_store_from_a_newer_version_is_refused_untouched() {
-    for newer in ["PRAGMA user_version = 2", r#"UPDATE records SET value = '{"version":2}' WHERE key = 'format'"#] {
+    for newer in ["PRAGMA user_version = 2", r#"UPDATE records SET value = '{"version":3}' WHERE key = 'format'"#] {
         let home = Home::new();
         home.store("tea");
         let path = home.path().join("memory.db");

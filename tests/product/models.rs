@@ -79,7 +79,8 @@ fn a_turn_survives_a_hanging_chat_model_and_a_killed_sidecar() {
     let server = Server::start();
     server.set_mood(Mood::Hanging);
     server.set_chat_reply(&json!({"memories": [{"summary": "User plays the oboe", "quote": "I play the oboe"}]}));
-    let home = Home::with_config(&json!({"llm": server.model("chat")}));
+    // With no episodes, the queued job holds the only copy of the turn.
+    let home = Home::with_config(&json!({"llm": server.model("chat"), "episodes": {"enabled": false}}));
     let mut rpc = home.rpc();
     rpc.say("I play the oboe, and the weather is lovely");
     eventually("the extraction call", || !server.requests_with("oboe").is_empty());

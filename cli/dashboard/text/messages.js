@@ -78,6 +78,7 @@ export const MESSAGES = {
   secret_redacted: "有一处机密已被替换为 {placeholder}。如需保留，请使用 mymem store --keep-secret",
   secrets_redacted: "有 {count} 处机密已被替换为 {placeholder}。如需保留，请使用 mymem store --keep-secret",
   resolved_dates: "记忆 {id} 中的日期：{dates}",
+  twin_stays: "记忆 {id} 来自同一轮对话，内容可能相同。如果相同，请把它也忘掉",
   private_left_out: "标为 private 的内容没有保存",
 
   // What an import says of one line, as an error or a notice.

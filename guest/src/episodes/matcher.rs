@@ -1,5 +1,6 @@
 //! Recognises a memory's words in the sentences of passages, by the terms that they share.
 
+use crate::language::{Claim, Relation, is_everyday};
 use crate::model::Memory;
 use crate::text::{self, Kind, Term, Wording};
 
@@ -11,13 +12,19 @@ const MIN_SPECIFIC_WORDS: usize = 3;
 const LONG_WORD_CHARS: usize = 8;
 /// A shorter number may be an item's in a list.
 const MIN_NUMBER_CHARS: usize = 2;
+/// A sentence with a smaller share of a fact's terms is not read as a claim.
+const REPEAT_COVERAGE: f32 = 0.5;
 
 pub struct Matcher {
     statements: Vec<Statement>,
     /// Its words and pairs of characters, sorted. Of an assistant's passage, only the names and numbers.
     pub terms: Vec<Term>,
-    /// Those of them that are unlikely to come up by chance: names, numbers and long words.
-    pub distinctive: Vec<Term>,
+    /// Those that are no everyday words, and its numbers without their separators, as code has them.
+    pub clues: Vec<Term>,
+    /// The clues that are unlikely to come up by chance: names, numbers and long words.
+    distinctive: Vec<Term>,
+    /// The words of a fact.
+    fact: Option<String>,
 }
 
 /// One sentence of a memory.
@@ -38,6 +45,18 @@ fn names_and_numbers(wording: &str) -> Vec<Term> {
     let is_number = |word: &&str| word.len() >= MIN_NUMBER_CHARS && word.contains(|it: char| it.is_ascii_digit());
     let numbers = wording.split(|it: char| !it.is_ascii_alphanumeric()).filter(is_number).map(str::to_owned);
     text::keywords(&text::entities(wording).into_iter().chain(numbers).collect::<Vec<_>>().join(" "))
+}
+
+/// "143,500" as "143500".
+fn joined_numbers(wording: &str) -> Vec<Term> {
+    let separators = [',', '-'];
+    let runs = wording.split(|it: char| !it.is_ascii_digit() && !separators.contains(&it));
+    let grouped = runs.map(|run| run.trim_matches(separators)).filter(|run| run.contains(separators));
+    text::keywords(&grouped.map(|run| run.replace(separators, "")).collect::<Vec<_>>().join(" "))
+}
+
+fn without_everyday(terms: &[Term]) -> Vec<Term> {
+    sorted(terms.iter().copied().filter(|term| !is_everyday(term)).collect())
 }
 
 impl Statement {
@@ -73,7 +92,8 @@ impl Matcher {
         let whole = wordings.join("\n");
         let names = names_and_numbers(&whole);
         if memory.passage.as_ref().is_some_and(|passage| !passage.is_own()) {
-            return Self { statements: Vec::new(), terms: names.clone(), distinctive: names };
+            let clues = without_everyday(&names);
+            return Self { statements: Vec::new(), terms: names, distinctive: clues.clone(), clues, fact: None };
         }
         let mut statements = Vec::new();
         for sentences in wordings.iter().map(|wording| text::sentences(wording)) {
@@ -88,10 +108,16 @@ impl Matcher {
         };
         let words = of_kinds(&[Kind::Word, Kind::Pair]);
         let long = whole.split(|it: char| !it.is_ascii_alphabetic()).filter(|word| word.len() >= LONG_WORD_CHARS);
+        let terms = if words.is_empty() { of_kinds(&[Kind::Character]) } else { words };
+        let numbers = joined_numbers(&whole);
         Self {
             statements,
-            terms: if words.is_empty() { of_kinds(&[Kind::Character]) } else { words },
-            distinctive: sorted([names, text::keywords(&long.collect::<Vec<_>>().join(" "))].concat()),
+            clues: without_everyday(&[terms.clone(), numbers.clone()].concat()),
+            distinctive: without_everyday(
+                &[names, numbers, text::keywords(&long.collect::<Vec<_>>().join(" "))].concat(),
+            ),
+            terms,
+            fact: memory.passage.is_none().then(|| memory.text.clone()),
         }
     }
 
@@ -99,6 +125,19 @@ impl Matcher {
     pub fn is_restated_by(&self, sentence: &str) -> bool {
         let terms = text::keywords(sentence);
         self.statements.iter().any(|statement| statement.is_restated_by(sentence, &terms))
+            || (text::overlap(&self.terms, &terms) >= REPEAT_COVERAGE && self.is_repeated_by(sentence))
+    }
+
+    /// Whether capture would have merged a sentence into the fact, as it does "I live in York" into "I moved to York".
+    fn is_repeated_by(&self, sentence: &str) -> bool {
+        let Some(fact) = self.fact.as_deref().filter(|_| !sentence.ends_with(['?', '？'])) else { return false };
+        let both = Claim::new(sentence).and_then(|said| Some((said, Claim::new(fact)?)));
+        both.is_some_and(|(said, fact)| said.relation_to(&fact) == Relation::Repeats)
+    }
+
+    /// Those of its clues that a text holds.
+    pub fn clues_in(&self, text: &str) -> Vec<Term> {
+        text::keywords(text).into_iter().filter(|term| is_in(&self.clues, term)).collect()
     }
 
     /// The terms of each of its sentences, with how many of them a restatement may lack.

@@ -6,11 +6,13 @@
 use super::Matcher;
 use crate::api::Result;
 use crate::index::{Corpus, Doc, Row};
-use crate::model::{Memory, Origin, Sentences, Timestamp};
+use crate::model::{Id, Memory, Origin, Sentences, Timestamp};
 use crate::text;
 
 /// How long before the assistant stores a fact the user may have said it.
 const TOOL_REACH: i64 = Timestamp::HOUR;
+/// A message, the facts from it and its reply lie within this time of each other.
+pub const TURN_TIME: i64 = 10 * Timestamp::MINUTE;
 const MAX_READ: usize = 64;
 /// The share of such a fact's terms that its source has, within its session and outside it.
 const IN_SESSION: f32 = 0.5;
@@ -31,6 +33,13 @@ pub fn is_source(passage: &Memory, sentence: &str, fact: &Memory, matcher: &Matc
         }
         None => false,
     }
+}
+
+/// Whether the assistant stored a fact about when a passage was said. It then often keeps just one of the user's words.
+fn is_same_turn(passage: &Memory, fact: &Memory) -> bool {
+    fact.source.quote.is_none()
+        && passage.source.session == fact.source.session
+        && (passage.at.0 - fact.valid_from.0).abs() <= TURN_TIME
 }
 
 /// An undated message gets the time at which its turn ends, which is after the tool call.
@@ -57,12 +66,13 @@ pub fn sources(episodes: &Corpus, fact: &Memory) -> Result<Vec<(Doc, Memory, Sen
     }
     let matcher = Matcher::of(fact);
     let held = |doc: &Doc| matcher.terms.iter().filter(|term| episodes.count(*doc, **term).is_some()).count();
-    docs.retain(|doc| fact.source.quote.is_some() || held(doc) as f32 >= IN_SESSION * matcher.terms.len() as f32);
+    docs.retain(|doc| fact.source.quote.is_some() || held(doc) > 0);
     docs.sort_by_cached_key(|doc| std::cmp::Reverse((held(doc), *doc)));
     docs.truncate(MAX_READ);
     let passages = episodes.memories(&docs)?;
     let coverage = |passage: &Memory, sentence: &str| {
-        is_source(passage, sentence, fact, &matcher).then(|| matcher.coverage(sentence))
+        let may_be = || is_same_turn(passage, fact) && !matcher.clues_in(sentence).is_empty();
+        (is_source(passage, sentence, fact, &matcher) || may_be()).then(|| matcher.coverage(sentence))
     };
     // With no quote to go by, only the likeliest sentences are taken.
     let all = passages
@@ -96,4 +106,27 @@ pub fn drawn_from(facts: &Corpus, passage: &Memory) -> Result<Vec<Doc>> {
         text::sentences(&passage.text).into_iter().any(|it| is_source(passage, it, fact, &matcher) && is_sure(it))
     };
     Ok(docs.iter().zip(facts.memories(&docs)?).filter(|(_, fact)| is_drawn(fact)).map(|(doc, _)| *doc).collect())
+}
+
+/// The current facts that may say the same as one in other words: the assistant stored one, and the other was captured
+/// from the same turn.
+pub fn twins(facts: &Corpus, fact: &Memory) -> Result<Vec<Id>> {
+    let session = fact.source.session.as_deref().map_or(0, Row::short_hash);
+    let mut docs = Vec::new();
+    facts.each_within(
+        fact.at.0 - TURN_TIME..=fact.at.0 + TURN_TIME,
+        |_| true,
+        |doc, row| {
+            docs.extend((row.conversation == session && row.is_current() && !row.has(Row::PASSAGE)).then_some(doc))
+        },
+    );
+    docs.truncate(MAX_READ);
+    let matcher = Matcher::of(fact);
+    let is_twin = |other: &Memory| {
+        let origins = [fact.source.origin, other.source.origin];
+        origins.contains(&Origin::Tool)
+            && origins.contains(&Origin::Capture)
+            && !matcher.clues_in(&other.text).is_empty()
+    };
+    Ok(facts.memories(&docs)?.into_iter().filter(is_twin).map(|twin| twin.id).collect())
 }

@@ -2,19 +2,17 @@
 //!
 //! This is worked out on each read, so it follows a correction and its undo at once, and nothing has to be rewritten.
 
-use super::{Matcher, is_source};
+use super::{Matcher, TURN_TIME, is_source};
 use crate::api::{Result, State};
 use crate::index::{Corpus, Doc, Marker, Row, by_keyword};
 use crate::model::{Memory, Sentences, Timestamp, Voice};
-use crate::text::{self, Term};
+use crate::text::{self, Manner, Term};
 use crate::{lifecycle, reconcile};
 
 /// How many retired facts a passage is compared with.
 const CANDIDATES: usize = 6;
 /// How many versions on a replaced fact is followed.
 const MAX_VERSIONS: usize = 16;
-/// A reply within this time of a fact, in its session, is the reply to it.
-const REPLY_TIME: i64 = 10 * Timestamp::MINUTE;
 
 /// What a reader has asked for, which decides what is left out and what is only marked.
 #[derive(Debug, Clone, Copy, Default)]
@@ -123,7 +121,7 @@ impl<'a> View<'a> {
         // What was said afterwards was said anew.
         let replaced_at = fact.valid_until.filter(|_| fact.state() == State::Superseded);
         let is_later = fact.forgotten_at.or(replaced_at).is_some_and(|end| passage.at > end)
-            || (fact.state_at(self.moment) == State::Expired && passage.at > fact.at.plus(REPLY_TIME));
+            || (fact.state_at(self.moment) == State::Expired && passage.at > fact.at.plus(TURN_TIME));
         let is_reply = passage.passage.as_ref().is_some_and(|passage| passage.voice != Voice::User);
         if !is_reply && fact.source.speaker.is_some() && fact.source.speaker != passage.source.speaker {
             return Sentences::default();
@@ -132,12 +130,15 @@ impl<'a> View<'a> {
         let new = successor.filter(|_| fact.forgotten_at.is_none()).map(Matcher::of);
         let is_old_only = |term: &Term| new.as_ref().is_none_or(|new| !new.terms.contains(term));
         let was_given = passage.passage.as_ref().is_some_and(|passage| passage.given.contains(&fact.id));
-        let answers_it =
-            passage.source.session == fact.source.session && (passage.at.0 - fact.at.0).abs() <= REPLY_TIME;
+        let answers_it = passage.source.session == fact.source.session && (passage.at.0 - fact.at.0).abs() <= TURN_TIME;
         let echoes = |sentence: &str| {
-            let lost: Vec<Term> = old.shared_with(sentence).into_iter().filter(is_old_only).collect();
+            let lost: Vec<Term> = old.clues_in(sentence).into_iter().filter(is_old_only).collect();
             let is_telling = lost.iter().any(|term| old.is_distinctive(term) || new.is_some());
-            is_reply && is_telling && (was_given || answers_it || old.coverage(sentence) > 0.5)
+            let says_it_of_the_user = || {
+                lost.iter().any(|term| old.is_distinctive(term))
+                    && Manner::of(sentence, false).has(Manner::SECOND_PERSON)
+            };
+            is_reply && is_telling && (was_given || answers_it || old.coverage(sentence) > 0.5 || says_it_of_the_user())
         };
         Sentences::of(&passage.text, |sentence| {
             let tells = is_source(passage, sentence, fact, &old)

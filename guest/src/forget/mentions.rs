@@ -10,7 +10,7 @@ use crate::episodes::{self, Matcher};
 use crate::index::{Corpus, Doc, Marker, Row};
 use crate::language::talk;
 use crate::model::{Id, Memory, Passage, Sentences};
-use crate::text::Term;
+use crate::text::{self, Kind, Term};
 
 /// A term in more passages than this is an everyday word, which tells nothing by itself.
 const RARE_FREQUENCY: usize = 200;
@@ -63,15 +63,15 @@ impl Finder<'_> {
         }
         for doc in told.iter().filter(|doc| !self.episodes.row(**doc).has(Row::BY_ASSISTANT)) {
             for reply in episodes::reply_to(self.episodes, *doc) {
-                self.cut(reply, memory.id, |_, sentence| !matcher.shared_with(sentence).is_empty())?;
+                self.cut(reply, memory.id, |_, sentence| !matcher.clues_in(sentence).is_empty())?;
             }
         }
         self.add_echoes(memory, &matcher, &rare, &told)
     }
 
-    /// The passages that hold each of a memory's rare terms.
+    /// The passages that hold each of a memory's rare clues.
     fn rare_postings(&self, matcher: &Matcher) -> BTreeMap<Term, Vec<Doc>> {
-        let rare = matcher.terms.iter().filter(|term| self.episodes.frequency(**term) <= RARE_FREQUENCY);
+        let rare = matcher.clues.iter().filter(|term| self.episodes.frequency(**term) <= RARE_FREQUENCY);
         rare.map(|term| (*term, self.postings(*term))).collect()
     }
 
@@ -111,8 +111,15 @@ impl Finder<'_> {
     ) -> Result<()> {
         let episodes = self.episodes;
         let is_users = |doc: &Doc| !episodes.row(*doc).has(Row::BY_ASSISTANT | Row::TITLE);
-        let is_exclusive =
-            |term: &Term| rare.get(term).is_some_and(|docs| docs.iter().all(|it| !is_users(it) || told.contains(it)));
+        // When the user first said each clue apart from the memory. From then on, a reply may have had it from there.
+        let first_other = |docs: &[Doc]| {
+            docs.iter().filter(|it| is_users(it) && !told.contains(it)).map(|it| episodes.row(*it).at).min()
+        };
+        let said_apart: BTreeMap<Term, Option<i64>> =
+            rare.iter().map(|(term, docs)| (*term, first_other(docs))).collect();
+        let well_known = technical_terms(memory);
+        let pairs = pairs(memory);
+        let session = memory.source.session.as_deref().map(Row::short_hash);
         let is_very_rare = |term: &Term| rare.get(term).is_some_and(|docs| docs.len() <= VERY_RARE_FREQUENCY);
         let holders: BTreeSet<Id> = told.iter().map(|doc| Id(episodes.row(*doc).id)).chain([memory.id]).collect();
         let first_told = told.iter().map(|doc| episodes.row(*doc).at).fold(memory.at.0, i64::min);
@@ -125,18 +132,24 @@ impl Finder<'_> {
             let is_near = |source: &Row| {
                 source.conversation == row.conversation && (row.at - source.at).abs() <= Passage::MAX_SILENCE
             };
-            let was_in_context = told.iter().any(|source| is_near(episodes.row(*source)));
+            let answers_it = session == Some(row.conversation) && (row.at - memory.at.0).abs() <= episodes::TURN_TIME;
+            let was_in_context = answers_it || told.iter().any(|source| is_near(episodes.row(*source)));
+            let is_exclusive =
+                |term: &Term| said_apart.get(term).is_some_and(|first| first.is_none_or(|at| at > row.at));
             let is_asked =
                 |term: &&Term| episodes::prompt_of(episodes, doc).any(|it| episodes.count(it, **term).is_some());
             let asked: Vec<&Term> = matcher.terms.iter().filter(is_asked).collect();
             self.cut(doc, memory.id, |passage, sentence| {
-                let mut added = matcher.shared_with(sentence);
-                added.retain(|term| !asked.contains(&term));
+                let mut added = matcher.clues_in(sentence);
+                added.retain(|term| !asked.contains(&term) && !well_known.contains(term));
                 let exclusive: Vec<&Term> = added.iter().filter(|term| is_exclusive(term)).collect();
                 let was_given = passage.passage.iter().flat_map(|it| &it.given).any(|id| holders.contains(id));
-                let completes_it = (asked.len() + added.len()) as f32 >= EXCHANGE_COVERAGE * matcher.terms.len() as f32;
+                let told_together =
+                    asked.len() + matcher.shared_with(sentence).iter().filter(|it| !asked.contains(it)).count();
+                let completes_it = told_together as f32 >= EXCHANGE_COVERAGE * matcher.terms.len() as f32;
                 let is_distinctive = added.iter().any(|term| matcher.is_distinctive(term));
-                let is_unmistakable = exclusive.iter().any(|term| matcher.is_distinctive(term) && is_very_rare(term))
+                let stands_out = |term: &Term| matcher.is_distinctive(term) || pairs.contains(term);
+                let is_unmistakable = exclusive.iter().any(|term| stands_out(term) && is_very_rare(term))
                     || exclusive.iter().filter(|term| is_very_rare(term)).count() > 1;
                 is_unmistakable
                     || (!exclusive.is_empty() && (was_given || was_in_context || completes_it))
@@ -152,7 +165,7 @@ impl Finder<'_> {
         // Of a passage in the archive only the words are at hand, so it goes whole or not at all.
         let sentences = match passage.is_abridged() {
             true if tells(&passage, &passage.searchable()) => Sentences::all(),
-            _ => Sentences::of(&passage.text, |sentence| tells(&passage, sentence)),
+            _ => Sentences::of(&passage.text, |sentence| !is_fence(sentence) && tells(&passage, sentence)),
         };
         self.note(doc, passage, memory, &sentences);
         Ok(!sentences.is_empty())
@@ -164,4 +177,21 @@ impl Finder<'_> {
             self.found.entry(doc).or_insert((passage, BTreeMap::new())).1.entry(memory).or_default().extend(sentences);
         }
     }
+}
+
+/// An assistant brings up Python or Docker by itself.
+fn technical_terms(memory: &Memory) -> Vec<Term> {
+    let names = text::entities(&memory.text).into_iter().filter(|name| text::is_technical(&name.to_lowercase()));
+    text::keywords(&names.collect::<Vec<_>>().join(" "))
+}
+
+/// Chinese has no capitals and few long words, so any pair of characters may be a name.
+fn pairs(memory: &Memory) -> Vec<Term> {
+    text::tokens(&memory.text).into_iter().filter(|token| token.kind == Kind::Pair).map(|token| token.term).collect()
+}
+
+/// Whether a line only opens a block of code, as "```python" does.
+fn is_fence(line: &str) -> bool {
+    let language = line.strip_prefix("```").or(line.strip_prefix("~~~"));
+    language.is_some_and(|language| language.chars().all(|it| it.is_ascii_alphanumeric()))
 }

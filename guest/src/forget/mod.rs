@@ -27,6 +27,7 @@ use crate::reconcile::{Edits, derived_from, versions};
 use crate::search::{self, Searcher};
 use crate::store::Transaction;
 use crate::store::audit::Change;
+use mymem_messages as messages;
 use std::collections::BTreeSet;
 
 /// What one call deletes.
@@ -74,12 +75,15 @@ pub fn forget(
         erasures.entry(named).or_default().push(slice);
         return Err(Fault::Again);
     }
+    let corpus = indexes.corpus(&namespaces);
+    let twins = episodes::twins(&corpus, &corpus.memory(doc)?)?;
     let mut whole = remove(call, indexes, &namespaces, &[doc], is_hard, Edits::by(&access.agent))?;
     for slice in erasures.remove(&named).unwrap_or_default() {
         whole.forgotten.extend(slice.forgotten);
         whole.unreached.extend(slice.unreached);
     }
     whole.unreached.dedup();
+    call.notify_all(twins.iter().filter(|twin| !whole.forgotten.contains(&twin.to_string())).map(messages::twin_stays));
     Ok(whole)
 }
 

@@ -11,7 +11,7 @@ static ASSISTANTS_WORDS: Pattern = pattern!(
 );
 static CONVERSATIONS_TOPIC: Pattern = pattern!(
     r"\b(we|i|you and i)('d|'ve| had| have| were| was| been)* (talk|chat|discuss|spe?[ao]k|cover|go over|went over|work\w* on|ask|tell|told|sa(y|id)\b)\w*",
-    r"|\b(our|the|\w+'s) (\w+ )?(conversation|chat|discussion|talk)s?\b",
+    r"|\b(our|the|\w+'s) (\w+ )?(conversation|chat|discussion|talk)s?\b|\b(recap|summari[sz]e)\b|回[顾顧]|[总總][结結]",
     r"|(我|咱)[^，。？！,?]{0,8}(聊|[讨討][论論]|[谈談]|[说說][了过過些]|[问問][了过過你])|聊(了|[过過]|天|的)|[对對][话話]",
 );
 /// The words with which such a question is asked. Any other names a subject.

@@ -12,7 +12,7 @@ use crate::text::{self, Term};
 const MAX_OWN_TERMS: usize = 3;
 
 /// The results must have their neighbours.
-pub fn drop_echoes(results: &mut Vec<Found>, query: &str) {
+pub fn drop_echoes(results: &mut Vec<Found>, query: &str, unasked: bool) {
     let asked = text::keywords(query);
     let is_reply = |memory: &Memory| memory.passage.as_ref().is_some_and(|passage| passage.voice == Voice::Assistant);
     let is_same_question = |memory: &Memory| {
@@ -35,10 +35,16 @@ pub fn drop_echoes(results: &mut Vec<Found>, query: &str) {
         };
         originals.iter().any(repeats)
     };
+    // A short answer that was read from memories says what they said then.
+    let was_recalled = |answer: &Memory| {
+        answer.passage.iter().any(|passage| !passage.given.is_empty())
+            && text::keywords(&answer.text).iter().filter(|term| !asked.contains(term)).count() <= MAX_OWN_TERMS
+    };
     let adds_something = |found: &Found| match &found.memory {
         question if is_same_question(question) => {
             let mut answers = found.around.iter().filter(|near| near.distance > 0 && near.is_needed);
-            answers.any(|answer| !is_echo(&answer.viewed.passage)) || originals.is_empty()
+            let is_new = |answer: &Memory| !is_echo(answer) && (originals.is_empty() || !was_recalled(answer));
+            answers.any(|answer| is_new(&answer.viewed.passage)) || (originals.is_empty() && !unasked)
         }
         other => !is_reply(other) || !is_echo(other),
     };

@@ -92,6 +92,7 @@ impl Gate<'_> {
         let memories = corpus.len() as f32 + UNSEEN_MEMORIES;
         let idf = |query_term: &QueryTerm, frequency: usize| {
             let strength = match query_term.token.kind {
+                _ if query_term.is_framing() => 0.0,
                 Kind::Word | Kind::Pair => 1.0,
                 Kind::Character => 0.5,
                 Kind::Joint => 0.3,

@@ -78,7 +78,10 @@ fn latest_on_subject(
             && text::sentences(later).len() == 1
             && later.chars().count() < MAX_BARE_QUESTION_CHARS;
         let says_something_new = text::overlap(&text::terms(later), &text::terms(&memory.text)) < 1.0;
-        let matches_as_well = matched > 0.0 && highlights.score(later) >= SAME_MATCH * matched;
+        // One word in common says too little, since it may have another sense.
+        let matches_as_well = passages.keywords.held(doc).count_ones() > 1
+            && matched > 0.0
+            && highlights.score(later) >= SAME_MATCH * matched;
         let shares_a_name = rare_names.iter().any(|name| corpus.count(doc, *name).is_some());
         let is_on_subject = share >= SAME_SUBJECT || matches_as_well || shares_a_name;
         if is_on_subject && !only_asks && says_something_new && !later.is_empty() && viewed.caveat.is_none() {

@@ -78,7 +78,7 @@ pub fn merge(facts: &mut Ranked, passages: &mut Ranked, view: &View) -> Result<V
     later::put_first(&passages.search, view, &highlights, &mut results)?;
     results.truncate(passages.search.limit);
     neighbours::add(&passages.search, view, &mut results)?;
-    echoes::drop_echoes(&mut results, &passages.search.question.query.text);
+    echoes::drop_echoes(&mut results, &passages.search.question.query.text, passages.search.question.unasked);
     results.iter_mut().for_each(|found| found.highlights = Rc::clone(&highlights));
     Ok(results)
 }

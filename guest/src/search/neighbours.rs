@@ -18,17 +18,15 @@ const MIN_NEW_TERMS: usize = 3;
 
 pub fn add(search: &Search, view: &View, results: &mut [Found]) -> Result<()> {
     let corpus = search.corpus;
+    let wants_answers = talk::asks_for_assistants_words(&search.question.query.question);
     for found in results.iter_mut().filter(|_| search.question.steps.runs(Step::Context)) {
         let Some(passage) = found.passage() else { continue };
         let Some(doc) = corpus.find(passage.id) else { continue };
         let asked = text::keywords(&passage.text);
         let manner = corpus.row(doc).manner;
         // A request need not have a question mark.
-        let is_statement = !manner.has(Manner::ASKS)
-            && (found.source.is_some()
-                || (manner.has(Manner::FIRST_PERSON)
-                    && !talk::asks_for_advice(&passage.text)
-                    && !is_request(&passage.text)));
+        let is_statement =
+            !manner.has(Manner::ASKS) && !wants_answers && (found.source.is_some() || tells_of_oneself(&passage.text));
         let candidates = candidates(search, doc);
         let records = corpus.memories(&candidates.iter().map(|(doc, _)| *doc).collect::<Vec<_>>())?;
         let other_half = counterpart(search, doc).map(|(answer, _)| answer);
@@ -55,6 +53,12 @@ pub fn add(search: &Search, view: &View, results: &mut [Found]) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// "My kiln is new" does, and "Name my kiln" does not.
+fn tells_of_oneself(words: &str) -> bool {
+    let wording = Wording::new(words);
+    (wording.has("i|we|我") || wording.opens_with("my|our")) && !talk::asks_for_advice(words) && !is_request(words)
 }
 
 fn is_request(words: &str) -> bool {

@@ -48,9 +48,10 @@ fn conversations_meant(passages: &Search) -> Vec<Vec<Doc>> {
             |start| conversations::passages(passages.corpus, start, period).filter(|it| passages.filter.admits(*it));
         starts.map(|start| admitted(start).collect::<Vec<_>>()).filter(|docs| !docs.is_empty()).take(most).collect()
     };
-    let days = language::days_said(&question.query.question, question.zone.date(question.now));
-    match days.and_then(|days| question.zone.span(&days)) {
-        Some(period) => within(&period, usize::MAX),
+    let days = language::days_meant(&question.query.question, question.zone.date(question.now));
+    let periods: Vec<_> = days.iter().filter_map(|days| question.zone.span(days)).collect();
+    match periods.first() {
+        Some(_) => periods.iter().flat_map(|period| within(period, usize::MAX)).collect(),
         None if talk::means_the_latest(&question.query.question) => within(&ALL_TIME, 1),
         None if !talk::names_conversations(&question.query.question) => Vec::new(),
         None => within(&(question.now.0 - RECENT_DAYS * Timestamp::DAY..i64::MAX), RECENT_CONVERSATIONS),

@@ -127,3 +127,10 @@ fn ends(text: &str) -> String {
         _ => text.to_owned(),
     }
 }
+
+impl QueryTerm {
+    /// See [`Query::for_passages`].
+    pub fn is_framing(&self) -> bool {
+        self.origin == Origin::Question && self.weight <= FRAMING
+    }
+}

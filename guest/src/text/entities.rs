@@ -61,7 +61,7 @@ fn is_name(word: &str, opens_sentence: bool) -> bool {
 }
 
 /// Names that people often type in lower case. Those that are also everyday words, such as "rust", are left out.
-fn is_technical(word: &str) -> bool {
+pub fn is_technical(word: &str) -> bool {
     listed!(word, "android" "ansible" "apache" "aws" "azure" "bazel" "clickhouse" "cloudflare" "cmake" "css" "cuda"
         "debian" "deno" "django" "docker" "dynamodb" "elasticsearch" "emacs" "eslint" "fastapi" "fedora" "ffmpeg"
         "figma" "firebase" "firefox" "gcp" "git" "github" "gitlab" "golang" "gradle" "grafana" "graphql" "grpc"

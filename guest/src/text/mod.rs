@@ -14,7 +14,7 @@ mod terms;
 
 mod words;
 
-pub use entities::entities;
+pub use entities::{entities, is_technical};
 pub use excerpt::{Highlights, Room};
 pub use hash::hash;
 pub use manner::Manner;

@@ -5,5 +5,5 @@ mod relative;
 mod resolve;
 mod tokens;
 
-pub use period::{days_said, named_days};
+pub use period::{days_meant, days_said, named_days};
 pub use resolve::{coming_weekday, resolve_dates};

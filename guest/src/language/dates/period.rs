@@ -31,6 +31,18 @@ pub fn days_said(text: &str, today: Date) -> Option<Range<Date>> {
     read_days(text, today, exactly)?.into_iter().rfind(|days| days.start <= today)
 }
 
+/// Each reading of such a text. On a Friday, "last Tuesday" is three days back for some people, and ten for others.
+pub fn days_meant(text: &str, today: Date) -> Days {
+    let of_last_week = |tokens: &[&str], today: Date| match Relative::parse(tokens)? {
+        Relative::Weekday { weekday, steps: -1 } => Relative::DayOfWeek { weekday, steps: -1 }.days(today),
+        _ => None,
+    };
+    let nearest = days_said(text, today);
+    let earlier = read_days(text, today, of_last_week).unwrap_or_default().into_iter();
+    let earlier = earlier.filter(|days| nearest.as_ref().is_some_and(|it| (it.start - days.start).get_days() == 7));
+    earlier.chain(nearest.clone()).collect()
+}
+
 fn read_days(text: &str, today: Date, relative: impl Fn(&[&str], Date) -> Option<Range<Date>>) -> Option<Days> {
     let folded = fold(text);
     let tokens = tokenize(&folded);
@@ -152,6 +164,11 @@ mod tests {
             |text| days_said(text, jiff::civil::date(2031, 3, 12)).map(|days| format!("{} {}", days.start, days.end));
         assert_eq!(day("上周二").as_deref(), Some("2031-03-04 2031-03-05"));
         assert_eq!(day("on Monday").as_deref(), Some("2031-03-10 2031-03-11"));
+        assert_eq!(day("on Monday last week").as_deref(), Some("2031-03-03 2031-03-04"));
+        assert_eq!(
+            ["last Monday", "last Friday"].map(|text| days_meant(text, jiff::civil::date(2031, 3, 12)).len()),
+            [2, 1]
+        );
     }
 
     #[test]

@@ -52,6 +52,9 @@ impl Relative {
     pub fn parse(tokens: &[&str]) -> Option<Self> {
         let day = |steps| Some(Self::Calendar { unit: Unit::Day, steps });
         let year = |steps| Some(Self::Calendar { unit: Unit::Year, steps });
+        if let Some(day) = Self::day_of_week(tokens) {
+            return Some(day);
+        }
         match tokens {
             ["大", "前", "天", ..] => day(-3),
             ["day", "before", "yesterday", ..] | ["前", "天", ..] => day(-2),
@@ -88,6 +91,21 @@ impl Relative {
             }
             _ => None,
         }
+    }
+
+    /// "Tuesday of last week", or "last week on Tuesday".
+    fn day_of_week(tokens: &[&str]) -> Option<Self> {
+        let ([day, which, "week", ..] | [day, "of", which, "week", ..] | [which, "week", "on", day, ..]) = tokens
+        else {
+            return None;
+        };
+        let steps = match *which {
+            "last" => -1,
+            "this" => 0,
+            "next" => 1,
+            _ => return None,
+        };
+        Some(Self::DayOfWeek { weekday: english_weekday(day)?, steps })
     }
 
     /// What follows "last", "this" or "next".

@@ -179,3 +179,40 @@ fn what_is_left_of_a_passage_is_embedded_anew() {
     assert_eq!(vectors(&rig).len(), kept + 3);
     assert_eq!(vectors(&rig).iter().filter(|vector| !before.contains(vector)).count(), 3);
 }
+
+/// What is left of a later reply once a fact has been erased.
+fn later_reply(fact: &str, asked: &str, reply: &str) -> String {
+    let mut rig = Rig::new();
+    rig.converse(&[(fact, "OK.")]);
+    let id = rig.list()[0].id.clone();
+    rig.converse(&[(asked, reply)]);
+    rig.converse(&[("Can Tobiah swim yet?", "No idea.")]);
+    rig.forget(&id, true).unwrap();
+    rig.transcript()[3].clone()
+}
+
+#[test]
+fn an_echo_goes_in_chinese_in_code_and_though_the_user_says_the_word_later() {
+    assert_eq!(later_reply("我对核桃过敏", "买什么点心？", "核桃酥不行。桂花糕可以。"), "[…]桂花糕可以。");
+    assert_eq!(later_reply("My salary is 61,250", "A formula?", "pay = 61250\nprint(pay)"), "[…]\nprint(pay)");
+    assert_eq!(later_reply("My son is called Tobiah", "A gift?", "Tobiah wants a kite. Or a drum."), "[…] Or a drum.");
+}
+
+#[test]
+fn a_reply_that_shares_only_everyday_or_technical_words_stays() {
+    for (fact, reply) in [
+        ("I work at Quillon Labs", "It should work. Labs shed a lot."),
+        ("I use Ansible for everything", "Use a playbook for everything. Run ansible twice."),
+    ] {
+        assert_eq!(later_reply(fact, "Any hints?", reply), reply);
+    }
+}
+
+#[test]
+fn a_stored_fact_that_keeps_one_word_of_its_turn_takes_that_sentence() {
+    let mut rig = Rig::new();
+    let id = rig.store("User was diagnosed with chronic gout by a specialist").id;
+    rig.chat("so it turned out to be gout. What is a good film?", "Sorry about the gout. Try Paterson.");
+    rig.forget(&id, true).unwrap();
+    assert_eq!(rig.transcript(), ["[…] What is a good film?", "[…] Try Paterson."]);
+}

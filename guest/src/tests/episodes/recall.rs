@@ -147,3 +147,10 @@ fn with_an_embedder_and_a_reranker_both_collections_are_ranked() {
     let recalled = rig.recalled("hotel");
     assert!(recalled.contains("by phone") && recalled.contains("Andorinha"), "{recalled}");
 }
+
+#[test]
+fn a_short_answer_to_an_order_comes_back() {
+    let mut rig = Rig::new();
+    rig.converse(&[("Name my canoe", "Try Driftwick.")]);
+    assert!(rig.prompt("What name did you suggest for the canoe?").context.contains("Driftwick"));
+}

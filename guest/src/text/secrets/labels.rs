@@ -98,6 +98,29 @@ pub fn bare_answer(text: &str) -> Option<Range<usize>> {
     words.find(|word| is_short && looks_made_up(&text[word.clone()]) && !is_reference(&text[word.clone()]))
 }
 
+/// Whether a message asks that a password or a key be made up.
+pub fn orders_a_secret(text: &str) -> bool {
+    let text = shape::shorten(text, 4 * REACH_CHARS).to_lowercase();
+    let names_one = |text: &str| labels(text, text).iter().any(|(kind, _)| !matches!(kind, Kind::Pin | Kind::Hint));
+    names_one(&text.replace("passwords", "password"))
+        && Wording::new(&text).has("generate|create|make|suggest|give me|come up with|need|生成|给我|給我|帮我|幫我")
+}
+
+/// The words that the reply to such a message sets apart, at the end of a line or between marks, and that look like one.
+pub fn offered(text: &str) -> Vec<Range<usize>> {
+    let is_mark = |character: char| matches!(character, '`' | '"');
+    let set_apart = |run: Range<usize>| {
+        let written = &text[run.clone()];
+        let marked = written.strip_prefix(is_mark).and_then(|rest| Some(rest.split_once(is_mark)?.0));
+        let bold = || written.strip_prefix("**").and_then(|rest| Some(rest.rsplit_once("**")?.0));
+        let ends_line = text[run.end..].chars().next().is_none_or(|next| next == '\n' || next == '\r');
+        let value = marked.or_else(bold).or(ends_line.then_some(written)).filter(|it| is_password_like(it))?;
+        let start = shape::offset(text, value);
+        (!value.ends_with([';', ')', ',', '.'])).then_some(start..start + value.len())
+    };
+    super::runs(text, |byte| byte.is_ascii_graphic()).filter_map(set_apart).collect()
+}
+
 fn labels(text: &str, lower: &str) -> Vec<(Kind, Range<usize>)> {
     static FINDER: LazyLock<(AhoCorasick, Vec<Kind>)> = LazyLock::new(|| {
         let named = LABELS.iter().flat_map(|(kind, names)| names.split('|').map(|name| (name, *kind)));
@@ -135,7 +158,13 @@ fn is_label(text: &str, lower: &str, range: &Range<usize>) -> bool {
             listed!(word, "public" "primary" "foreign" "cache" "idempotency" "issue" "project" "partition" "sort"
                 "object" "row" "host" "publishable")
         });
-    !is_compound && !is_public
+    // A server's configuration passes requests on with lines such as `proxy_pass app:8080;`.
+    let operand = lower[range.end..]
+        .strip_prefix(' ')
+        .and_then(|rest| rest[..rest.floor_char_boundary(MAX_VALUE_BYTES)].split_whitespace().next());
+    let is_directive = lower[..range.end].ends_with("_pass")
+        && operand.is_some_and(|it| it.ends_with(';') && !it.starts_with(['=', ':']));
+    !is_compound && !is_public && !is_directive
 }
 
 /// One label in its text.
@@ -259,7 +288,7 @@ impl Labelled<'_> {
         );
         let qualifies_label = value.end <= self.label.start && matches!(between.trim(), "" | "的");
         let other_subjects =
-            [". ", "? ", "。", "？", "\n\n", "username", "user name", "账号", "帳號", "用户名", "号是", "號是"];
+            [". ", "? ", "。", "？", "\n\n", ") ->", "username", "user name", "账号", "帳號", "用户名", "号是", "號是"];
         let could_be_a_name =
             !self.text[value.clone()].trim_end_matches('!').contains(['!', '#', '$', '%', '^', '&', '*']);
         !(could_be_a_name && (is_named || qualifies_label))

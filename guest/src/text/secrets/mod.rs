@@ -25,6 +25,10 @@ fn find(text: &str) -> Vec<Range<usize>> {
     let mut found = formats::find(text);
     found.extend(labels::find(text));
     found.extend(cards::find(text));
+    merged(found)
+}
+
+fn merged(mut found: Vec<Range<usize>>) -> Vec<Range<usize>> {
     found.sort_by_key(|range| range.start);
     found.dedup_by(|next, kept| {
         let overlaps = next.start <= kept.end;
@@ -57,6 +61,7 @@ pub fn tells_only_a_secret(redacted: &str) -> bool {
 pub struct Redactor {
     values: Vec<String>,
     last_asked_for_one: bool,
+    last_ordered_one: bool,
     /// How many secrets it has found.
     pub count: usize,
 }
@@ -67,7 +72,11 @@ impl Redactor {
         if found.is_empty() && self.last_asked_for_one {
             found.extend(bare_answer(text));
         }
+        if self.last_ordered_one {
+            found = merged([found, labels::offered(text)].concat());
+        }
         self.last_asked_for_one = asks_for_secret(text);
+        self.last_ordered_one = labels::orders_a_secret(text);
         self.count += found.len();
         let mut redacted = String::with_capacity(text.len());
         let mut position = 0;

@@ -113,6 +113,8 @@ fn ids_hashes_numbers_and_talk_about_secrets_stay() {
         "AbstractSingletonProxyFactoryBean2031Builder is slow",
         "My order number is 4111111111111111, tracking 1Z999AA10123456784",
         "Call +44 20 7946 0958 or 13800138000",
+        "uwsgi_pass backend:3031;",
+        "def check(password: str) -> Result2Fa:",
         "max_tokens=4096, API_KEY=$OPENAI_API_KEY, PWD=/home/ana, password=${DB_PASSWORD}",
         "The LED is on pin 13. I follow sk-learn-for-complete-beginners",
         "Shipping 2031 boxes is the plan; my passport number is 533401278",
@@ -138,6 +140,12 @@ fn a_secret_is_followed_through_a_conversation() {
     assert_eq!(redacted(["My password is Otter-4471", "Got it: Otter-4471."]), "Got it: [secret].");
     assert_eq!(redacted(["请问路由器的密码是？", "应该是 Lotus778"]), "应该是 [secret]");
     assert_eq!(redacted(["Which locker is yours?", "B4471"]), "B4471");
+    assert_eq!(
+        redacted(["Make up two passwords", "1. wT4#nnQe8\n2. `Zp9!kkrs2`, maybe"]),
+        "1. [secret]\n2. `[secret]`, maybe"
+    );
+    assert_eq!(redacted(["帮我生成一个密码", "用 **Hq7&mzoo3** 吧"]), "用 **[secret]** 吧");
+    assert_eq!(redacted(["Make a password form", "Use Base64Url here"]), "Use Base64Url here");
 }
 
 #[test]
