@@ -11,6 +11,19 @@ use crate::text::{self, Term};
 /// An answer with no more terms of its own than this says nothing new, as in "You told me that your…".
 const MAX_OWN_TERMS: usize = 3;
 
+/// Whether a passage asks what the query does, in the same terms.
+pub fn is_asking(memory: &Memory, asked: &[Term]) -> bool {
+    memory.passage.as_ref().is_some_and(|passage| passage.is_own())
+        && memory.text.ends_with(['?', '？'])
+        && text::keywords(&memory.text) == asked
+}
+
+/// Of the times that the same was asked before, only the latest keeps its place.
+pub fn keep_latest_asking(results: &mut Vec<Found>, asked: &[Term]) {
+    let latest = results.iter().filter(|it| is_asking(&it.memory, asked)).map(|it| it.memory.at).max();
+    results.retain(|it| Some(it.memory.at) == latest || !is_asking(&it.memory, asked));
+}
+
 /// The results must have their neighbours.
 pub fn drop_echoes(results: &mut Vec<Found>, query: &str, unasked: bool) {
     let asked = text::keywords(query);

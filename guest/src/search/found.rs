@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::weights::{SIGNALS, Signal};
 use crate::api::Hit;
 use crate::config::Step;
 use crate::episodes::{self, Caveat};
@@ -84,6 +85,11 @@ impl Found {
     /// Whether it is a fact that its passage says word for word.
     pub fn is_verbatim(&self) -> bool {
         self.source.as_ref().is_some_and(|source| source.text.contains(self.memory.text.trim_end_matches('.')))
+    }
+
+    /// Whether it has its place as the later of two statements, and not by its own match.
+    pub fn is_lifted(&self) -> bool {
+        self.parts.iter().any(|(_, name, value)| *name == SIGNALS[Signal::Later as usize].0 && *value > 0.0)
     }
 
     fn is_of_same_message(&self, other: &Self) -> bool {

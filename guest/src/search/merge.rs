@@ -10,11 +10,11 @@ use super::pipeline::{Question, Search};
 use super::select::INJECTION_RANGE;
 use super::{echoes, later, neighbours};
 use crate::api::Result;
-use crate::episodes::{self, Matcher, Purpose, View};
+use crate::episodes::{self, Caveat, Matcher, Purpose, View};
 use crate::index::{Bm25, Corpus, Doc};
 use crate::language::talk;
-use crate::model::Memory;
-use crate::text::{self, Highlights};
+use crate::model::{Id, Memory};
+use crate::text::{self, Highlights, Term};
 
 /// What the best fact loses if it matches nothing of what the best passage does.
 const SHORTFALL_WEIGHT: f32 = 8.0;
@@ -57,19 +57,25 @@ pub fn view<'a>(facts: &'a Corpus<'a>, question: &Question) -> View<'a> {
 /// The results, best first, and more of them than the limit.
 pub fn merge(facts: &mut Ranked, passages: &mut Ranked, view: &View) -> Result<Vec<Found>> {
     let highlights = highlights(&passages.search);
-    let shift = shift(facts, passages, &highlights);
+    let asked = text::keywords(&passages.search.question.query.text);
+    let shift = shift(facts, passages, &highlights, &asked);
+    let best_fact = facts.found.first().map(|(_, fact)| fact.memory.id);
     let said = std::mem::take(&mut passages.found).into_iter().map(|(_, found)| found);
     let mut results = visible(said, view, &facts.search, &highlights)?;
+    echoes::keep_latest_asking(&mut results, &asked);
     let mut floor = f32::MAX;
     for (_, mut fact) in std::mem::take(&mut facts.found) {
         attach_source(&passages.search, view, &mut fact)?;
-        fact.score += shift + if fact.is_verbatim() { VERBATIM } else { DISTILLED };
+        fact.score += shift + if fact.is_verbatim() && !fact.is_lifted() { VERBATIM } else { DISTILLED };
         absorb(&mut results, &mut fact);
         // The facts' own search has put a later statement before the one that it disagrees with.
         let is_doubted = results.iter().any(|it| fact.memory.conflicts.contains(&it.memory.id));
         fact.score = if is_doubted { fact.score.min(floor) } else { fact.score };
         floor = floor.min(fact.score);
         results.push(fact);
+    }
+    if let Some(id) = best_fact {
+        put_before_doubtful(&mut results, id, &asked);
     }
     results.sort_by(|left, right| right.score.total_cmp(&left.score));
     if let Some(top) = results.first().map(|best| best.score).filter(|_| passages.search.question.unasked) {
@@ -83,10 +89,28 @@ pub fn merge(facts: &mut Ranked, passages: &mut Ranked, view: &View) -> Result<V
     Ok(results)
 }
 
+/// Puts the best fact before a disputed passage, and before an earlier asking, whose answer may be out of date.
+fn put_before_doubtful(results: &mut [Found], fact: Id, asked: &[Term]) {
+    let is_doubtful = |it: &&Found| {
+        it.memory.passage.is_some() && (it.caveat == Some(Caveat::Disputed) || echoes::is_asking(&it.memory, asked))
+    };
+    let highest = results.iter().filter(is_doubtful).map(|it| it.score + later::LEAD).fold(f32::MIN, f32::max);
+    if let Some(fact) = results.iter_mut().find(|it| it.memory.id == fact && it.caveat.is_none()) {
+        fact.score = fact.score.max(highest);
+    }
+}
+
 /// What brings the facts' scores onto the passages' scale.
-fn shift(facts: &Ranked, passages: &Ranked, highlights: &Highlights) -> f32 {
-    let Some(((fact_doc, fact), (passage_doc, passage))) = facts.found.first().zip(passages.found.first()) else {
+fn shift(facts: &Ranked, passages: &Ranked, highlights: &Highlights, asked: &[Term]) -> f32 {
+    let Some(((fact_doc, fact), (_, top))) =
+        facts.found.iter().find(|(_, fact)| !fact.is_lifted()).or(facts.found.first()).zip(passages.found.first())
+    else {
         return 0.0;
+    };
+    // No fact can match a question as well as that very question does.
+    let Some((passage_doc, passage)) = passages.found.iter().find(|(_, it)| !echoes::is_asking(&it.memory, asked))
+    else {
+        return top.score - fact.score;
     };
     let share = |fact: f32, passage: f32| if fact >= passage { 1.0 } else { fact / passage };
     let by_words = share(highlights.score(&fact.memory.searchable()), highlights.score(&passage.memory.searchable()));
@@ -96,7 +120,7 @@ fn shift(facts: &Ranked, passages: &Ranked, highlights: &Highlights) -> f32 {
         Some(share(fact, scale.lift(scale.cosine(*passage_doc)?)?))
     };
     let share = by_meaning().map_or(by_words, |by_meaning| by_meaning.midpoint(by_words.max(by_meaning * by_meaning)));
-    passage.score - fact.score - SHORTFALL_WEIGHT * (1.0 - share)
+    top.score - fact.score - SHORTFALL_WEIGHT * (1.0 - share)
 }
 
 /// What may be shown of some passages. One that told a replaced fact brings the current version, ahead of itself.

@@ -4,6 +4,7 @@
 //! as the later one is there, and comes first.
 
 use super::pipeline::Search;
+use super::pool::Candidate;
 use super::weights::Signal;
 use crate::api::Result;
 use crate::index::{ByDoc, Doc, Ranking, Row};
@@ -60,7 +61,10 @@ pub fn lift_later(search: &mut Search, ranking: &mut Ranking, memories: &mut ByD
         pairs.filter(|(later, earlier)| later != earlier && follows(*later, *earlier)).collect();
     // Each pass carries a lift one step along a chain of statements.
     for _ in 0..docs.len() {
-        if !pairs.iter().fold(false, |lifted, (later, earlier)| lift(search, ranking, *later, *earlier) | lifted) {
+        if !pairs
+            .iter()
+            .fold(false, |lifted, (later, earlier)| lift(search, ranking, memories, *later, *earlier) | lifted)
+        {
             break;
         }
     }
@@ -88,9 +92,16 @@ fn rivals_of(search: &Search, results: &[Doc], memories: &mut ByDoc<Memory>) -> 
 }
 
 /// Says whether the later one had to be lifted.
-fn lift(search: &mut Search, ranking: &mut Ranking, later: Doc, earlier: Doc) -> bool {
+fn lift(search: &mut Search, ranking: &mut Ranking, memories: &ByDoc<Memory>, later: Doc, earlier: Doc) -> bool {
     let position = |doc: Doc| ranking.iter().position(|(ranked, _)| *ranked == doc);
     let Some(to_beat) = position(earlier).map(|index| ranking[index].1) else { return false };
+    // The later one takes the place that the earlier would have had, if nothing had put it in doubt.
+    let doubt = memories[&later].confidence - memories[&earlier].confidence;
+    let mut undoubted = Candidate::default();
+    if memories[&earlier].confidence <= lifecycle::DOUBTED {
+        undoubted[Signal::Confidence] = doubt.max(0.0) as f32;
+    }
+    let to_beat = to_beat + search.scorer.score(&undoubted);
     let index = position(later);
     if index.is_some_and(|index| ranking[index].1 > to_beat) {
         return false;

@@ -1,4 +1,4 @@
-//! A seeded year of daily use on a fake clock, with no model. `docs/curation.md` has its figures; to print them:
+//! A seeded year of daily use on a fake clock, with no model. `bench/README.md` has its figures; to print them:
 //! `cargo test --release --workspace year -- --nocapture`
 
 use crate::Engine;
