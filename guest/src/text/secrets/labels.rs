@@ -158,13 +158,17 @@ fn is_label(text: &str, lower: &str, range: &Range<usize>) -> bool {
             listed!(word, "public" "primary" "foreign" "cache" "idempotency" "issue" "project" "partition" "sort"
                 "object" "row" "host" "publishable")
         });
-    // A server's configuration passes requests on with lines such as `proxy_pass app:8080;`.
-    let operand = lower[range.end..]
-        .strip_prefix(' ')
-        .and_then(|rest| rest[..rest.floor_char_boundary(MAX_VALUE_BYTES)].split_whitespace().next());
-    let is_directive = lower[..range.end].ends_with("_pass")
-        && operand.is_some_and(|it| it.ends_with(';') && !it.starts_with(['=', ':']));
+    let is_directive = lower[..range.end].ends_with("_pass") && opens_with_an_address(&lower[range.end..]);
     !is_compound && !is_public && !is_directive
+}
+
+/// A web server's configuration passes requests on with lines such as `proxy_pass app:8080;`.
+fn opens_with_an_address(rest: &str) -> bool {
+    let line = rest[..rest.floor_char_boundary(MAX_VALUE_BYTES)].lines().next().unwrap_or_default();
+    let operand = line.strip_prefix([' ', '\t']).and_then(|line| line.split_whitespace().next()?.strip_suffix(';'));
+    let has_port =
+        |word: &str| word.split_once(':').is_some_and(|(host, port)| !host.is_empty() && port.parse::<u16>().is_ok());
+    operand.is_some_and(|word| word.contains("://") || word.starts_with("unix:") || has_port(word))
 }
 
 /// One label in its text.
