@@ -75,8 +75,7 @@ impl Access {
     /// Makes those of the store's namespaces readable that a pattern covers.
     pub fn add_matching<'a>(&mut self, namespaces: impl IntoIterator<Item = &'a Namespace>) {
         for namespace in namespaces {
-            let is_theirs = Some(&namespace.audience) == self.audience.as_ref();
-            if is_theirs && self.is_covered(&namespace.scope) {
+            if Some(&namespace.audience) == self.audience.as_ref() && self.is_covered(&namespace.scope) {
                 self.readable.push(namespace.scope.clone());
             }
         }

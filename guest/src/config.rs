@@ -5,8 +5,7 @@ pub use mymem_config::stages::{Step, Steps};
 
 use crate::api::{Category, Fault, Result};
 use crate::limits::check_scope;
-use crate::model::Collection;
-use crate::model::{category, scope};
+use crate::model::{Collection, category, scope};
 use mymem_config::memory::{ColdStorage, Guests, Index, MemoryConfig};
 use serde::Deserialize;
 use serde_json::Value;

@@ -59,17 +59,22 @@ fn deleted_during(exchange: &[Turn], forgotten: &Fingerprints, now: Timestamp) -
     if is_about_them { recent } else { Fingerprints::default() }
 }
 
-/// The passages of a speaker's messages from a time on, and of the replies since.
-pub fn said_since(
-    episodes: &Corpus,
+/// Loads a conversation's episodes, and finds a speaker's passages from a time on, and those of the replies since.
+pub fn said_since<'a>(
+    indexes: &'a mut IndexCache,
     context: &ConversationContext,
     said: Timestamp,
     speaker: Option<&str>,
-) -> Vec<Doc> {
+) -> Result<(Corpus<'a>, Vec<Doc>)> {
+    let namespaces = [context.writes_to.episodes()];
+    indexes.load(&namespaces)?;
+    let episodes = indexes.corpus(&namespaces);
     let conversation = Row::short_hash(context.session.as_deref().unwrap_or_default());
     let speaker = speaker.map_or(0, Row::short_hash);
     let is_withdrawn = |row: &Row| row.at >= said.0 && (row.has(Row::BY_ASSISTANT) || row.speaker == speaker);
-    episodes.marked(Marker::Conversation(conversation)).filter(|doc| is_withdrawn(episodes.row(*doc))).collect()
+    let docs =
+        episodes.marked(Marker::Conversation(conversation)).filter(|doc| is_withdrawn(episodes.row(*doc))).collect();
+    Ok((episodes, docs))
 }
 
 /// Hides a message that was taken back, and the replies since, until its job has erased them.
@@ -81,10 +86,7 @@ pub fn hide_since(
     said: Timestamp,
     speaker: Option<&str>,
 ) -> Result<()> {
-    let namespaces = [context.writes_to.episodes()];
-    indexes.load(&namespaces)?;
-    let corpus = indexes.corpus(&namespaces);
-    let docs = said_since(&corpus, context, said, speaker);
+    let (corpus, docs) = said_since(indexes, context, said, speaker)?;
     for (doc, mut passage) in docs.iter().zip(corpus.memories(&docs)?) {
         passage.forgotten_at.get_or_insert(call.now);
         transaction.replace(doc.slot, &passage)?;

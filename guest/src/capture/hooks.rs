@@ -4,8 +4,9 @@ use super::intake::{Hook, Intake, with_seen};
 use crate::access::Access;
 use crate::api::{ResetReason, ResetRequest, Result, TurnRequest};
 use crate::call::Call;
-use crate::conversation::Depth;
-use crate::conversation::{Activity, Conversation, ConversationContext, LiveState, RecentTurns, Seen, read_messages};
+use crate::conversation::{
+    Activity, Conversation, ConversationContext, Depth, LiveState, RecentTurns, Seen, read_messages,
+};
 use crate::index::IndexCache;
 use crate::learn;
 use crate::model::Timestamp;

@@ -2,9 +2,7 @@
 
 use crate::Host;
 use crate::api::Result;
-use crate::model::Sentences;
-use crate::model::Turn;
-use crate::model::{Audience, Id, Memory, Timestamp};
+use crate::model::{Audience, Id, Memory, Sentences, Timestamp, Turn};
 use crate::store::{self, Versioned, keys};
 use crate::text::{self, Term};
 use serde::{Deserialize, Serialize};

@@ -19,7 +19,7 @@ pub struct Matcher {
     statements: Vec<Statement>,
     /// Its words and pairs of characters, sorted. Of an assistant's passage, only the names and numbers.
     pub terms: Vec<Term>,
-    /// Those that are no everyday words, and its numbers without their separators, as code has them.
+    /// Its terms other than everyday words, and its numbers without separators. The manual calls them telling words.
     pub clues: Vec<Term>,
     /// The clues that are unlikely to come up by chance: names, numbers and long words.
     distinctive: Vec<Term>,

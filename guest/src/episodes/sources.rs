@@ -35,7 +35,7 @@ pub fn is_source(passage: &Memory, sentence: &str, fact: &Memory, matcher: &Matc
     }
 }
 
-/// Whether the assistant stored a fact about when a passage was said. It then often keeps just one of the user's words.
+/// Whether the assistant stored a fact in the turn of a passage. Such a fact may keep just one of the user's words.
 fn is_same_turn(passage: &Memory, fact: &Memory) -> bool {
     fact.source.quote.is_none()
         && passage.source.session == fact.source.session
@@ -90,15 +90,7 @@ pub fn sources(episodes: &Corpus, fact: &Memory) -> Result<Vec<(Doc, Memory, Sen
 
 /// The facts, in any state, that were taken from a passage.
 pub fn drawn_from(facts: &Corpus, passage: &Memory) -> Result<Vec<Doc>> {
-    let session = passage.source.session.as_deref().map_or(0, Row::short_hash);
-    let mut docs = Vec::new();
-    facts.each_within(
-        passage.at.0 - TOOL_REACH..=passage.at.0 + TOOL_REACH,
-        |_| true,
-        |doc, row| {
-            docs.extend((row.conversation == session && !row.has(Row::PASSAGE | Row::DERIVED)).then_some(doc));
-        },
-    );
+    let docs = facts_near(facts, passage, TOOL_REACH, |row| !row.has(Row::DERIVED));
     let is_drawn = |fact: &Memory| {
         let matcher = Matcher::of(fact);
         // A fact with no quote goes only if the passage plainly says it.
@@ -111,15 +103,7 @@ pub fn drawn_from(facts: &Corpus, passage: &Memory) -> Result<Vec<Doc>> {
 /// The current facts that may say the same as one in other words: the assistant stored one, and the other was captured
 /// from the same turn.
 pub fn twins(facts: &Corpus, fact: &Memory) -> Result<Vec<Id>> {
-    let session = fact.source.session.as_deref().map_or(0, Row::short_hash);
-    let mut docs = Vec::new();
-    facts.each_within(
-        fact.at.0 - TURN_TIME..=fact.at.0 + TURN_TIME,
-        |_| true,
-        |doc, row| {
-            docs.extend((row.conversation == session && row.is_current() && !row.has(Row::PASSAGE)).then_some(doc))
-        },
-    );
+    let mut docs = facts_near(facts, fact, TURN_TIME, Row::is_current);
     docs.truncate(MAX_READ);
     let matcher = Matcher::of(fact);
     let is_twin = |other: &Memory| {
@@ -129,4 +113,17 @@ pub fn twins(facts: &Corpus, fact: &Memory) -> Result<Vec<Id>> {
             && !matcher.clues_in(&other.text).is_empty()
     };
     Ok(facts.memories(&docs)?.into_iter().filter(is_twin).map(|twin| twin.id).collect())
+}
+
+/// The admitted facts of a memory's session that lie within some time of it.
+fn facts_near(corpus: &Corpus, memory: &Memory, reach: i64, admit: impl Fn(&Row) -> bool) -> Vec<Doc> {
+    let session = memory.source.session.as_deref().map_or(0, Row::short_hash);
+    let is_wanted = |row: &Row| row.conversation == session && !row.has(Row::PASSAGE) && admit(row);
+    let mut docs = Vec::new();
+    corpus.each_within(
+        memory.at.0 - reach..=memory.at.0 + reach,
+        |_| true,
+        |doc, row| docs.extend(is_wanted(row).then_some(doc)),
+    );
+    docs
 }

@@ -2,8 +2,7 @@
 
 use super::kernels::flagless;
 use crate::api::{Category, State};
-use crate::model::{Id, Memory, Origin, Timestamp};
-use crate::model::{Passage, Voice};
+use crate::model::{Id, Memory, Origin, Passage, Timestamp, Voice};
 use crate::text::{self, Kind, Manner, Term, Wording, hash};
 use bytemuck::{Pod, Zeroable};
 use std::ops::Range;

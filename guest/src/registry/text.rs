@@ -6,8 +6,7 @@ use crate::handoff::Handoff;
 use crate::learn::scenes;
 use crate::model::{Audience, Id, Namespace};
 use crate::reflect::Reflection;
-use crate::store::keys;
-use crate::store::{self, Transaction};
+use crate::store::{self, Transaction, keys};
 use crate::{Host, conversation, queue};
 use std::collections::BTreeSet;
 

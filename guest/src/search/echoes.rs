@@ -11,11 +11,13 @@ use crate::text::{self, Term};
 /// An answer with no more terms of its own than this says nothing new, as in "You told me that your…".
 const MAX_OWN_TERMS: usize = 3;
 
+fn is_users_question(memory: &Memory) -> bool {
+    memory.passage.as_ref().is_some_and(|passage| passage.is_own()) && memory.text.ends_with(['?', '？'])
+}
+
 /// Whether a passage asks what the query does, in the same terms.
 pub fn is_asking(memory: &Memory, asked: &[Term]) -> bool {
-    memory.passage.as_ref().is_some_and(|passage| passage.is_own())
-        && memory.text.ends_with(['?', '？'])
-        && text::keywords(&memory.text) == asked
+    is_users_question(memory) && text::keywords(&memory.text) == asked
 }
 
 /// Of the times that the same was asked before, only the latest keeps its place.
@@ -24,15 +26,11 @@ pub fn keep_latest_asking(results: &mut Vec<Found>, asked: &[Term]) {
     results.retain(|it| Some(it.memory.at) == latest || !is_asking(&it.memory, asked));
 }
 
-/// The results must have their neighbours.
-pub fn drop_echoes(results: &mut Vec<Found>, query: &str, unasked: bool) {
-    let asked = text::keywords(query);
+/// `asked` is the keywords of the query. The results must have their neighbours.
+pub fn drop_echoes(results: &mut Vec<Found>, asked: &[Term], unasked: bool) {
     let is_reply = |memory: &Memory| memory.passage.as_ref().is_some_and(|passage| passage.voice == Voice::Assistant);
-    let is_same_question = |memory: &Memory| {
-        memory.passage.as_ref().is_some_and(|passage| passage.is_own())
-            && memory.text.ends_with(['?', '？'])
-            && text::overlap(&text::keywords(&memory.text), &asked) >= 1.0
-    };
+    let is_same_question =
+        |memory: &Memory| is_users_question(memory) && text::overlap(&text::keywords(&memory.text), asked) >= 1.0;
     let originals = results.iter().map(|found| &found.memory).filter(|memory| !is_same_question(memory));
     let originals: Vec<(&Memory, Vec<Term>)> = originals.map(|memory| (memory, text::keywords(&memory.text))).collect();
     let is_echo = |reply: &Memory| {

@@ -2,10 +2,8 @@
 
 use super::pipeline::Question;
 use crate::api::{Category, Channel, State};
-use crate::index::Row;
-use crate::index::{Corpus, Doc, Marker};
-use crate::model::NamespaceKey;
-use crate::model::Timestamp;
+use crate::index::{Corpus, Doc, Marker, Row};
+use crate::model::{NamespaceKey, Timestamp};
 use mymem_messages as messages;
 use std::collections::BTreeSet;
 use std::ops::Range;

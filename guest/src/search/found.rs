@@ -249,5 +249,5 @@ pub fn hits<'a>(found: &'a [Found], layout: &Layout) -> Vec<(&'a Found, Hit)> {
 
 /// Whether a fact says all that its passage does, down to who said it.
 fn adds_nothing(source: &Memory, fact: &Memory) -> bool {
-    source.source.speaker.is_none() && text::overlap(&text::keywords(&source.text), &text::keywords(&fact.text)) >= 1.0
+    source.source.speaker.is_none() && text::says_no_more(&source.text, &fact.text)
 }

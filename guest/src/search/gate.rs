@@ -59,8 +59,7 @@ pub struct Evidence {
     /// The lift of the nearest vector, and of the best keyword match. None without vectors.
     lifts: Option<(f32, f32)>,
     aside: bool,
-
-    /// It asks for advice, and this is the share of its IDF that a statement of taste holds.
+    /// If it asks for advice, how well a statement of the user's likes or dislikes matches it, from 0 to 1.
     taste: f32,
 }
 
@@ -144,7 +143,6 @@ impl Gate<'_> {
             asks: personal && (query.question.ends_with(['?', '？']) || wording.opens_with(ASKING)),
             lifts,
             aside,
-
             taste: tastes.fold(0.0, f32::max),
         }
     }

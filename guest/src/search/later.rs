@@ -5,14 +5,13 @@
 
 use super::found::Found;
 use super::pipeline::Search;
+use super::recency::LEAD;
 use crate::api::Result;
 use crate::episodes::View;
 use crate::index::{Doc, Row, by_keyword};
 use crate::model::{Origin, Timestamp};
 use crate::text::{self, Highlights, Manner, Room};
 
-/// By how much a later statement outscores an earlier one.
-pub const LEAD: f32 = 0.01;
 /// How many of the best results are followed up, and how many passages are considered for each.
 const FOLLOWED: usize = 3;
 const CANDIDATES: usize = 6;

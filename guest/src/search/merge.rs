@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use super::found::Found;
 use super::pipeline::{Question, Search};
+use super::recency::LEAD;
 use super::select::INJECTION_RANGE;
 use super::{echoes, later, neighbours};
 use crate::api::Result;
@@ -18,8 +19,9 @@ use crate::text::{self, Highlights, Term};
 
 /// What the best fact loses if it matches nothing of what the best passage does.
 const SHORTFALL_WEIGHT: f32 = 8.0;
-/// What a fact gains for having been picked out, and one that a passage says word for word, whose rank says more.
+/// What a fact gains for having been picked out of the conversation.
 const DISTILLED: f32 = 1.0;
+/// What it gets instead if its passage says it word for word. That passage's own rank is then the better guide.
 const VERBATIM: f32 = -2.0;
 /// What a passage gains for having yielded a fact that matches too.
 const SOURCE_BONUS: f32 = 0.5;
@@ -84,7 +86,7 @@ pub fn merge(facts: &mut Ranked, passages: &mut Ranked, view: &View) -> Result<V
     later::put_first(&passages.search, view, &highlights, &mut results)?;
     results.truncate(passages.search.limit);
     neighbours::add(&passages.search, view, &mut results)?;
-    echoes::drop_echoes(&mut results, &passages.search.question.query.text, passages.search.question.unasked);
+    echoes::drop_echoes(&mut results, &asked, passages.search.question.unasked);
     results.iter_mut().for_each(|found| found.highlights = Rc::clone(&highlights));
     Ok(results)
 }
@@ -94,7 +96,7 @@ fn put_before_doubtful(results: &mut [Found], fact: Id, asked: &[Term]) {
     let is_doubtful = |it: &&Found| {
         it.memory.passage.is_some() && (it.caveat == Some(Caveat::Disputed) || echoes::is_asking(&it.memory, asked))
     };
-    let highest = results.iter().filter(is_doubtful).map(|it| it.score + later::LEAD).fold(f32::MIN, f32::max);
+    let highest = results.iter().filter(is_doubtful).map(|it| it.score + LEAD).fold(f32::MIN, f32::max);
     if let Some(fact) = results.iter_mut().find(|it| it.memory.id == fact && it.caveat.is_none()) {
         fact.score = fact.score.max(highest);
     }
@@ -139,7 +141,7 @@ fn visible(
         for successor in viewed.successors.into_iter().filter(|_| has_lost_its_match || viewed.caveat.is_some()) {
             let is_admitted = facts.corpus.find(successor.id).is_some_and(|doc| facts.filter.admits(doc));
             if is_admitted && !successor.usage.is_wrong() && results.iter().all(|it| it.memory.id != successor.id) {
-                results.push(Found::new(successor, found.score + SOURCE_BONUS + later::LEAD));
+                results.push(Found::new(successor, found.score + SOURCE_BONUS + LEAD));
             }
         }
         if !has_lost_its_match {
@@ -166,9 +168,7 @@ fn absorb(results: &mut Vec<Found>, fact: &mut Found) {
         let is_same_speaker = passage.source.speaker.is_none() || passage.source.speaker == fact.memory.source.speaker;
         let is_repeat =
             is_same_speaker && passage.at <= fact.memory.at.max(fact.memory.usage.used_at.unwrap_or_default());
-        is_repeat
-            && matcher.is_restated_by(&passage.text)
-            && text::overlap(&text::keywords(&passage.text), &text::keywords(&fact.memory.text)) >= 1.0
+        is_repeat && matcher.is_restated_by(&passage.text) && text::says_no_more(&passage.text, &fact.memory.text)
     };
     let is_same = |other: &mut Found| match other.memory.passage {
         Some(_) => fact.source.as_ref().is_some_and(|it| it.id == other.memory.id) || says_no_more(&other.memory),

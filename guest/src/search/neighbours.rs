@@ -27,12 +27,13 @@ pub fn add(search: &Search, view: &View, results: &mut [Found]) -> Result<()> {
         // A request need not have a question mark.
         let is_statement =
             !manner.has(Manner::ASKS) && !wants_answers && (found.source.is_some() || tells_of_oneself(&passage.text));
-        let candidates = candidates(search, doc);
+        let other_half = counterpart(search, doc);
+        let candidates = candidates(search, doc, other_half);
         let records = corpus.memories(&candidates.iter().map(|(doc, _)| *doc).collect::<Vec<_>>())?;
-        let other_half = counterpart(search, doc).map(|(answer, _)| answer);
+
         for ((near, distance), record) in candidates.into_iter().zip(records) {
             let viewed = view.read(record)?;
-            let is_counterpart = Some(near) == other_half;
+            let is_counterpart = other_half.is_some_and(|(it, _)| it == near);
             let new_terms = || text::keywords(&viewed.passage.text).iter().filter(|it| !asked.contains(it)).count();
             let only_acknowledges = is_counterpart && distance > 0 && is_statement && new_terms() < MIN_NEW_TERMS;
             if !viewed.passage.text.is_empty() && !only_acknowledges {
@@ -81,13 +82,13 @@ fn counterpart(search: &Search, doc: Doc) -> Option<(Doc, i32)> {
         .reduce(|best, next| if search.keywords.score(next.0) > search.keywords.score(best.0) { next } else { best })
 }
 
-/// The passages near one, each with its distance. The other half of its exchange comes first, and then the nearest, the better of two first.
-fn candidates(search: &Search, doc: Doc) -> Vec<(Doc, i32)> {
+/// The passages near one, each with its distance. The other half of its exchange comes first. The rest follow by
+/// distance, and then by score.
+fn candidates(search: &Search, doc: Doc, other_half: Option<(Doc, i32)>) -> Vec<(Doc, i32)> {
     let corpus = search.corpus;
     let before =
         std::iter::successors(corpus.previous(doc), |doc| corpus.previous(*doc)).zip((1..=REACH).map(|it| -it));
     let after = std::iter::successors(corpus.next(doc), |doc| corpus.next(*doc)).zip(1..=REACH);
-    let other_half = counterpart(search, doc);
     // Among remarks that stand alone, a neighbour is only worth its room if it matches too.
     let is_dialogue = super::context::dialogue(corpus, doc) > 0.0;
     let is_useful = |near: Doc| is_dialogue || search.keywords.score(near) > 0.0;

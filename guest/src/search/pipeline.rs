@@ -1,7 +1,6 @@
 //! Runs the stages in order: gathers a bounded pool of candidates, describes each by its signals, and picks.
 
-use super::filter::InContext;
-use super::filter::{Conditions, Filter};
+use super::filter::{Conditions, Filter, InContext};
 use super::gate::Gate;
 use super::hop::Hop;
 use super::intent::Intent;
@@ -18,9 +17,7 @@ use super::{context, fusion, graph, priors};
 use crate::api::Result;
 use crate::config::{Step, Steps};
 use crate::episodes;
-use crate::index::Row;
-use crate::index::{ByDoc, Corpus, Doc, Ranking, Vector, by_doc};
-
+use crate::index::{ByDoc, Corpus, Doc, Ranking, Row, Vector, by_doc};
 use crate::model::{Memory, Timestamp, Zone};
 use crate::text::Wording;
 use mymem_messages as messages;

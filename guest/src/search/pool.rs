@@ -1,7 +1,6 @@
 //! The candidates of one search, their signals, and the linear model that ranks them.
 
-use super::weights::PASSAGE_WEIGHTS;
-use super::weights::{SIGNALS, Signal};
+use super::weights::{PASSAGE_WEIGHTS, SIGNALS, Signal};
 use crate::config::{Step, Steps};
 use crate::index::{ByDoc, Ranking, best, float_dot};
 use std::ops::{Index, IndexMut};

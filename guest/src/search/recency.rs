@@ -12,7 +12,7 @@ use crate::model::Memory;
 use crate::{lifecycle, text};
 
 /// By how much a later statement outscores an earlier one.
-const LEAD: f32 = 0.01;
+pub const LEAD: f32 = 0.01;
 /// How many rivals are asked for rivals of their own.
 const MAX_FOLLOWED: usize = 16;
 const READ_CHARS: usize = 200;

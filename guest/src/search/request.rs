@@ -1,7 +1,6 @@
 //! Turns a request into a question: checks it, loads the indexes, and gets the vectors.
 
-use super::filter::Conditions;
-use super::filter::InContext;
+use super::filter::{Conditions, InContext};
 use super::gate::CALIBRATION_TEXTS;
 use super::pipeline::Question;
 use super::query::Query;
@@ -11,8 +10,7 @@ use crate::api::{Fault, Purpose, RecallRequest, Result};
 use crate::call::Call;
 use crate::config::{Step, Steps};
 use crate::embedding::{Embedded, Embedder};
-use crate::index::Corpus;
-use crate::index::{IndexCache, Space, Vector};
+use crate::index::{Corpus, IndexCache, Space, Vector};
 use crate::language;
 use crate::limits;
 use crate::model::Namespace;

@@ -57,7 +57,9 @@ impl Wanted {
 
     /// Tastes change, so the later of two counts for more. Needs [`Signal::Taste`].
     pub fn describe_recency(&self, corpus: &Corpus, doc: Doc, candidate: &mut Candidate) {
-        candidate[Signal::Lately] = candidate[Signal::Taste] * corpus.partition(doc).age_rank(corpus.row(doc).at);
+        if candidate[Signal::Taste] > 0.0 {
+            candidate[Signal::Lately] = corpus.partition(doc).age_rank(corpus.row(doc).at);
+        }
     }
 }
 

@@ -11,7 +11,6 @@ mod secrets;
 mod segments;
 mod shape;
 mod terms;
-
 mod words;
 
 pub use entities::{entities, is_technical};
@@ -23,7 +22,7 @@ pub use passages::passages;
 pub use pattern::{Pattern, compile};
 pub use secrets::{REDACTED, Redactor, asks_for_secret, bare_answer, holds_secret, redact, tells_only_a_secret};
 pub use shape::{canonical, fold, is_cjk, offset, one_line, overlap, sentences, shorten, straighten};
-pub use terms::{Kind, Term, Token, keywords, terms, tokens};
+pub use terms::{Kind, Term, Token, keywords, says_no_more, terms, tokens};
 pub use words::{Wording, could_be_base_verb};
 
 pub(crate) use pattern::pattern;

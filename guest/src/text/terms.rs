@@ -61,6 +61,11 @@ pub fn keywords(text: &str) -> Vec<Term> {
     terms
 }
 
+/// Whether a text has keywords, and another text has all of them.
+pub fn says_no_more(text: &str, other: &str) -> bool {
+    super::overlap(&keywords(text), &keywords(other)) >= 1.0
+}
+
 /// The terms in order, with repeats, and what each was made from.
 pub fn tokens(text: &str) -> Vec<Token> {
     let text: Cow<str> = if text.is_ascii() { text.into() } else { text.nfkc().collect::<String>().into() };

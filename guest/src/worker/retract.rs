@@ -54,14 +54,11 @@ fn erase_passages(
     said: Timestamp,
     speaker: Option<&str>,
 ) -> Result<()> {
-    let namespaces = [context.writes_to.episodes()];
-    indexes.load(&namespaces)?;
-    let corpus = indexes.corpus(&namespaces);
-    let mut docs = said_since(&corpus, context, said, speaker);
+    let (corpus, mut docs) = said_since(indexes, context, said, speaker)?;
     docs.retain(|doc| !corpus.row(*doc).is_current());
     if docs.is_empty() {
         return Ok(());
     }
-    forget::remove(call, indexes, &namespaces, &docs, true, Edits::default())?;
+    forget::remove(call, indexes, &[context.writes_to.episodes()], &docs, true, Edits::default())?;
     Err(Fault::Again)
 }

@@ -41,7 +41,9 @@ impl Progress {
 
     /// Where there is no terminal, this one writes a line every few seconds.
     pub fn logged() -> Self {
-        Self { is_shown: std::io::stderr().is_terminal(), logged: Some(Cell::new(Instant::now())) }
+        let mut progress = Self::new();
+        progress.logged = Some(Cell::new(Instant::now()));
+        progress
     }
 
     pub fn show(&self, state: &str) {

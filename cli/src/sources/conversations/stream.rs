@@ -30,7 +30,7 @@ pub fn bomb() -> String {
     format!("it unpacks to over {MAX_EXPANSION} times its size, which is the limit")
 }
 
-fn too_large() -> String {
+pub fn too_large() -> String {
     format!("it is over the limit of {} MiB", MAX_VALUE_BYTES >> 20)
 }
 

@@ -1,7 +1,6 @@
 //! Reads the stretch of time that a query names: "last week", "in May 2023", "上个月".
 
-use super::relative::{Relative, Unit};
-use super::relative::{bare_weekday, ends_a_word};
+use super::relative::{Relative, Unit, bare_weekday, ends_a_word};
 use super::tokens::{number, tokenize};
 use crate::text::calendar::MONTHS;
 use crate::text::fold;

@@ -1,7 +1,6 @@
 //! Finds the calendar date of each relative one, so that "tomorrow" still means something next month.
 
-use super::relative::ends_a_word;
-use super::relative::{Relative, Unit, bare_weekday};
+use super::relative::{Relative, Unit, bare_weekday, ends_a_word};
 use super::tokens::tokenize;
 use crate::model::ResolvedDate;
 use crate::text::{Pattern, pattern};

@@ -2,7 +2,7 @@
 
 use super::transcript::Turn;
 use crate::sources::conversations::Role;
-use crate::sources::conversations::stream::MAX_VALUE_BYTES;
+use crate::sources::conversations::stream::{MAX_VALUE_BYTES, too_large};
 use jiff::civil::DateTime;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
@@ -48,7 +48,6 @@ fn first_bytes(path: &Path, count: u64) -> std::io::Result<Vec<u8>> {
 impl SessionNote {
     pub fn read(path: &Path) -> Result<Self, String> {
         let bytes = std::fs::File::open(path).and_then(|file| mymem_files::read_up_to(file, MAX_VALUE_BYTES));
-        let too_large = || format!("it is over the limit of {} MiB", MAX_VALUE_BYTES >> 20);
         let bytes = bytes.map_err(|error| error.to_string())?.ok_or_else(too_large)?;
         Self::parse(&mymem_files::decode(bytes).map_err(|error| error.to_string())?)
     }
