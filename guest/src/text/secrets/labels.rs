@@ -8,7 +8,7 @@ use super::values::{
 };
 use super::{REDACTED, entropy, lead_in};
 use crate::text::words::listed;
-use crate::text::{Wording, shape};
+use crate::text::{Pattern, Wording, pattern, shape};
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -79,7 +79,26 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
         found.extend(scene.value_before());
         found.extend(scene.values_nearby());
     }
+    found.retain(|value| !is_declared_name(text, value));
     found
+}
+
+/// In the signature of a function, a bare identifier is a type or a parameter, unless it is a default value.
+fn is_declared_name(text: &str, value: &Range<usize>) -> bool {
+    static SIGNATURE: Pattern = pattern!(
+        r"^[ \t]*((pub|async|export) )*((def|fn|fun|func|function) |(public|private|protected) (\S+ )+)",
+        r"\w+\([^\n{#/]*$",
+    );
+    let before = lead_in(text, value.start, 4 * REACH_CHARS);
+    let is_identifier = text[value.clone()].bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    let line = || before.rsplit('\n').next().unwrap_or_default();
+    // A type may come before the function's name.
+    let opening = || {
+        let rest = shape::shorten(&text[value.start..], REACH_CHARS);
+        let up_to_list = rest.split_inclusive('(').next().filter(|_| !line().contains('('));
+        format!("{}{}", line(), up_to_list.unwrap_or_default())
+    };
+    is_identifier && !before.trim_end().ends_with(['=', '"', '\'']) && SIGNATURE.is_match(&opening())
 }
 
 /// Whether a message ends by asking for a password or the like.
@@ -98,27 +117,10 @@ pub fn bare_answer(text: &str) -> Option<Range<usize>> {
     words.find(|word| is_short && looks_made_up(&text[word.clone()]) && !is_reference(&text[word.clone()]))
 }
 
-/// Whether a message asks that a password or a key be made up.
-pub fn orders_a_secret(text: &str) -> bool {
-    let text = shape::shorten(text, 4 * REACH_CHARS).to_lowercase();
-    let names_one = |text: &str| labels(text, text).iter().any(|(kind, _)| !matches!(kind, Kind::Pin | Kind::Hint));
-    names_one(&text.replace("passwords", "password"))
-        && Wording::new(&text).has("generate|create|make|suggest|give me|come up with|need|生成|给我|給我|帮我|幫我")
-}
-
-/// The words that the reply to such a message sets apart, at the end of a line or between marks, and that look like one.
-pub fn offered(text: &str) -> Vec<Range<usize>> {
-    let is_mark = |character: char| matches!(character, '`' | '"');
-    let set_apart = |run: Range<usize>| {
-        let written = &text[run.clone()];
-        let marked = written.strip_prefix(is_mark).and_then(|rest| Some(rest.split_once(is_mark)?.0));
-        let bold = || written.strip_prefix("**").and_then(|rest| Some(rest.rsplit_once("**")?.0));
-        let ends_line = text[run.end..].chars().next().is_none_or(|next| next == '\n' || next == '\r');
-        let value = marked.or_else(bold).or(ends_line.then_some(written)).filter(|it| is_password_like(it))?;
-        let start = shape::offset(text, value);
-        (!value.ends_with([';', ')', ',', '.'])).then_some(start..start + value.len())
-    };
-    super::runs(text, |byte| byte.is_ascii_graphic()).filter_map(set_apart).collect()
+/// Whether the start of a message names a password or a key.
+pub fn names_a_secret(opening: &str) -> bool {
+    let text = opening.to_lowercase().replace("passwords", "password").replace("passcodes", "passcode");
+    labels(&text, &text).iter().any(|(kind, _)| !matches!(kind, Kind::Pin | Kind::Hint))
 }
 
 fn labels(text: &str, lower: &str) -> Vec<(Kind, Range<usize>)> {
@@ -292,7 +294,7 @@ impl Labelled<'_> {
         );
         let qualifies_label = value.end <= self.label.start && matches!(between.trim(), "" | "的");
         let other_subjects =
-            [". ", "? ", "。", "？", "\n\n", ") ->", "username", "user name", "账号", "帳號", "用户名", "号是", "號是"];
+            [". ", "? ", "。", "？", "\n\n", "username", "user name", "账号", "帳號", "用户名", "号是", "號是"];
         let could_be_a_name =
             !self.text[value.clone()].trim_end_matches('!').contains(['!', '#', '$', '%', '^', '&', '*']);
         !(could_be_a_name && (is_named || qualifies_label))

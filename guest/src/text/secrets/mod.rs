@@ -6,6 +6,7 @@
 mod cards;
 mod formats;
 mod labels;
+mod offers;
 #[cfg(test)]
 mod tests;
 mod values;
@@ -61,7 +62,7 @@ pub fn tells_only_a_secret(redacted: &str) -> bool {
 pub struct Redactor {
     values: Vec<String>,
     last_asked_for_one: bool,
-    last_ordered_one: bool,
+    last_request: Option<offers::Request>,
     /// How many secrets it has found.
     pub count: usize,
 }
@@ -72,11 +73,11 @@ impl Redactor {
         if found.is_empty() && self.last_asked_for_one {
             found.extend(bare_answer(text));
         }
-        if self.last_ordered_one {
-            found = merged([found, labels::offered(text)].concat());
+        if let Some(request) = self.last_request {
+            found = merged([found, request.offered_in(text)].concat());
         }
         self.last_asked_for_one = asks_for_secret(text);
-        self.last_ordered_one = labels::orders_a_secret(text);
+        self.last_request = offers::Request::of(text);
         self.count += found.len();
         let mut redacted = String::with_capacity(text.len());
         let mut position = 0;

@@ -63,6 +63,8 @@ fn a_key_is_taken_out_by_its_label_its_issuer_or_its_entropy() {
         "export FORGE_TOKEN=«9be07c1d52aa43f8b6e1d0c7743a9f25»",
         "PGPASSWORD=«orchard» psql -h db",
         "DB_PASS='«two words»'",
+        "def connect(password=\"«Marten4x7»\"):",
+        "def connect():  # the password is «Marten4x7»",
         "set $db_pass «Marten4x7»;",
         r#"{"clientSecret": "«q8Zr2mXv71Lp»", "port": 8080}"#,
         "STRIPE_KEY_LIVE=«7c1d52aa43f8b6e1d0c7»",
@@ -117,6 +119,9 @@ fn ids_hashes_numbers_and_talk_about_secrets_stay() {
         "uwsgi_pass backend:3031;",
         "grpc_pass\tgrpc://app:50051;",
         "def check(password: str) -> Result2Fa:",
+        "func Login(password string) Token2FA {",
+        "export async function signIn(user: string, password: string): Oauth2Token {",
+        "public Oauth2Token signIn(String password) {",
         "max_tokens=4096, API_KEY=$OPENAI_API_KEY, PWD=/home/ana, password=${DB_PASSWORD}",
         "The LED is on pin 13. I follow sk-learn-for-complete-beginners",
         "Shipping 2031 boxes is the plan; my passport number is 533401278",
@@ -147,6 +152,8 @@ fn a_secret_is_followed_through_a_conversation() {
         "1. [secret]\n2. `[secret]`, maybe"
     );
     assert_eq!(redacted(["帮我生成一个密码", "用 **Hq7&mzoo3** 吧"]), "用 **[secret]** 吧");
+    assert_eq!(redacted(["A new wifi password, please", "Try `Elm-Harbour-63`"]), "Try `[secret]`");
+    assert_eq!(redacted(["How are passwords hashed?", "With `Argon2id`"]), "With `Argon2id`");
     assert_eq!(redacted(["Make a password form", "Use Base64Url here"]), "Use Base64Url here");
 }
 
