@@ -49,6 +49,11 @@ impl Fingerprints {
         self.0.extend(distinct.into_iter().map(|terms| Fingerprint::new(newest, now, terms)));
     }
 
+    /// Adds a sentence that a memory was drawn from, and does not quote.
+    pub fn add_source(&mut self, newest: Id, sentence: &str, now: Timestamp) {
+        self.0.push(Fingerprint::new(newest, now, distinct_terms(sentence)));
+    }
+
     pub fn extend(&mut self, other: &Self) {
         self.0.extend(other.0.iter().cloned());
     }
@@ -129,8 +134,12 @@ impl Fingerprints {
             return wording.to_owned();
         }
         let is_telling = |token: &text::Token| matches!(token.kind, text::Kind::Word | text::Kind::Pair);
-        let is_held = |token: text::Token| self.0.iter().any(|fingerprint| fingerprint.holds(token.term));
-        Sentences::of(wording, |it| text::tokens(it).into_iter().filter(is_telling).any(is_held)).remove_from(wording)
+        let is_held = |term: Term| !text::is_everyday(&term) && self.0.iter().any(|it| it.holds(term));
+        let mentions = |sentence: &str| {
+            let words = text::tokens(sentence).into_iter().filter(is_telling).map(|token| token.term);
+            words.chain(text::joint_words(sentence)).any(is_held)
+        };
+        Sentences::of(wording, mentions).remove_from(wording)
     }
 
     /// The memories that some words tell, whenever they were said.

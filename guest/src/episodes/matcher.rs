@@ -1,6 +1,6 @@
 //! Recognises a memory's words in the sentences of passages, by the terms that they share.
 
-use crate::language::{Claim, Relation, is_everyday};
+use crate::language::{Claim, Relation};
 use crate::model::Memory;
 use crate::text::{self, Kind, Term, Wording};
 
@@ -56,7 +56,7 @@ fn joined_numbers(wording: &str) -> Vec<Term> {
 }
 
 fn without_everyday(terms: &[Term]) -> Vec<Term> {
-    sorted(terms.iter().copied().filter(|term| !is_everyday(term)).collect())
+    sorted(terms.iter().copied().filter(|term| !text::is_everyday(term)).collect())
 }
 
 impl Statement {
@@ -112,13 +112,19 @@ impl Matcher {
         let numbers = joined_numbers(&whole);
         Self {
             statements,
-            clues: without_everyday(&[terms.clone(), numbers.clone()].concat()),
+            clues: without_everyday(&[terms.clone(), numbers.clone(), text::joint_words(&whole)].concat()),
             distinctive: without_everyday(
                 &[names, numbers, text::keywords(&long.collect::<Vec<_>>().join(" "))].concat(),
             ),
             terms,
             fact: memory.passage.is_none().then(|| memory.text.clone()),
         }
+    }
+
+    /// With further distinctive clues.
+    pub fn with_clues(self, clues: Vec<Term>) -> Self {
+        let distinctive = sorted([self.distinctive, clues.clone()].concat());
+        Self { clues: sorted([self.clues, clues].concat()), distinctive, ..self }
     }
 
     /// Whether a sentence says what one of the memory's does, in much the same words.
@@ -137,7 +143,7 @@ impl Matcher {
 
     /// Those of its clues that a text holds.
     pub fn clues_in(&self, text: &str) -> Vec<Term> {
-        text::keywords(text).into_iter().filter(|term| is_in(&self.clues, term)).collect()
+        sorted(text::terms(text).into_iter().filter(|term| is_in(&self.clues, term)).collect())
     }
 
     /// The terms of each of its sentences, with how many of them a restatement may lack.

@@ -11,7 +11,7 @@ mod view;
 
 pub use matcher::Matcher;
 pub use recorder::{Recorded, Recorder, message_id};
-pub use sources::{TURN_TIME, drawn_from, is_source, sources, twins};
+pub use sources::{TURN_TIME, drawn_from, facts_near, is_source, sources};
 pub use view::{Caveat, Purpose, View, Viewed};
 
 use crate::index::{Corpus, Doc, Row};

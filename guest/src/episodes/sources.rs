@@ -6,7 +6,7 @@
 use super::Matcher;
 use crate::api::Result;
 use crate::index::{Corpus, Doc, Row};
-use crate::model::{Id, Memory, Origin, Sentences, Timestamp};
+use crate::model::{Memory, Origin, Sentences, Timestamp};
 use crate::text;
 
 /// How long before the assistant stores a fact the user may have said it.
@@ -100,23 +100,8 @@ pub fn drawn_from(facts: &Corpus, passage: &Memory) -> Result<Vec<Doc>> {
     Ok(docs.iter().zip(facts.memories(&docs)?).filter(|(_, fact)| is_drawn(fact)).map(|(doc, _)| *doc).collect())
 }
 
-/// The current facts that may say the same as one in other words: the assistant stored one, and the other was captured
-/// from the same turn.
-pub fn twins(facts: &Corpus, fact: &Memory) -> Result<Vec<Id>> {
-    let mut docs = facts_near(facts, fact, TURN_TIME, Row::is_current);
-    docs.truncate(MAX_READ);
-    let matcher = Matcher::of(fact);
-    let is_twin = |other: &Memory| {
-        let origins = [fact.source.origin, other.source.origin];
-        origins.contains(&Origin::Tool)
-            && origins.contains(&Origin::Capture)
-            && !matcher.clues_in(&other.text).is_empty()
-    };
-    Ok(facts.memories(&docs)?.into_iter().filter(is_twin).map(|twin| twin.id).collect())
-}
-
 /// The admitted facts of a memory's session that lie within some time of it.
-fn facts_near(corpus: &Corpus, memory: &Memory, reach: i64, admit: impl Fn(&Row) -> bool) -> Vec<Doc> {
+pub fn facts_near(corpus: &Corpus, memory: &Memory, reach: i64, admit: impl Fn(&Row) -> bool) -> Vec<Doc> {
     let session = memory.source.session.as_deref().map_or(0, Row::short_hash);
     let is_wanted = |row: &Row| row.conversation == session && !row.has(Row::PASSAGE) && admit(row);
     let mut docs = Vec::new();

@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::numbers;
 use crate::api::Result;
 use crate::episodes::{self, Matcher};
 use crate::index::{Corpus, Doc, Marker, Row};
@@ -33,7 +34,9 @@ pub struct Finder<'a> {
 impl Finder<'_> {
     /// Adds the sentences that tell one version of a memory, or one passage.
     pub fn add(&mut self, memory: &Memory) -> Result<()> {
-        let matcher = Matcher::of(memory);
+        let mut numbers = numbers::other_forms(&memory.text);
+        numbers.retain(|term| self.episodes.frequency(*term) > 0);
+        let matcher = Matcher::of(memory).with_clues(numbers);
         let mut told: BTreeSet<Doc> = self.episodes.find(memory.id).into_iter().collect();
         for (doc, passage, sentences) in episodes::sources(self.episodes, memory)? {
             told.insert(doc);
@@ -165,7 +168,7 @@ impl Finder<'_> {
         // Of a passage in the archive only the words are at hand, so it goes whole or not at all.
         let sentences = match passage.is_abridged() {
             true if tells(&passage, &passage.searchable()) => Sentences::all(),
-            _ => Sentences::of(&passage.text, |sentence| !is_fence(sentence) && tells(&passage, sentence)),
+            _ => Sentences::of(&passage.text, |sentence| tells(&passage, sentence)),
         };
         self.note(doc, passage, memory, &sentences);
         Ok(!sentences.is_empty())
@@ -187,11 +190,6 @@ fn technical_terms(memory: &Memory) -> Vec<Term> {
 
 /// Chinese has no capitals and few long words, so any pair of characters may be a name.
 fn pairs(memory: &Memory) -> Vec<Term> {
-    text::tokens(&memory.text).into_iter().filter(|token| token.kind == Kind::Pair).map(|token| token.term).collect()
-}
-
-/// Whether a line only opens a block of code, as "```python" does.
-fn is_fence(line: &str) -> bool {
-    let language = line.strip_prefix("```").or(line.strip_prefix("~~~"));
-    language.is_some_and(|language| language.chars().all(|it| it.is_ascii_alphanumeric()))
+    let pairs = text::tokens(&memory.text).into_iter().filter(|token| token.kind == Kind::Pair);
+    pairs.map(|token| token.term).chain(text::joint_words(&memory.text)).collect()
 }

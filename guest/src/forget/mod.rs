@@ -2,12 +2,14 @@
 
 mod erase;
 mod mentions;
+mod numbers;
 mod passages;
 mod replay;
 mod slices;
 mod soft;
 #[cfg(test)]
 mod tests;
+mod twins;
 
 pub use passages::load_reach;
 pub use replay::apply_tombstones;
@@ -28,6 +30,7 @@ use crate::store::Transaction;
 use crate::store::audit::Change;
 use mymem_messages as messages;
 use std::collections::BTreeSet;
+use twins::Twins;
 
 /// What one call deletes.
 struct Deletion<'a> {
@@ -75,14 +78,17 @@ pub fn forget(
         return Err(Fault::Again);
     }
     let corpus = indexes.corpus(&namespaces);
-    let twins = episodes::twins(&corpus, &corpus.memory(doc)?)?;
-    let mut whole = remove(call, indexes, &namespaces, &[doc], is_hard, Edits::by(&access.agent))?;
+    let twins = Twins::of(call, &corpus, &corpus.memory(doc)?)?;
+    let mut edits = Edits::by(&access.agent);
+    twins.remainders.into_iter().for_each(|remainder| edits.add_quietly(remainder));
+    let mut whole = remove_with(call, indexes, &namespaces, &[doc], &twins.same, is_hard, edits)?;
     for slice in erasures.remove(&named).unwrap_or_default() {
         whole.forgotten.extend(slice.forgotten);
         whole.unreached.extend(slice.unreached);
     }
     whole.unreached.dedup();
-    call.notify_all(twins.iter().filter(|twin| !whole.forgotten.contains(&twin.to_string())).map(messages::twin_stays));
+    let stays = |twin: &&Id| !whole.forgotten.contains(&twin.to_string());
+    call.notify_all(twins.doubtful.iter().filter(stays).map(messages::twin_stays));
     Ok(whole)
 }
 
@@ -93,6 +99,19 @@ pub fn remove(
     namespaces: &[Namespace],
     docs: &[Doc],
     is_hard: bool,
+    edits: Edits,
+) -> Result<api::Forgotten> {
+    remove_with(call, indexes, namespaces, docs, &[], is_hard, edits)
+}
+
+/// As [`remove`], with some twins as a part of the same change.
+fn remove_with(
+    call: &Call,
+    indexes: &mut IndexCache,
+    namespaces: &[Namespace],
+    docs: &[Doc],
+    twins: &[Doc],
+    is_hard: bool,
     mut edits: Edits,
 ) -> Result<api::Forgotten> {
     let episodes = &load_reach(call, indexes, namespaces, docs)?;
@@ -101,7 +120,7 @@ pub fn remove(
     let mut deletion =
         Deletion { audience, namespaces, episodes, memories: Vec::new(), words: Fingerprints::default() };
     let mut visited = BTreeSet::new();
-    for doc in &with_drawn_facts(&corpus, docs)? {
+    for doc in with_drawn_facts(&corpus, docs)?.iter().chain(twins) {
         if visited.contains(doc) {
             continue;
         }
@@ -111,11 +130,13 @@ pub fn remove(
             archive::complete(call.host, versions.iter_mut().map(|(_, memory)| memory))?;
         }
         let newest = &versions[0].1;
-        // The facts that go with a passage are a part of that one change.
+        // Twins, and the facts that go with a passage, have no entry of their own.
         if docs.contains(doc) {
             edits.audit(newest, if is_hard { Change::Erased } else { Change::Forgotten }, None);
         }
-        versions.iter().rev().for_each(|(_, version)| deletion.words.add(newest.id, version, call.now));
+        for (_, version) in versions.iter().rev() {
+            deletion.add_words(call, &indexes.corpus(episodes), newest.id, version)?;
+        }
         let derived = derived_from(&corpus, &versions)?.into_iter().flatten();
         deletion.memories.extend(versions.into_iter().chain(derived).filter(|(doc, _)| visited.insert(*doc)));
     }
@@ -158,6 +179,17 @@ pub fn expire(call: &Call, indexes: &IndexCache, namespace: &Namespace, docs: &[
 }
 
 impl Deletion<'_> {
+    /// Takes a version's fingerprints. A stored fact quotes nothing, so it gets those of the sentences that it rewords.
+    fn add_words(&mut self, call: &Call, episodes: &Corpus, newest: Id, version: &Memory) -> Result<()> {
+        self.words.add(newest, version, call.now);
+        if version.source.quote.is_none() {
+            for (_, passage, sentences) in episodes::sources(episodes, version)? {
+                sentences.in_text(&passage.text).into_iter().for_each(|it| self.words.add_source(newest, it, call.now));
+            }
+        }
+        Ok(())
+    }
+
     /// With its fingerprints, so that old turns cannot bring it back.
     fn commit_with(
         &self,

@@ -1,7 +1,7 @@
 //! Soft deletion and its undo. It hides, and destroys nothing but sentences of jobs that have yet to run.
 
 use super::Deletion;
-use super::passages;
+use super::{passages, twins};
 use crate::Host;
 use crate::api::Result;
 use crate::call::Call;
@@ -74,9 +74,12 @@ pub fn restore(
     registry::scrub(host, transaction, &removal)
 }
 
-/// For a passage, adds the facts that were forgotten with it.
+/// Adds the facts that were forgotten with a memory: those drawn from a passage, and the twins of a fact.
 fn with_facts_hidden_by(corpus: &Corpus, versions: &Versions) -> Result<Versions> {
     let mut all = versions.clone();
+    let newest = &versions[0].1;
+    let twins = twins::find(corpus, newest, |row| !row.is_current())?;
+    all.extend(twins.into_iter().filter(|(_, twin)| twin.forgotten_at == newest.forgotten_at));
     for (_, passage) in versions.iter().filter(|(_, memory)| memory.passage.is_some()) {
         for doc in episodes::drawn_from(corpus, passage)? {
             let drawn = reconcile::versions(corpus, doc)?;

@@ -66,9 +66,15 @@ pub struct Sentences(BTreeSet<Id>);
 impl Sentences {
     const ALL: Id = Id(0);
 
-    /// Those of a text that meet a condition.
+    /// Those of a text that meet a condition. A line that opens a block of code is none, so the block stays one.
     pub fn of(text: &str, mut condition: impl FnMut(&str) -> bool) -> Self {
-        Self(text::sentences(text).into_iter().filter(|sentence| condition(sentence)).map(Self::id).collect())
+        let sentences = text::sentences(text).into_iter().filter(|sentence| !is_fence(sentence));
+        Self(sentences.filter(|sentence| condition(sentence)).map(Self::id).collect())
+    }
+
+    /// Those of a text's sentences that are among these.
+    pub fn in_text<'a>(&self, text: &'a str) -> Vec<&'a str> {
+        text::sentences(text).into_iter().filter(|sentence| self.0.contains(&Self::id(sentence))).collect()
     }
 
     /// Every sentence, for a text that cannot be read whole.
@@ -98,7 +104,7 @@ impl Sentences {
         }
         let mut rest = String::new();
         let mut position = 0;
-        for sentence in text::sentences(text).into_iter().filter(|sentence| self.0.contains(&Self::id(sentence))) {
+        for sentence in self.in_text(text) {
             let start = text::offset(text, sentence);
             rest.push_str(&text[position..start]);
             if rest.trim_end().ends_with(GAP) {
@@ -111,4 +117,10 @@ impl Sentences {
         rest.push_str(&text[position..]);
         if rest.contains(char::is_alphanumeric) { rest } else { String::new() }
     }
+}
+
+/// Whether a line only opens a block of code, as "```python" does.
+fn is_fence(line: &str) -> bool {
+    let language = line.strip_prefix("```").or(line.strip_prefix("~~~"));
+    language.is_some_and(|language| language.chars().all(|it| it.is_ascii_alphanumeric()))
 }

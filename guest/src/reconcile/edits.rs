@@ -28,6 +28,11 @@ impl Edits {
         self.added.push((memory, vector));
     }
 
+    /// Adds a memory as a part of another change, so that an undo reverts that change and not this.
+    pub fn add_quietly(&mut self, memory: Memory) {
+        self.added.push((memory, None));
+    }
+
     pub fn audit(&mut self, memory: &Memory, change: Change, was: Option<Settings>) {
         self.trail.push((memory.namespace.clone(), audit::Entry { was, ..self.entry(memory, change) }));
     }

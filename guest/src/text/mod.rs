@@ -1,7 +1,9 @@
 //! Plain operations on text: folding, sentences, search terms, names and secrets.
 
 pub mod calendar;
+mod dictionary;
 mod entities;
+mod everyday;
 mod excerpt;
 mod hash;
 mod manner;
@@ -13,7 +15,9 @@ mod shape;
 mod terms;
 mod words;
 
+pub use dictionary::joint_words;
 pub use entities::{entities, is_technical};
+pub use everyday::is_everyday;
 pub use excerpt::{Highlights, Room};
 pub use hash::hash;
 pub use manner::Manner;

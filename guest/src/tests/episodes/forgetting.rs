@@ -216,3 +216,73 @@ fn a_stored_fact_that_keeps_one_word_of_its_turn_takes_that_sentence() {
     rig.forget(&id, true).unwrap();
     assert_eq!(rig.transcript(), ["[…] What is a good film?", "[…] Try Paterson."]);
 }
+
+#[test]
+fn an_echo_goes_though_its_name_holds_a_particle_or_its_number_has_another_form() {
+    assert_eq!(later_reply("我在成都工作", "周末去哪玩？", "成都有很多茶馆。完成工作再去。"), "[…]完成工作再去。");
+    assert_eq!(later_reply("我平时弹吉他", "送点什么好？", "吉他弦不错。其他都行。"), "[…]其他都行。");
+    for (fact, echo) in [
+        ("My mobile is 415-555-0142", "tel:+14155550142"),
+        ("My landline is 020 7946 0123", "Ring +442079460123."),
+        ("My mobile is +8613912345678", "Ring 139-1234-5678."),
+    ] {
+        assert_eq!(later_reply(fact, "A footer?", &format!("Best wishes\n{echo}")), "Best wishes\n[…]");
+    }
+}
+
+/// A turn in which the assistant stores a fact, and that fact's id.
+fn with_twin(said: &str, stored: &str) -> (Rig, String) {
+    let mut rig = Rig::new();
+    let id = rig.store(stored).id;
+    rig.chat(said, "Saved.");
+    assert_eq!(rig.texts().len(), 2, "{said}");
+    (rig, id)
+}
+
+#[test]
+fn a_captured_twin_goes_with_a_stored_fact_and_leaves_no_word_in_the_notes() {
+    for (said, stored, word) in [
+        ("I have gout", "User was diagnosed with chronic gout by a specialist", "gout"),
+        ("I take colchicine for my gout", "User has gout", "gout"),
+        ("我有痛风了", "用户被医生诊断出慢性痛风", "痛风"),
+    ] {
+        let (mut rig, id) = with_twin(said, stored);
+        let before = rig.texts();
+        rig.forget(&id, false).unwrap();
+        assert_eq!(rig.recalled(word), "");
+        rig.undo_latest(None);
+        assert_eq!(rig.texts(), before);
+        rig.forget(&id, true).unwrap();
+        assert!(!rig.store_holds(word), "{said}");
+    }
+}
+
+#[test]
+fn what_else_a_twin_says_is_kept() {
+    let (mut rig, id) = with_twin("I have gout, and my sister lives in Porto", "User has gout");
+    rig.forget(&id, true).unwrap();
+    assert_eq!(rig.texts(), ["my sister lives in Porto"]);
+    assert!(!rig.store_holds("gout"));
+
+    for (said, stored) in [
+        ("My son Theo is allergic to shellfish", "User's son Theo is allergic to walnuts"),
+        ("I am allergic to walnuts and shellfish", "User has an allergic reaction to walnuts"),
+    ] {
+        let (mut rig, id) = with_twin(said, stored);
+        rig.forget(&id, true).unwrap();
+        assert!(rig.engine.notices().unwrap().concat().contains("may say the same"));
+        assert_eq!(rig.texts(), [said]);
+    }
+}
+
+#[test]
+fn the_sentence_that_a_stored_fact_rewords_leaves_the_notes_for_the_handoff() {
+    let mut rig = Rig::new();
+    let id = rig.store("User was diagnosed with chronic gout by a specialist").id;
+    rig.chat("We decided to stop the long hikes because of gout", "That is wise.");
+    rig.list().iter().filter(|it| it.id != id).for_each(|it| assert!(it.content.contains("hikes")));
+    rig.forget(&id, true).unwrap();
+    let records = rig.host.world.records.borrow();
+    let notes: Vec<_> = records.iter().filter(|(key, _)| key.starts_with("conversation/")).collect();
+    assert!(!notes.is_empty() && !format!("{notes:?}").contains("gout"));
+}
