@@ -11,13 +11,14 @@ static ASSISTANTS_WORDS: Pattern = pattern!(
 );
 static CONVERSATIONS_TOPIC: Pattern = pattern!(
     r"\b(we|i|you and i)('d|'ve| had| have| were| was| been)* (talk|chat|discuss|spe?[ao]k|cover|go over|went over|work\w* on|ask|tell|told|sa(y|id)\b)\w*",
-    r"|\b(our|the|\w+'s) (\w+ )?(conversation|chat|discussion|talk)s?\b|\b(recap|summari[sz]e)\b|回[顾顧]|[总總][结結]",
+    r"|\b(our|the|\w+'s) (\w+ )?(conversation|chat|discussion|talk)s?\b|回[顾顧]|[总總][结結]",
+    r"|\b(recap|summar(y|i[sz]e)|sum up|rundown|overview|(catch|fill) (me|us) (up|in)|(came|come|brought) up)\b|[说說谈談]了?些?(啥|什[么麼])",
     r"|(我|咱)[^，。？！,?]{0,8}(聊|[讨討][论論]|[谈談]|[说說][了过過些]|[问問][了过過你])|聊(了|[过過]|天|的)|[对對][话話]",
 );
 /// The words with which such a question is asked. Any other names a subject.
 static FRAMING: Pattern = pattern!(
     r"\b((talk|chat+|discuss|speak|cover|work|ask|remind|remember|recall|recap|tell|say|go|happen)(s|ed|ing)?",
-    r"|spoken?|told|said|went|give|summar(y|i[sz]e)|quick(ly)?|list|stuff|together|us|last|latest|previous|recent(ly)?",
+    r"|sum|rundown|overview|catch|fill|came|come|brought|up|spoken?|told|said|went|give|summar(y|i[sz]e)|quick(ly)?|list|stuff|together|us|last|latest|previous|recent(ly)?",
     r"|(conversation|discussion|topic|subject|thing|time|morning|afternoon|evening|night|day|week|weekend|month|year)s?",
     r"|earlier|past|ago|back|yesterday|today|tonight|(mon|tues|wednes|thurs|fri|satur|sun)day",
     r"|jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|(nov|dec)(ember)?",
@@ -62,7 +63,7 @@ pub fn asks_for_advice(prompt: &str) -> bool {
 pub fn framing_terms() -> Vec<Term> {
     text::keywords(
         "say tell mention ask talk discuss conversation chat remember recall remind summary summarize summarise \
-         recommend recommendation suggest suggestion advice give total 提到 说过 告诉 记得 推荐 建议 总结",
+         recommend recommendation suggest suggestion advice give 提到 说过 告诉 记得 推荐 建议 总结",
     )
 }
 
@@ -136,11 +137,16 @@ mod tests {
 
     #[test]
     fn a_question_for_topics_names_no_subject() {
-        let asking =
-            ["What were we chatting about on 3 March?", "Recap yesterday's conversation", "上周二我们聊了些什么？"];
+        let asking = [
+            "What were we chatting about on 3 March?",
+            "Recap yesterday's conversation",
+            "上周二我们聊了些什么？",
+            "Fill me in on last week",
+            "前天都谈了啥",
+        ];
         let others =
             ["What did we say about the marathon yesterday?", "What did I eat yesterday?", "昨天我们聊的那本书叫什么"];
-        assert_eq!(asking.map(asks_for_topics), [true; 3]);
+        assert_eq!(asking.map(asks_for_topics), [true; 5]);
         assert_eq!(others.map(asks_for_topics), [false; 3]);
     }
 }
