@@ -87,6 +87,11 @@ impl Found {
         self.source.as_ref().is_some_and(|source| source.text.contains(self.memory.text.trim_end_matches('.')))
     }
 
+    /// What its use and feedback add to its score.
+    pub fn learned(&self) -> f32 {
+        self.parts.iter().filter(|(step, ..)| *step == Step::Utility).map(|(.., value)| value).sum()
+    }
+
     /// Whether it has its place as the later of two statements, and not by its own match.
     pub fn is_lifted(&self) -> bool {
         self.parts.iter().any(|(_, name, value)| *name == SIGNALS[Signal::Later as usize].0 && *value > 0.0)

@@ -32,6 +32,13 @@ pub fn put_first(passages: &Search, view: &View, highlights: &Highlights, result
     for id in earlier {
         let Some(place) = results.iter().position(|found| found.memory.id == id) else { continue };
         let Some(later) = latest_on_subject(passages, view, highlights, &results[place])? else { continue };
+        // The facts are in order among themselves already.
+        let is_its_fact = |found: &Found| {
+            found.memory.passage.is_none() && text::says_no_more(&later.memory.text, &found.memory.text)
+        };
+        if results[place].memory.passage.is_none() && results.iter().any(is_its_fact) {
+            continue;
+        }
         let is_it = |found: &Found| found.passage().is_some_and(|passage| passage.id == later.memory.id);
         let later = match results.iter().position(is_it) {
             Some(known) if known <= place => continue,

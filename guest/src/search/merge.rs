@@ -69,7 +69,10 @@ pub fn merge(facts: &mut Ranked, passages: &mut Ranked, view: &View) -> Result<V
     for (_, mut fact) in std::mem::take(&mut facts.found) {
         attach_source(&passages.search, view, &mut fact)?;
         fact.score += shift + if fact.is_verbatim() && !fact.is_lifted() { VERBATIM } else { DISTILLED };
-        absorb(&mut results, &mut fact);
+        let as_said = absorb(&mut results, &fact);
+        // Use and feedback are counted on the fact, and not on its passages. They lift it over no better fact.
+        let learned = (as_said + fact.learned()).min(floor.max(as_said));
+        fact.score = fact.score.max(learned);
         // The facts' own search has put a later statement before the one that it disagrees with.
         let is_doubted = results.iter().any(|it| fact.memory.conflicts.contains(&it.memory.id));
         fact.score = if is_doubted { fact.score.min(floor) } else { fact.score };
@@ -161,8 +164,8 @@ fn attach_source(passages: &Search, view: &View, fact: &mut Found) -> Result<()>
     Ok(())
 }
 
-/// Takes the results that are the same as a fact out of a list, and gives it the best of their scores.
-fn absorb(results: &mut Vec<Found>, fact: &mut Found) {
+/// Takes the results that are the same as a fact out of a list, and gives the best of their scores.
+fn absorb(results: &mut Vec<Found>, fact: &Found) -> f32 {
     let matcher = Matcher::of(&fact.memory);
     let says_no_more = |passage: &Memory| {
         let is_same_speaker = passage.source.speaker.is_none() || passage.source.speaker == fact.memory.source.speaker;
@@ -174,6 +177,5 @@ fn absorb(results: &mut Vec<Found>, fact: &mut Found) {
         Some(_) => fact.source.as_ref().is_some_and(|it| it.id == other.memory.id) || says_no_more(&other.memory),
         None => other.memory.id == fact.memory.id,
     };
-    let best = results.extract_if(.., is_same).map(|same| same.score + SOURCE_BONUS).fold(f32::MIN, f32::max);
-    fact.score = fact.score.max(best);
+    results.extract_if(.., is_same).map(|same| same.score + SOURCE_BONUS).fold(f32::MIN, f32::max)
 }

@@ -10,6 +10,8 @@ use crate::lifecycle;
 use crate::model::{Memory, Timestamp};
 use crate::text::Manner;
 
+const PASSAGE_GAIN: f32 = 0.6;
+
 /// Needs [`Signal::Dialogue`].
 pub fn form(corpus: &Corpus, doc: Doc, mean_length: f32, candidate: &mut Candidate) {
     let row = corpus.row(doc);
@@ -35,5 +37,7 @@ pub fn decay(row: &Row, now: Timestamp, candidate: &mut Candidate) {
 }
 
 pub fn utility(row: &Row, candidate: &mut Candidate) {
-    candidate[Signal::Feedback] = row.utility;
+    // Only the uses of a passage are counted, and not the times that it went unused. So its gains are discounted.
+    let is_biased = row.has(Row::PASSAGE) && row.utility > 0.0;
+    candidate[Signal::Feedback] = row.utility * if is_biased { PASSAGE_GAIN } else { 1.0 };
 }
