@@ -17,8 +17,10 @@ const POLL: Duration = Duration::from_secs(2);
 const FIRST_WAIT: Duration = Duration::from_secs(1);
 /// How often a server asks whether a backup is due. The first waits as long, so that it does not slow the start.
 const BACKUP_POLL: Duration = Duration::from_secs(60);
-/// A prompt that has waited behind a write goes before the work which that write made.
-const HEAD_START: Duration = Duration::from_millis(5);
+/// Calls come in bursts, such as a message and then its prompt. So a step waits until none has come for this long.
+const LULL: Duration = Duration::from_millis(5);
+/// But no longer than this, so that a busy server still does its work.
+const MAX_DEFERRAL: Duration = Duration::from_millis(50);
 const HELD_POLL: Duration = Duration::from_millis(200);
 /// Enough for a poison job to be split down to the sentence that traps, and for that to be set aside.
 const MAX_TRAPS: u32 = 16;
@@ -29,6 +31,8 @@ pub struct Signals {
     wake: Condvar,
     is_closed: AtomicBool,
     is_started: AtomicBool,
+    /// When a foreground call last began or ended.
+    last_call: Mutex<Option<Instant>>,
     /// Leases keep other processes off a job; this keeps other threads off it.
     stepping: Mutex<()>,
 }
@@ -42,6 +46,19 @@ impl Signals {
         let mut is_wanted = self.is_wanted.lock();
         self.wake.wait_while_for(&mut is_wanted, |is_wanted| !*is_wanted, timeout);
         *is_wanted = false;
+    }
+
+    pub fn note_call(&self) {
+        *self.last_call.lock() = Some(Instant::now());
+    }
+
+    /// Debounces the foreground calls.
+    fn sleep_until_lull(&self) {
+        let started = Instant::now();
+        while started.elapsed() < MAX_DEFERRAL {
+            let Some(left) = self.last_call.lock().and_then(|last| LULL.checked_sub(last.elapsed())) else { return };
+            std::thread::sleep(left);
+        }
     }
 
     pub fn close(&self) {
@@ -128,9 +145,7 @@ impl Service {
         let mut last_failure = String::new();
         while !self.background.is_closed() {
             self.background.sleep_until_woken(wait);
-            if !wait.is_zero() {
-                std::thread::sleep(HEAD_START);
-            }
+            self.background.sleep_until_lull();
             wait = match self.step(&json!({})) {
                 Ok(Progress { did: Some(_), .. }) => Duration::ZERO,
                 Ok(Progress { wait_ms, .. }) => wait_ms.map_or(POLL, Duration::from_millis).min(POLL),

@@ -43,7 +43,10 @@ impl<'a> Running<'a> {
 
     /// Goes as far as it can without waiting for a model or a backup. None means that [`Running::finish`] must do the rest.
     pub fn advance(&mut self) -> Result<Option<Value>> {
-        let Some(reply) = self.call.advance()? else { return Ok(None) };
+        self.service.background.note_call();
+        let reply = self.call.advance();
+        self.service.background.note_call();
+        let Some(reply) = reply? else { return Ok(None) };
         if reply.has_erased {
             self.withheld = Some(reply);
             return Ok(None);
@@ -53,10 +56,12 @@ impl<'a> Running<'a> {
     }
 
     pub fn finish(self) -> Result<Value> {
+        self.service.background.note_call();
         let reply = match self.withheld {
             Some(reply) => reply,
             None => self.call.finish()?,
         };
+        self.service.background.note_call();
         wake_background(self.service, self.makes_work, &reply);
         let has_erased = reply.has_erased;
         let mut result = with_notices(reply);

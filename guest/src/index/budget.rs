@@ -14,7 +14,8 @@ use crate::store::batch::GROUP_SLOTS;
 use crate::store::{self, SEGMENT_SLOTS, keys, records};
 use std::rc::Rc;
 
-const GROUPS_AT_ONCE: usize = 8;
+/// Few, since a prompt may arrive while they are read.
+const GROUPS_AT_ONCE: usize = 2;
 /// Some work goes over every loaded partition, so the small ones, which are quick to load again, are an LRU cache.
 const MAX_SMALL_PARTITIONS: usize = 64;
 
