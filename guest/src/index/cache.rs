@@ -273,6 +273,7 @@ impl IndexCache {
             host: &*self.host,
             unreadable: &self.unreadable,
             space: self.space.as_ref(),
+            unpacked: Default::default(),
             partitions: partitions.filter(|known| known.complete).collect(),
         }
     }

@@ -8,7 +8,7 @@ use crate::model::{Id, Link, Memory, NamespaceKey};
 use crate::store::{self, SEGMENT_SLOTS, keys, records};
 use crate::text::{self, Term};
 use mymem_messages as messages;
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::ops::{Range, RangeInclusive};
 
 const MIN_PREFIX_CHARS: usize = 4;
@@ -40,6 +40,7 @@ pub struct Corpus<'a> {
     /// Where a record that cannot be read is noted, for [`super::IndexCache::drop_unreadable`].
     pub(super) unreadable: &'a Cell<Option<(NamespaceKey, u32)>>,
     pub(super) space: Option<&'a Space>,
+    pub(super) unpacked: RefCell<records::Unpacked>,
     pub partitions: Vec<&'a Partition>,
 }
 
@@ -188,6 +189,28 @@ impl<'a> Corpus<'a> {
         }
     }
 
+    /// The memories that hold a term and meet a cheap condition, in order, with how often each holds it.
+    #[inline]
+    pub fn postings_where(&self, term: Term, is_wanted: impl Fn(Doc) -> bool) -> Vec<(Doc, u32)> {
+        let mut found = Vec::new();
+        let mut kept = 0;
+        for (partition, index) in self.numbered() {
+            for (first, list) in index.lists(term, 0..index.segments.len()) {
+                found.resize(found.len().max(kept + list.len()), (Doc { partition, slot: 0 }, 0));
+                // A branch-free filter: each posting is written, and the next overwrites it unless it is wanted.
+                for part in list.parts() {
+                    for (slot, count) in part {
+                        let doc = Doc { partition, slot: first + slot };
+                        found[kept] = (doc, count);
+                        kept += usize::from(is_wanted(doc));
+                    }
+                }
+            }
+        }
+        found.truncate(kept);
+        found
+    }
+
     /// How often one memory holds a term.
     pub fn count(&self, doc: Doc, term: Term) -> Option<u32> {
         self.segment(doc).postings.get(term).count(doc.slot % SEGMENT_SLOTS)
@@ -276,7 +299,8 @@ impl<'a> Corpus<'a> {
                 store::damaged(&keys::memory(*namespace, *slot), "it cannot be read")
             })
         };
-        let mut others = records::read(self.host, &others)?.into_iter().zip(&others).map(read);
+        let records = records::read_with(self.host, &others, &mut self.unpacked.borrow_mut())?;
+        let mut others = records.into_iter().zip(&others).map(read);
         cached.into_iter().filter_map(|cached| cached.map(Ok).or_else(|| others.next())).collect()
     }
 

@@ -32,8 +32,15 @@ pub fn select(
     if question.unasked && steps.runs(Step::Utility) {
         search.pool.retain(|doc, _| !search.corpus.row(*doc).has(Row::WRONG));
     }
-    let listed = search.scorer.rank(&search.pool, if question.unasked { Support::Firm } else { Support::Loose }, depth);
-    let docs: Vec<Doc> = listed.iter().map(|(doc, _)| *doc).filter(|doc| !is_noise(search, *doc)).collect();
+    let mut listed =
+        search.scorer.rank(&search.pool, if question.unasked { Support::Firm } else { Support::Loose }, depth);
+    listed.retain(|(doc, _)| !is_noise(search, *doc));
+    // With no reranker, the later stages only lower a passage. So one that is out of range already is not read.
+    if question.unasked && reranker.is_none() && search.corpus.is_episodes() {
+        let top = listed.first().map_or(0.0, |(_, score)| *score);
+        listed.retain(|(_, score)| *score >= top - INJECTION_RANGE);
+    }
+    let docs: Vec<Doc> = listed.iter().map(|(doc, _)| *doc).collect();
     search.read(&docs)?;
     let mut memories = std::mem::take(&mut search.records);
     for doc in &docs {

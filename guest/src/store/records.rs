@@ -5,14 +5,43 @@ use super::keys;
 use crate::Host;
 use crate::api::{Entry, Result, Value};
 use crate::model::NamespaceKey;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
+
+/// How many batches [`Unpacked`] holds. Each may take half a MiB.
+const MAX_UNPACKED: usize = 24;
+
+/// Memoises the batches that one call unpacks, since a search reads a passage and then those beside it.
+#[derive(Default)]
+pub struct Unpacked(VecDeque<(String, u64, Batch)>);
+
+impl Unpacked {
+    fn batch(&mut self, entry: &Entry) -> Result<&Batch> {
+        if let Some(index) = self.0.iter().position(|(key, version, _)| *key == entry.key && *version == entry.version)
+        {
+            return Ok(&self.0[index].2);
+        }
+        let batch = Batch::from_entry(entry)?;
+        self.0.truncate(MAX_UNPACKED - 1);
+        self.0.push_front((entry.key.clone(), entry.version, batch));
+        Ok(&self.0[0].2)
+    }
+}
 
 /// Each memory's record as if it were plain, or None if it was erased.
 pub fn read(host: &dyn Host, wanted: &[(NamespaceKey, u32)]) -> Result<Vec<Option<Entry>>> {
+    read_with(host, wanted, &mut Unpacked::default())
+}
+
+/// As [`read`], for one of several reads that may need the same batches.
+pub fn read_with(
+    host: &dyn Host,
+    wanted: &[(NamespaceKey, u32)],
+    unpacked: &mut Unpacked,
+) -> Result<Vec<Option<Entry>>> {
     let mut found = vec![None; wanted.len()];
     add_plain(host, wanted, &mut found)?;
-    read_packed(host, wanted, found)
+    read_packed(host, wanted, found, unpacked)
 }
 
 /// Completes a look for plain records.
@@ -20,11 +49,12 @@ fn read_packed(
     host: &dyn Host,
     wanted: &[(NamespaceKey, u32)],
     mut found: Vec<Option<Entry>>,
+    unpacked: &mut Unpacked,
 ) -> Result<Vec<Option<Entry>>> {
-    add_packed(host, wanted, &mut found)?;
+    add_packed(host, wanted, &mut found, unpacked)?;
     // Another process may move a record out of its batch between the two looks, so what is missing gets two more.
     add_plain(host, wanted, &mut found)?;
-    add_packed(host, wanted, &mut found).map(|()| found)
+    add_packed(host, wanted, &mut found, unpacked).map(|()| found)
 }
 
 fn add_plain(host: &dyn Host, wanted: &[(NamespaceKey, u32)], found: &mut [Option<Entry>]) -> Result<()> {
@@ -37,15 +67,20 @@ fn add_plain(host: &dyn Host, wanted: &[(NamespaceKey, u32)], found: &mut [Optio
     Ok(())
 }
 
-fn add_packed(host: &dyn Host, wanted: &[(NamespaceKey, u32)], found: &mut [Option<Entry>]) -> Result<()> {
+fn add_packed(
+    host: &dyn Host,
+    wanted: &[(NamespaceKey, u32)],
+    found: &mut [Option<Entry>],
+    unpacked: &mut Unpacked,
+) -> Result<()> {
     let mut groups: BTreeMap<(NamespaceKey, u32), Vec<usize>> = BTreeMap::new();
     for (index, (namespace, slot)) in wanted.iter().enumerate().filter(|(index, _)| found[*index].is_none()) {
         groups.entry((*namespace, group_of(*slot))).or_default().push(index);
     }
     for ((namespace, group), indexes) in groups {
         let slots: Vec<u32> = indexes.iter().map(|index| wanted[*index].1).collect();
-        let unpacked = unpack(host, namespace, group, &slots)?;
-        indexes.into_iter().for_each(|index| found[index] = unpacked.get(&wanted[index].1).cloned());
+        let records = unpack(host, namespace, group, &slots, unpacked)?;
+        indexes.into_iter().for_each(|index| found[index] = records.get(&wanted[index].1).cloned());
     }
     Ok(())
 }
@@ -58,7 +93,7 @@ pub fn get(host: &dyn Host, wanted: &[String]) -> Result<Vec<Option<Entry>>> {
         _ => None,
     });
     let (indexes, slots): (Vec<usize>, Vec<_>) = missing.unzip();
-    let packed = read_packed(host, &slots, vec![None; slots.len()])?;
+    let packed = read_packed(host, &slots, vec![None; slots.len()], &mut Unpacked::default())?;
     indexes.into_iter().zip(packed).for_each(|(index, entry)| found[index] = entry);
     Ok(found)
 }
@@ -76,7 +111,7 @@ pub fn read_range(
     })?;
     let missing = (slots.start..slots.end.min(taken)).filter(|slot| !found.contains_key(slot));
     let missing: Vec<_> = missing.map(|slot| (namespace, slot)).collect();
-    let packed = read_packed(host, &missing, vec![None; missing.len()])?;
+    let packed = read_packed(host, &missing, vec![None; missing.len()], &mut Unpacked::default())?;
     found.extend(missing.iter().zip(packed).filter_map(|((_, slot), entry)| Some((*slot, entry?))));
     Ok(found)
 }
@@ -97,7 +132,13 @@ pub fn next_group(host: &dyn Host, namespace: NamespaceKey, slot: u32) -> Result
 }
 
 /// A damaged batch stands in for each of its records, which then fail to decode under its key.
-fn unpack(host: &dyn Host, namespace: NamespaceKey, group: u32, slots: &[u32]) -> Result<BTreeMap<u32, Entry>> {
+fn unpack(
+    host: &dyn Host,
+    namespace: NamespaceKey,
+    group: u32,
+    slots: &[u32],
+    unpacked: &mut Unpacked,
+) -> Result<BTreeMap<u32, Entry>> {
     let mut found = BTreeMap::new();
     for entry in Batch::entries(host, namespace, group)? {
         let is_held = |slot: &&u32| Batch::named_by(&entry.key).is_some_and(|(_, held)| held.has(**slot));
@@ -106,7 +147,7 @@ fn unpack(host: &dyn Host, namespace: NamespaceKey, group: u32, slots: &[u32]) -
         if held.is_empty() {
             continue;
         }
-        match Batch::from_entry(&entry) {
+        match unpacked.batch(&entry) {
             Ok(batch) => found.extend(batch.records().filter(|(slot, _)| held.contains(slot)).map(|(slot, record)| {
                 (slot, Entry { key: keys::memory(namespace, slot), value: Value::Text(record.to_owned()), version })
             })),
