@@ -8,7 +8,7 @@ use super::values::{
 };
 use super::{REDACTED, entropy, lead_in};
 use crate::text::words::listed;
-use crate::text::{Pattern, Wording, pattern, shape};
+use crate::text::{Wording, shape};
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -79,26 +79,7 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
         found.extend(scene.value_before());
         found.extend(scene.values_nearby());
     }
-    found.retain(|value| !is_declared_name(text, value));
     found
-}
-
-/// In the signature of a function, a bare identifier is a type or a parameter, unless it is a default value.
-fn is_declared_name(text: &str, value: &Range<usize>) -> bool {
-    static SIGNATURE: Pattern = pattern!(
-        r"^[ \t]*((pub|async|export) )*((def|fn|fun|func|function) |(public|private|protected) (\S+ )+)",
-        r"\w+\([^\n{#/]*$",
-    );
-    let before = lead_in(text, value.start, 4 * REACH_CHARS);
-    let is_identifier = text[value.clone()].bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-    let line = || before.rsplit('\n').next().unwrap_or_default();
-    // A type may come before the function's name.
-    let opening = || {
-        let rest = shape::shorten(&text[value.start..], REACH_CHARS);
-        let up_to_list = rest.split_inclusive('(').next().filter(|_| !line().contains('('));
-        format!("{}{}", line(), up_to_list.unwrap_or_default())
-    };
-    is_identifier && !before.trim_end().ends_with(['=', '"', '\'']) && SIGNATURE.is_match(&opening())
 }
 
 /// Whether a message ends by asking for a password or the like.
@@ -107,6 +88,9 @@ pub fn asks_for_secret(text: &str) -> bool {
         return false;
     }
     let ending = lead_in(text, text.len(), 2 * REACH_CHARS);
+    if shape::sentences(&ending).last().is_some_and(|question| asks_for_a_method(question)) {
+        return false;
+    }
     labels(&ending, &ending).iter().any(|(kind, _)| !matches!(kind, Kind::Vague | Kind::Hint))
 }
 
@@ -115,6 +99,20 @@ pub fn bare_answer(text: &str) -> Option<Range<usize>> {
     let mut words = super::runs(text, |byte| byte.is_ascii_graphic());
     let is_short = text.len() <= 2 * REACH_CHARS;
     words.find(|word| is_short && looks_made_up(&text[word.clone()]) && !is_reference(&text[word.clone()]))
+}
+
+/// Whether a message asks how to do something, or asks for code, and so not for a secret that it names.
+pub fn asks_for_a_method(message: &str) -> bool {
+    Wording::new(message).has(
+        "how do|how to|how can|how should|why|function|script|regex|如何|为什么|為什麼|函数|函數|代码|代碼|脚本|腳本",
+    )
+}
+
+/// Whether the start of a message names a PIN. In small letters, that word has other meanings.
+pub fn names_a_pin(opening: &str) -> bool {
+    let is_pin =
+        |(kind, label): &(Kind, Range<usize>)| *kind == Kind::Pin && !matches!(&opening[label.clone()], "pin" | "Pin");
+    labels(opening, &opening.to_ascii_lowercase()).iter().any(is_pin)
 }
 
 /// Whether the start of a message names a password or a key.

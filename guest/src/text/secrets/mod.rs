@@ -7,12 +7,14 @@ mod cards;
 mod formats;
 mod labels;
 mod offers;
+mod source_code;
 #[cfg(test)]
 mod tests;
 mod values;
 
 pub use labels::{asks_for_secret, bare_answer};
 
+use offers::Request;
 use std::ops::Range;
 
 /// Stands where a secret was.
@@ -23,8 +25,10 @@ const MAX_REMEMBERED: usize = 32;
 
 /// The byte ranges of the secrets, in order and without overlap.
 fn find(text: &str) -> Vec<Range<usize>> {
-    let mut found = formats::find(text);
-    found.extend(labels::find(text));
+    let mut found = labels::find(text);
+    found.extend(offers::generated(text));
+    source_code::spare(text, &mut found);
+    found.extend(formats::find(text));
     found.extend(cards::find(text));
     merged(found)
 }
@@ -62,7 +66,8 @@ pub fn tells_only_a_secret(redacted: &str) -> bool {
 pub struct Redactor {
     values: Vec<String>,
     last_asked_for_one: bool,
-    last_request: Option<offers::Request>,
+    last_request: Option<Request>,
+
     /// How many secrets it has found.
     pub count: usize,
 }
@@ -73,11 +78,12 @@ impl Redactor {
         if found.is_empty() && self.last_asked_for_one {
             found.extend(bare_answer(text));
         }
-        if let Some(request) = self.last_request {
-            found = merged([found, request.offered_in(text)].concat());
-        }
+        let mut offered = self.last_request.map(|request| request.offered_in(text)).unwrap_or_default();
+        source_code::spare(text, &mut offered);
+
+        found = merged([found, offered].concat());
         self.last_asked_for_one = asks_for_secret(text);
-        self.last_request = offers::Request::of(text);
+        self.last_request = Request::of(text);
         self.count += found.len();
         let mut redacted = String::with_capacity(text.len());
         let mut position = 0;

@@ -64,6 +64,10 @@ fn a_key_is_taken_out_by_its_label_its_issuer_or_its_entropy() {
         "PGPASSWORD=«orchard» psql -h db",
         "DB_PASS='«two words»'",
         "def connect(password=\"«Marten4x7»\"):",
+        "```python\nlogin(password='«Marten4x7»')\npin = «4821»\n```",
+        "```python\nconfig = \"\"\"\npassword: «Marten4x7»\n\"\"\"\n```",
+        "```yaml\npassword: «Marten4x7»\n```",
+        "Then «Ty6#mothBall29» will do.",
         "def connect():  # the password is «Marten4x7»",
         "set $db_pass «Marten4x7»;",
         r#"{"clientSecret": "«q8Zr2mXv71Lp»", "port": 8080}"#,
@@ -119,6 +123,9 @@ fn ids_hashes_numbers_and_talk_about_secrets_stay() {
         "uwsgi_pass backend:3031;",
         "grpc_pass\tgrpc://app:50051;",
         "def check(password: str) -> Result2Fa:",
+        "```python\nok = verify(password.encode('ascii7'), stored)\n```",
+        "```js\nsave({ password: md5(typed) })\n```",
+        "See Sheet1!B2:B30, Vec3#normalize2.call and Base64$Encoder",
         "func Login(password string) Token2FA {",
         "export async function signIn(user: string, password: string): Oauth2Token {",
         "public Oauth2Token signIn(String password) {",
@@ -153,6 +160,10 @@ fn a_secret_is_followed_through_a_conversation() {
     );
     assert_eq!(redacted(["帮我生成一个密码", "用 **Hq7&mzoo3** 吧"]), "用 **[secret]** 吧");
     assert_eq!(redacted(["A new wifi password, please", "Try `Elm-Harbour-63`"]), "Try `[secret]`");
+    assert_eq!(redacted(["想个路由器密码", "就用「Qe3#luo8T」吧"]), "就用「[secret]」吧");
+    assert_eq!(redacted(["Choose a PIN for the safe", "Perhaps 90417."]), "Perhaps [secret].");
+    assert_eq!(redacted(["Invent a passphrase", "`elk-moss-tide-fern`"]), "`[secret]`");
+    assert_eq!(redacted(["How do I make a password?", "pwgen -s1 24"]), "pwgen -s1 24");
     assert_eq!(redacted(["How are passwords hashed?", "With `Argon2id`"]), "With `Argon2id`");
     assert_eq!(redacted(["Make a password form", "Use Base64Url here"]), "Use Base64Url here");
 }
