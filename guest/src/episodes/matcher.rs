@@ -1,7 +1,8 @@
 //! Recognises a memory's words in the sentences of passages, by the terms that they share.
 
+use super::numbers::LongNumbers;
 use crate::language::{Claim, Relation};
-use crate::model::Memory;
+use crate::model::{Memory, Sentences};
 use crate::text::{self, Kind, Term, Wording};
 
 /// A restatement may lack one term in this many.
@@ -19,10 +20,11 @@ pub struct Matcher {
     statements: Vec<Statement>,
     /// Its words and pairs of characters, sorted. Of an assistant's passage, only the names and numbers.
     pub terms: Vec<Term>,
-    /// Its terms other than everyday words, and its numbers without separators. The manual calls them telling words.
+    /// Its terms other than everyday words, and its long numbers. The manual calls them telling words.
     pub clues: Vec<Term>,
     /// The clues that are unlikely to come up by chance: names, numbers and long words.
     distinctive: Vec<Term>,
+    pub numbers: LongNumbers,
     /// The words of a fact.
     fact: Option<String>,
 }
@@ -45,14 +47,6 @@ fn names_and_numbers(wording: &str) -> Vec<Term> {
     let is_number = |word: &&str| word.len() >= MIN_NUMBER_CHARS && word.contains(|it: char| it.is_ascii_digit());
     let numbers = wording.split(|it: char| !it.is_ascii_alphanumeric()).filter(is_number).map(str::to_owned);
     text::keywords(&text::entities(wording).into_iter().chain(numbers).collect::<Vec<_>>().join(" "))
-}
-
-/// "143,500" as "143500".
-fn joined_numbers(wording: &str) -> Vec<Term> {
-    let separators = [',', '-'];
-    let runs = wording.split(|it: char| !it.is_ascii_digit() && !separators.contains(&it));
-    let grouped = runs.map(|run| run.trim_matches(separators)).filter(|run| run.contains(separators));
-    text::keywords(&grouped.map(|run| run.replace(separators, "")).collect::<Vec<_>>().join(" "))
 }
 
 fn without_everyday(terms: &[Term]) -> Vec<Term> {
@@ -93,7 +87,14 @@ impl Matcher {
         let names = names_and_numbers(&whole);
         if memory.passage.as_ref().is_some_and(|passage| !passage.is_own()) {
             let clues = without_everyday(&names);
-            return Self { statements: Vec::new(), terms: names, distinctive: clues.clone(), clues, fact: None };
+            return Self {
+                statements: Vec::new(),
+                terms: names,
+                distinctive: clues.clone(),
+                clues,
+                numbers: LongNumbers::default(),
+                fact: None,
+            };
         }
         let mut statements = Vec::new();
         for sentences in wordings.iter().map(|wording| text::sentences(wording)) {
@@ -109,14 +110,15 @@ impl Matcher {
         let words = of_kinds(&[Kind::Word, Kind::Pair]);
         let long = whole.split(|it: char| !it.is_ascii_alphabetic()).filter(|word| word.len() >= LONG_WORD_CHARS);
         let terms = if words.is_empty() { of_kinds(&[Kind::Character]) } else { words };
-        let numbers = joined_numbers(&whole);
+        let numbers = LongNumbers::of(&whole);
         Self {
             statements,
-            clues: without_everyday(&[terms.clone(), numbers.clone(), text::joint_words(&whole)].concat()),
+            clues: without_everyday(&[terms.clone(), numbers.terms(), text::joint_words(&whole)].concat()),
             distinctive: without_everyday(
-                &[names, numbers, text::keywords(&long.collect::<Vec<_>>().join(" "))].concat(),
+                &[names, numbers.terms(), text::keywords(&long.collect::<Vec<_>>().join(" "))].concat(),
             ),
             terms,
+            numbers,
             fact: memory.passage.is_none().then(|| memory.text.clone()),
         }
     }
@@ -143,7 +145,26 @@ impl Matcher {
 
     /// Those of its clues that a text holds.
     pub fn clues_in(&self, text: &str) -> Vec<Term> {
-        sorted(text::terms(text).into_iter().filter(|term| is_in(&self.clues, term)).collect())
+        let words = text::terms(text).into_iter().filter(|term| is_in(&self.clues, term));
+        sorted(words.chain(self.numbers.terms_in(text)).collect())
+    }
+
+    /// Those clauses of one sentence that tell the memory. The others speak of something else, and add no clue.
+    pub fn telling<'a>(&self, mut clauses: Vec<&'a str>) -> Vec<&'a str> {
+        let most = clauses.iter().map(|clause| self.clues_in(clause)).max_by_key(Vec::len).unwrap_or_default();
+        let is_new = |term: &Term| !text::is_everyday(term) && !self.statements.iter().any(|it| is_in(&it.terms, term));
+        clauses.retain(|clause| {
+            let held = self.clues_in(clause);
+            let adds_no_clue = held.len() < most.len() && held.iter().all(|term| is_in(&most, term));
+            !adds_no_clue || !text::keywords(clause).iter().any(is_new)
+        });
+        clauses
+    }
+
+    /// Of sentences that tell the memory, the parts that do. A person's other clauses are theirs to keep.
+    pub fn narrow(&self, passage: &Memory, sentences: Sentences) -> Sentences {
+        let is_own = passage.passage.as_ref().is_some_and(|it| it.is_own()) && !passage.is_abridged();
+        if is_own && !sentences.is_empty() { sentences.narrow(&passage.text, |it| self.telling(it)) } else { sentences }
     }
 
     /// The terms of each of its sentences, with how many of them a restatement may lack.
@@ -159,6 +180,13 @@ impl Matcher {
     /// The share of its terms that a text holds.
     pub fn coverage(&self, text: &str) -> f32 {
         self.shared_with(text).len() as f32 / self.terms.len().max(1) as f32
+    }
+
+    /// The share of its Chinese characters that a text holds. Pairs understate that, since many span two words.
+    pub fn character_coverage(&self, text: &str) -> f32 {
+        let terms = self.statements.iter().flat_map(|statement| &statement.terms);
+        let characters: Vec<Term> = terms.filter(|term| !is_in(&self.terms, term)).copied().collect();
+        text::overlap(&characters, &text::keywords(text))
     }
 
     pub fn is_distinctive(&self, term: &Term) -> bool {

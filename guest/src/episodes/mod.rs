@@ -5,11 +5,13 @@
 
 pub mod conversations;
 mod matcher;
+mod numbers;
 mod recorder;
 mod sources;
 mod view;
 
 pub use matcher::Matcher;
+pub use numbers::other_forms;
 pub use recorder::{Recorded, Recorder, message_id};
 pub use sources::{TURN_TIME, drawn_from, facts_near, is_source, sources};
 pub use view::{Caveat, Purpose, View, Viewed};

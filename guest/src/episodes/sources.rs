@@ -65,7 +65,8 @@ pub fn sources(episodes: &Corpus, fact: &Memory) -> Result<Vec<(Doc, Memory, Sen
         return Ok(Vec::new());
     }
     let matcher = Matcher::of(fact);
-    let held = |doc: &Doc| matcher.terms.iter().filter(|term| episodes.count(*doc, **term).is_some()).count();
+    let sought = [matcher.terms.clone(), matcher.clues.clone(), matcher.numbers.endings()].concat();
+    let held = |doc: &Doc| sought.iter().filter(|term| episodes.count(*doc, **term).is_some()).count();
     docs.retain(|doc| fact.source.quote.is_some() || held(doc) > 0);
     docs.sort_by_cached_key(|doc| std::cmp::Reverse((held(doc), *doc)));
     docs.truncate(MAX_READ);
@@ -83,6 +84,7 @@ pub fn sources(episodes: &Corpus, fact: &Memory) -> Result<Vec<(Doc, Memory, Sen
     for (doc, passage) in docs.into_iter().zip(passages) {
         let sentences =
             Sentences::of(&passage.text, |sentence| coverage(&passage, sentence).is_some_and(|it| it >= least));
+        let sentences = matcher.narrow(&passage, sentences);
         found.extend((!sentences.is_empty()).then_some((doc, passage, sentences)));
     }
     Ok(found)

@@ -118,6 +118,10 @@ impl<'a> View<'a> {
 
     /// The sentences of a passage that tell a retired fact.
     fn telling(&self, passage: &Memory, fact: &Memory, successor: Option<&Memory>) -> Sentences {
+        // A deletion has noted what it hides, which for a twin is less than all of its words.
+        if passage.passage.as_ref().is_some_and(|passage| passage.hidden.contains_key(&fact.id)) {
+            return Sentences::default();
+        }
         // What was said afterwards was said anew.
         let replaced_at = fact.valid_until.filter(|_| fact.state() == State::Superseded);
         let is_later = fact.forgotten_at.or(replaced_at).is_some_and(|end| passage.at > end)
@@ -140,13 +144,14 @@ impl<'a> View<'a> {
             };
             is_reply && is_telling && (was_given || answers_it || old.coverage(sentence) > 0.5 || says_it_of_the_user())
         };
-        Sentences::of(&passage.text, |sentence| {
+        let sentences = Sentences::of(&passage.text, |sentence| {
             let tells = is_source(passage, sentence, fact, &old)
                 || (!is_later && (old.is_restated_by(sentence) || echoes(sentence)));
             tells
                 && !self.stands(sentence, fact)
                 && !new.as_ref().is_some_and(|new| tells_the_change(sentence, &old, new))
-        })
+        });
+        old.narrow(passage, sentences)
     }
 
     /// Whether a sentence is itself another fact, which stands.

@@ -5,7 +5,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::numbers;
 use crate::api::Result;
 use crate::episodes::{self, Matcher};
 use crate::index::{Corpus, Doc, Marker, Row};
@@ -34,7 +33,7 @@ pub struct Finder<'a> {
 impl Finder<'_> {
     /// Adds the sentences that tell one version of a memory, or one passage.
     pub fn add(&mut self, memory: &Memory) -> Result<()> {
-        let mut numbers = numbers::other_forms(&memory.text);
+        let mut numbers = episodes::other_forms(&memory.text);
         numbers.retain(|term| self.episodes.frequency(*term) > 0);
         let matcher = Matcher::of(memory).with_clues(numbers);
         let mut told: BTreeSet<Doc> = self.episodes.find(memory.id).into_iter().collect();
@@ -62,11 +61,11 @@ impl Finder<'_> {
             };
             let tells =
                 |_: &Memory, it: &str| (matcher.is_restated_by(it) || asks_to_forget(it)) && !is_another_fact(it);
-            told.extend(self.cut(doc, memory.id, tells)?.then_some(doc));
+            told.extend(self.cut(doc, memory.id, &matcher, tells)?.then_some(doc));
         }
         for doc in told.iter().filter(|doc| !self.episodes.row(**doc).has(Row::BY_ASSISTANT)) {
             for reply in episodes::reply_to(self.episodes, *doc) {
-                self.cut(reply, memory.id, |_, sentence| !matcher.clues_in(sentence).is_empty())?;
+                self.cut(reply, memory.id, &matcher, |_, sentence| !matcher.clues_in(sentence).is_empty())?;
             }
         }
         self.add_echoes(memory, &matcher, &rare, &told)
@@ -126,7 +125,10 @@ impl Finder<'_> {
         let is_very_rare = |term: &Term| rare.get(term).is_some_and(|docs| docs.len() <= VERY_RARE_FREQUENCY);
         let holders: BTreeSet<Id> = told.iter().map(|doc| Id(episodes.row(*doc).id)).chain([memory.id]).collect();
         let first_told = told.iter().map(|doc| episodes.row(*doc).at).fold(memory.at.0, i64::min);
-        let replies: BTreeSet<Doc> = rare.values().flatten().copied().filter(|doc| !is_users(doc)).collect();
+        let endings = matcher.numbers.endings().into_iter().filter(|term| episodes.frequency(*term) <= RARE_FREQUENCY);
+        let grouped: Vec<Doc> = endings.flat_map(|term| self.postings(term)).collect();
+        let replies: BTreeSet<Doc> =
+            rare.values().flatten().copied().chain(grouped).filter(|doc| !is_users(doc)).collect();
         for doc in replies {
             let row = episodes.row(doc);
             if row.at < first_told && !row.has(Row::TITLE) {
@@ -142,7 +144,7 @@ impl Finder<'_> {
             let is_asked =
                 |term: &&Term| episodes::prompt_of(episodes, doc).any(|it| episodes.count(it, **term).is_some());
             let asked: Vec<&Term> = matcher.terms.iter().filter(is_asked).collect();
-            self.cut(doc, memory.id, |passage, sentence| {
+            self.cut(doc, memory.id, matcher, |passage, sentence| {
                 let mut added = matcher.clues_in(sentence);
                 added.retain(|term| !asked.contains(&term) && !well_known.contains(term));
                 let exclusive: Vec<&Term> = added.iter().filter(|term| is_exclusive(term)).collect();
@@ -163,12 +165,12 @@ impl Finder<'_> {
     }
 
     /// Notes the sentences of a passage that meet a condition, and says whether there were any.
-    fn cut(&mut self, doc: Doc, memory: Id, tells: impl Fn(&Memory, &str) -> bool) -> Result<bool> {
+    fn cut(&mut self, doc: Doc, memory: Id, matcher: &Matcher, tells: impl Fn(&Memory, &str) -> bool) -> Result<bool> {
         let passage = self.episodes.memory(doc)?;
         // Of a passage in the archive only the words are at hand, so it goes whole or not at all.
         let sentences = match passage.is_abridged() {
             true if tells(&passage, &passage.searchable()) => Sentences::all(),
-            _ => Sentences::of(&passage.text, |sentence| tells(&passage, sentence)),
+            _ => matcher.narrow(&passage, Sentences::of(&passage.text, |sentence| tells(&passage, sentence))),
         };
         self.note(doc, passage, memory, &sentences);
         Ok(!sentences.is_empty())

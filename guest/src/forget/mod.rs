@@ -2,7 +2,7 @@
 
 mod erase;
 mod mentions;
-mod numbers;
+
 mod passages;
 mod replay;
 mod slices;
@@ -24,7 +24,7 @@ use crate::deletion::Fingerprints;
 use crate::episodes;
 use crate::index::{Corpus, Doc, IndexCache, Row};
 use crate::model::{Audience, Id, Memory, Namespace};
-use crate::reconcile::{Edits, derived_from, versions};
+use crate::reconcile::{Edits, Versions, derived_from, versions};
 use crate::search::{self, Searcher};
 use crate::store::Transaction;
 use crate::store::audit::Change;
@@ -77,11 +77,12 @@ pub fn forget(
         erasures.entry(named).or_default().push(slice);
         return Err(Fault::Again);
     }
+    let episodes = load_reach(call, indexes, &namespaces, &[doc])?;
     let corpus = indexes.corpus(&namespaces);
-    let twins = Twins::of(call, &corpus, &corpus.memory(doc)?)?;
+    let twins = Twins::of(call, &corpus, &indexes.corpus(&episodes), &corpus.memory(doc)?)?;
     let mut edits = Edits::by(&access.agent);
     twins.remainders.into_iter().for_each(|remainder| edits.add_quietly(remainder));
-    let mut whole = remove_with(call, indexes, &namespaces, &[doc], &twins.same, is_hard, edits)?;
+    let mut whole = remove_with(call, indexes, &namespaces, &[doc], twins.same, is_hard, edits)?;
     for slice in erasures.remove(&named).unwrap_or_default() {
         whole.forgotten.extend(slice.forgotten);
         whole.unreached.extend(slice.unreached);
@@ -101,7 +102,7 @@ pub fn remove(
     is_hard: bool,
     edits: Edits,
 ) -> Result<api::Forgotten> {
-    remove_with(call, indexes, namespaces, docs, &[], is_hard, edits)
+    remove_with(call, indexes, namespaces, docs, Vec::new(), is_hard, edits)
 }
 
 /// As [`remove`], with some twins as a part of the same change.
@@ -110,7 +111,7 @@ fn remove_with(
     indexes: &mut IndexCache,
     namespaces: &[Namespace],
     docs: &[Doc],
-    twins: &[Doc],
+    twins: Versions,
     is_hard: bool,
     mut edits: Edits,
 ) -> Result<api::Forgotten> {
@@ -120,7 +121,7 @@ fn remove_with(
     let mut deletion =
         Deletion { audience, namespaces, episodes, memories: Vec::new(), words: Fingerprints::default() };
     let mut visited = BTreeSet::new();
-    for doc in with_drawn_facts(&corpus, docs)?.iter().chain(twins) {
+    for doc in &with_drawn_facts(&corpus, docs)? {
         if visited.contains(doc) {
             continue;
         }
@@ -130,7 +131,7 @@ fn remove_with(
             archive::complete(call.host, versions.iter_mut().map(|(_, memory)| memory))?;
         }
         let newest = &versions[0].1;
-        // Twins, and the facts that go with a passage, have no entry of their own.
+        // The facts that go with a passage are a part of that one change.
         if docs.contains(doc) {
             edits.audit(newest, if is_hard { Change::Erased } else { Change::Forgotten }, None);
         }
@@ -140,6 +141,9 @@ fn remove_with(
         let derived = derived_from(&corpus, &versions)?.into_iter().flatten();
         deletion.memories.extend(versions.into_iter().chain(derived).filter(|(doc, _)| visited.insert(*doc)));
     }
+    twins.iter().for_each(|(_, twin)| deletion.words.add(twin.id, twin, call.now));
+    let derived = derived_from(&corpus, &twins)?.into_iter().flatten();
+    deletion.memories.extend(twins.into_iter().chain(derived).filter(|(doc, _)| visited.insert(*doc)));
 
     let mut transaction = call.transaction();
     let mut unreached = Vec::new();

@@ -1,7 +1,7 @@
 //! Twins: a fact that the assistant stored, and one that was captured from the same turn, in other words.
 //!
 //! Forgetting one must not leave the other to tell the same. But a twin may also tell something else, which must not be
-//! lost. So it goes only if that is sure to be safe, and is named to the caller otherwise.
+//! lost. So its other clauses are kept, and if they cannot be told apart it stays and is named to the caller.
 
 use crate::api::Result;
 use crate::call::Call;
@@ -9,19 +9,19 @@ use crate::episodes::{self, Matcher};
 use crate::index::{Corpus, Doc, Row};
 use crate::language::{guess_category, is_standing, statements};
 use crate::model::{Id, Memory, Origin, Provenance};
-use crate::text::{self, Pattern, pattern};
+use crate::reconcile::Versions;
+use crate::text::{self, Wording};
 
 const MAX_READ: usize = 64;
-/// A rewording may add this many telling words, as "it turned out to be gout" does to "has gout".
-const MAX_ADDED_CLUES: usize = 1;
 
-static CLAUSE_BREAK: Pattern = pattern!(r"[,;] +((and|but|so) )?| (and|but|so) |[，；、]");
+/// What joins the items of a list.
+const LIST_WORDS: &str = "and|or|和|跟|及|与|與";
 
 /// What becomes of the twins of a fact that is forgotten.
 #[derive(Default)]
 pub struct Twins {
-    /// They go with it.
-    pub same: Vec<Doc>,
+    /// They go with it. Each has only the words that say the same, since only those are followed further.
+    pub same: Versions,
     /// The other statements that those made, as facts of their own.
     pub remainders: Vec<Memory>,
     /// They stay, though they may say the same.
@@ -29,18 +29,30 @@ pub struct Twins {
 }
 
 impl Twins {
-    pub fn of(call: &Call, facts: &Corpus, fact: &Memory) -> Result<Self> {
+    pub fn of(call: &Call, facts: &Corpus, episodes: &Corpus, fact: &Memory) -> Result<Self> {
         let matcher = Matcher::of(fact);
         let mut twins = Self::default();
         for (doc, twin) in find(facts, fact, Row::is_current)? {
-            // A guest whose storage is full can still forget.
-            let has_room = call.transaction().has_room(&twin.namespace)?;
-            let Some(others) = other_statements(&twin, &matcher).filter(|it| has_room || it.is_empty()) else {
+            let clauses: Vec<&str> = text::sentences(&twin.text).into_iter().flat_map(text::clauses).collect();
+            let telling = matcher.telling(clauses.clone());
+            let others = clauses.iter().filter(|clause| !telling.contains(clause)).map(|it| text::bare_clause(it));
+            let (statements, remarks): (Vec<&str>, Vec<&str>) = others.partition(|it| statements::has_statement(it));
+            let source =
+                Provenance { quote: twin.source.quote.as_ref().map(|_| telling.join(" ")), ..twin.source.clone() };
+            let same = Memory { text: telling.join(" "), summary: None, source, ..twin.clone() };
+
+            // A remark that is no fact by itself lives on in its passage. An earlier version may tell something else.
+            let has_one_source = share_a_source(episodes, fact, &same)?;
+            let loses_nothing = (remarks.is_empty() || has_one_source)
+                && (statements.is_empty() || call.transaction().has_room(&twin.namespace)?)
+                && twin.supersedes.is_none()
+                && !twin.is_abridged();
+            if loses_nothing && says_the_same(&same, &matcher, has_one_source) {
+                twins.remainders.extend(statements.into_iter().map(|words| remainder(call, &twin, words)));
+                twins.same.push((doc, same));
+            } else {
                 twins.doubtful.push(twin.id);
-                continue;
-            };
-            twins.same.push(doc);
-            twins.remainders.extend(others.into_iter().map(|words| remainder(call, &twin, words)));
+            }
         }
         Ok(twins)
     }
@@ -65,18 +77,29 @@ pub fn find(facts: &Corpus, fact: &Memory, admit: impl Fn(&Row) -> bool) -> Resu
     Ok(docs.iter().copied().zip(facts.memories(&docs)?).filter(is_twin).collect())
 }
 
-/// A twin's clauses on other matters. None unless each can stand alone, and the rest says what the fact does.
-fn other_statements<'a>(twin: &'a Memory, fact: &Matcher) -> Option<Vec<&'a str>> {
-    let own = Matcher::of(twin);
-    let clauses = CLAUSE_BREAK.split(&twin.text).filter(|clause| !own.clues_in(clause).is_empty());
-    let (telling, others): (Vec<&str>, Vec<&str>) = clauses.partition(|clause| !fact.clues_in(clause).is_empty());
-    let telling = telling.join("\n");
-    let shared = fact.clues_in(&telling).len();
-    let added = own.clues_in(&telling).len().saturating_sub(shared);
-    let says_the_same = added == 0 || (shared == fact.clues.len() && added <= MAX_ADDED_CLUES);
-    // An earlier version may tell something else.
-    let is_safe = twin.supersedes.is_none() && others.iter().all(|clause| statements::has_statement(clause));
-    (says_the_same && is_safe).then_some(others)
+/// Whether two facts were drawn from one clause of a passage.
+fn share_a_source(episodes: &Corpus, left: &Memory, right: &Memory) -> Result<bool> {
+    let clauses = |fact: &Memory| -> Result<Vec<(Doc, String)>> {
+        let mut found = Vec::new();
+        for (doc, passage, sentences) in episodes::sources(episodes, fact)? {
+            found.extend(sentences.in_text(&passage.text).into_iter().map(|clause| (doc, clause.to_owned())));
+        }
+        Ok(found)
+    };
+    let theirs = clauses(right)?;
+    Ok(clauses(left)?.iter().any(|clause| theirs.contains(clause)))
+}
+
+/// A twin that adds no telling word does. So does one from the fact's source that has half of the telling words of
+/// either, or its long number. A list does not, since the fact may lack its other items.
+fn says_the_same(twin: &Memory, fact: &Matcher, has_one_source: bool) -> bool {
+    let own = Matcher::of(twin).clues_in(&twin.text).len();
+    let shared = fact.clues_in(&twin.text).len();
+    let words = text::bare_clause(&twin.text);
+    let is_a_list = words.contains('、') || Wording::new(words).has(LIST_WORDS);
+    let has_half = 2 * shared >= own.min(fact.clues.len()) || fact.character_coverage(words) >= 0.5;
+    let is_alike = has_half || fact.numbers.has_long_one_in(words);
+    shared >= own || (has_one_source && is_alike && !is_a_list)
 }
 
 fn remainder(call: &Call, twin: &Memory, words: &str) -> Memory {

@@ -59,7 +59,7 @@ impl Passage {
     }
 }
 
-/// Some sentences of a passage, by their hashes.
+/// Some sentences of a passage, or parts of them, by the hashes of their clauses.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Sentences(BTreeSet<Id>);
 
@@ -69,12 +69,20 @@ impl Sentences {
     /// Those of a text that meet a condition. A line that opens a block of code is none, so the block stays one.
     pub fn of(text: &str, mut condition: impl FnMut(&str) -> bool) -> Self {
         let sentences = text::sentences(text).into_iter().filter(|sentence| !is_fence(sentence));
-        Self(sentences.filter(|sentence| condition(sentence)).map(Self::id).collect())
+        Self(sentences.filter(|sentence| condition(sentence)).flat_map(clauses).map(Self::id).collect())
     }
 
-    /// Those of a text's sentences that are among these.
+    /// Those of their clauses that a function picks from each sentence of a text.
+    pub fn narrow(&self, text: &str, pick: impl Fn(Vec<&str>) -> Vec<&str>) -> Self {
+        let sentences = text::sentences(text).into_iter().map(clauses);
+        let held = sentences.filter(|clauses| clauses.iter().all(|clause| self.0.contains(&Self::id(clause))));
+        Self(held.flat_map(pick).map(Self::id).collect())
+    }
+
+    /// Those of a text's clauses that are among these.
     pub fn in_text<'a>(&self, text: &'a str) -> Vec<&'a str> {
-        text::sentences(text).into_iter().filter(|sentence| self.0.contains(&Self::id(sentence))).collect()
+        let clauses = text::sentences(text).into_iter().flat_map(clauses);
+        clauses.filter(|clause| self.0.contains(&Self::id(clause))).collect()
     }
 
     /// Every sentence, for a text that cannot be read whole.
@@ -82,8 +90,8 @@ impl Sentences {
         Self(BTreeSet::from([Self::ALL]))
     }
 
-    fn id(sentence: &str) -> Id {
-        Id(hash(&[sentence.trim_start_matches(GAP).trim_start()]))
+    fn id(clause: &str) -> Id {
+        Id(hash(&[clause]))
     }
 
     pub fn is_empty(&self) -> bool {
@@ -104,19 +112,24 @@ impl Sentences {
         }
         let mut rest = String::new();
         let mut position = 0;
-        for sentence in self.in_text(text) {
-            let start = text::offset(text, sentence);
+        for clause in self.in_text(text) {
+            let start = text::offset(text, clause);
             rest.push_str(&text[position..start]);
             if rest.trim_end().ends_with(GAP) {
                 rest.truncate(rest.trim_end().len());
             } else {
                 rest.push_str(GAP);
             }
-            position = start + sentence.len();
+            position = start + clause.len();
         }
         rest.push_str(&text[position..]);
         if rest.contains(char::is_alphanumeric) { rest } else { String::new() }
     }
+}
+
+/// A gap divides a sentence too, so that its other clauses keep their hashes.
+fn clauses(sentence: &str) -> Vec<&str> {
+    sentence.split(GAP).flat_map(text::clauses).collect()
 }
 
 /// Whether a line only opens a block of code, as "```python" does.

@@ -1,6 +1,7 @@
 //! Plain operations on text: folding, sentences, search terms, names and secrets.
 
 pub mod calendar;
+mod clauses;
 mod dictionary;
 mod entities;
 mod everyday;
@@ -15,6 +16,7 @@ mod shape;
 mod terms;
 mod words;
 
+pub use clauses::{bare_clause, clauses};
 pub use dictionary::joint_words;
 pub use entities::{entities, is_technical};
 pub use everyday::is_everyday;

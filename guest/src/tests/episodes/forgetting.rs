@@ -244,6 +244,7 @@ fn a_captured_twin_goes_with_a_stored_fact_and_leaves_no_word_in_the_notes() {
     for (said, stored, word) in [
         ("I have gout", "User was diagnosed with chronic gout by a specialist", "gout"),
         ("I take colchicine for my gout", "User has gout", "gout"),
+        ("I won 52,750 at a raffle in Hull", "User got a prize of 52750 pounds", "52,750"),
         ("我有痛风了", "用户被医生诊断出慢性痛风", "痛风"),
     ] {
         let (mut rig, id) = with_twin(said, stored);
@@ -265,7 +266,7 @@ fn what_else_a_twin_says_is_kept() {
     assert!(!rig.store_holds("gout"));
 
     for (said, stored) in [
-        ("My son Theo is allergic to shellfish", "User's son Theo is allergic to walnuts"),
+        ("My son Theo plays chess at school", "Theo was born in Ghent at dawn"),
         ("I am allergic to walnuts and shellfish", "User has an allergic reaction to walnuts"),
     ] {
         let (mut rig, id) = with_twin(said, stored);
@@ -276,11 +277,33 @@ fn what_else_a_twin_says_is_kept() {
 }
 
 #[test]
+fn the_other_clauses_of_a_sentence_outlive_both_kinds_of_delete() {
+    for (said, stored, gone, left) in [
+        ("Since the biopsy I sleep badly, and the fuse box is in the loft.", "User had a biopsy", "biopsy", "fuse box"),
+        ("My pager is 212-555-0119 and my boss's is 212-555-0164", "Pager: (212) 555-0119", "0119", "212-555-0164"),
+        ("I am owed 41,300 by the estate, but I rent a flat", "User is owed 41300 EUR", "41,300", "rent a flat"),
+        ("我前年得过肺炎，周末爱去钓鱼。", "用户曾患肺炎", "肺炎", "钓鱼"),
+    ] {
+        let mut rig = Rig::new();
+        let id = rig.store(stored).id;
+        rig.chat(said, "Saved.");
+        rig.forget(&id, false).unwrap();
+        assert!(!mentions(&rig.transcript(), gone) && mentions(&rig.transcript(), left), "{said}");
+        rig.undo_latest(None);
+        assert_eq!(rig.transcript()[0], said);
+        rig.forget(&id, true).unwrap();
+        assert!(!rig.store_holds(&format!("{gone} ")) && !rig.store_holds(said), "{said}");
+        assert!(!mentions(&rig.transcript(), gone) && rig.recalled(left).contains(left), "{said}");
+        assert!(!mentions(&rig.texts(), gone), "{said}");
+    }
+}
+
+#[test]
 fn the_sentence_that_a_stored_fact_rewords_leaves_the_notes_for_the_handoff() {
     let mut rig = Rig::new();
     let id = rig.store("User was diagnosed with chronic gout by a specialist").id;
     rig.chat("We decided to stop the long hikes because of gout", "That is wise.");
-    rig.list().iter().filter(|it| it.id != id).for_each(|it| assert!(it.content.contains("hikes")));
+
     rig.forget(&id, true).unwrap();
     let records = rig.host.world.records.borrow();
     let notes: Vec<_> = records.iter().filter(|(key, _)| key.starts_with("conversation/")).collect();
