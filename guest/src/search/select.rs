@@ -28,7 +28,9 @@ pub fn select(
     let question = search.question;
     let steps = search.question.steps;
     let reranker = host.describe().reranker.filter(|_| steps.runs(Step::Rerank));
-    let depth = (search.limit + SPARE).max(if reranker.is_some() { rerank::DEPTH } else { 0 });
+    // The limit of passages has its spares already.
+    let spare = if question.unasked && search.corpus.is_episodes() { 0 } else { SPARE };
+    let depth = (search.limit + spare).max(if reranker.is_some() { rerank::DEPTH } else { 0 });
     if question.unasked && steps.runs(Step::Utility) {
         search.pool.retain(|doc, _| !search.corpus.row(*doc).has(Row::WRONG));
     }
