@@ -133,11 +133,14 @@ def row(binary: Path, wanted: int) -> list[str]:
         with home.session({}) as session:
             start = milliseconds(partial(session.call, "hook.prompt-build", prompt=said[0]))
             prompts, writes, answered = converse(session, talker, said)
+            # The turns leave no pause, so only now can the background fill the cache.
+            session.call("maintain")
+            cached, _, _ = converse(session, talker, said)
             memory = peak_megabytes(session.process.pid)
             forget = statistics.median(erase(session, number) for number in range(FORGETS))
     if not answered:
         raise SystemExit("no question got memories, so the figures would mislead")
-    latencies = [f"{percentile(times, 50):.1f}, {percentile(times, 95):.1f}" for times in (prompts, writes)]
+    latencies = [f"{percentile(times, 50):.1f}, {percentile(times, 95):.1f}" for times in (prompts, cached, writes)]
     others = [forget, start, passages / import_seconds, memory, disk]
     return [f"{passages:,}", *latencies, f"{answered:.2f}", *(f"{figure:,.0f}" for figure in others)]
 
@@ -153,7 +156,7 @@ def main() -> None:
     parser.add_argument("sizes", nargs="*", type=size, default=[2000, 200_000], metavar="PASSAGES")
     parser.add_argument("--mymem", type=Path, default=BINARY, help="the binary (default: the built one)")
     arguments = parser.parse_args()
-    latencies = ["Prompt ms: p50, p95", "Turn ms: p50, p95"]
+    latencies = ["Prompt ms at start: p50, p95", "With a full cache", "Turn ms: p50, p95"]
     columns = ["Passages", *latencies, "Injected", "Erase ms", "Start ms", "Imports/s", "Memory MB", "Disk MB"]
     print(f"| {' | '.join(columns)} |\n|{'---|' * len(columns)}")
     for passages in arguments.sizes:
