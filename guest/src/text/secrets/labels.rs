@@ -101,11 +101,9 @@ pub fn bare_answer(text: &str) -> Option<Range<usize>> {
     words.find(|word| is_short && looks_made_up(&text[word.clone()]) && !is_reference(&text[word.clone()]))
 }
 
-/// Whether a message asks how to do something, or asks for code, and so not for a secret that it names.
+/// Whether a message asks how to do something, and so not for a secret that it names.
 pub fn asks_for_a_method(message: &str) -> bool {
-    Wording::new(message).has(
-        "how do|how to|how can|how should|why|function|script|regex|如何|为什么|為什麼|函数|函數|代码|代碼|脚本|腳本",
-    )
+    Wording::new(message).opens_with("how do i|how can i|how should i|how to|如何")
 }
 
 /// Whether the start of a message names a PIN. In small letters, that word has other meanings.

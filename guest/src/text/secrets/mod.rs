@@ -67,7 +67,6 @@ pub struct Redactor {
     values: Vec<String>,
     last_asked_for_one: bool,
     last_request: Option<Request>,
-
     /// How many secrets it has found.
     pub count: usize,
 }
@@ -80,7 +79,6 @@ impl Redactor {
         }
         let mut offered = self.last_request.map(|request| request.offered_in(text)).unwrap_or_default();
         source_code::spare(text, &mut offered);
-
         found = merged([found, offered].concat());
         self.last_asked_for_one = asks_for_secret(text);
         self.last_request = Request::of(text);

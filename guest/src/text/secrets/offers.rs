@@ -76,8 +76,11 @@ pub fn generated(text: &str) -> impl Iterator<Item = Range<usize>> {
 /// The words of a text, without the marks of Markdown and the punctuation around them.
 fn words(text: &str) -> impl Iterator<Item = Range<usize>> {
     super::runs(text, |byte| byte.is_ascii_graphic()).map(|run| {
-        let word = text[run].trim_end_matches([',', '.', ':']).trim_matches(['`', '"', '|']);
-        let word = word.strip_prefix("**").and_then(|rest| rest.strip_suffix("**")).unwrap_or(word);
+        let written = &text[run];
+        let marked = written.strip_prefix(['`', '"']).and_then(|rest| rest.split_once(['`', '"']));
+        let bold = || written.strip_prefix("**")?.rsplit_once("**");
+        let bare = || written.trim_end_matches([',', '.', ':']).trim_matches(['`', '"', '|']);
+        let word = marked.or_else(bold).map_or_else(bare, |(inner, _)| inner);
         let start = shape::offset(text, word);
         start..start + word.len()
     })

@@ -163,6 +163,9 @@ fn a_secret_is_followed_through_a_conversation() {
     assert_eq!(redacted(["想个路由器密码", "就用「Qe3#luo8T」吧"]), "就用「[secret]」吧");
     assert_eq!(redacted(["Choose a PIN for the safe", "Perhaps 90417."]), "Perhaps [secret].");
     assert_eq!(redacted(["Invent a passphrase", "`elk-moss-tide-fern`"]), "`[secret]`");
+    assert_eq!(redacted(["Which password should the script use?", "Otter4471x"]), "[secret]");
+    assert_eq!(redacted(["Make a password for my script", "Is `Heron2031` fine?"]), "Is `[secret]` fine?");
+    assert_eq!(redacted(["Make a password", "Try `Heron2031`; it is short"]), "Try `[secret]`; it is short");
     assert_eq!(redacted(["How do I make a password?", "pwgen -s1 24"]), "pwgen -s1 24");
     assert_eq!(redacted(["How are passwords hashed?", "With `Argon2id`"]), "With `Argon2id`");
     assert_eq!(redacted(["Make a password form", "Use Base64Url here"]), "Use Base64Url here");
