@@ -6,7 +6,7 @@
 use crate::api::Result;
 use crate::call::Call;
 use crate::episodes::{self, Matcher};
-use crate::index::{Corpus, Doc, Row};
+use crate::index::{Corpus, Doc, Marker, Row};
 use crate::language::{guess_category, is_standing, statements};
 use crate::model::{Id, Memory, Origin, Provenance};
 use crate::reconcile::Versions;
@@ -48,7 +48,12 @@ impl Twins {
                 && twin.supersedes.is_none()
                 && !twin.is_abridged();
             if loses_nothing && says_the_same(&same, &matcher, has_one_source) {
-                twins.remainders.extend(statements.into_iter().map(|words| remainder(call, &twin, words)));
+                // A delete that was undone has left its remainders.
+                let is_new =
+                    |words: &&str| !facts.marked(Marker::Statement(words)).any(|it| facts.row(it).is_current());
+                twins
+                    .remainders
+                    .extend(statements.into_iter().filter(is_new).map(|words| remainder(call, &twin, words)));
                 twins.same.push((doc, same));
             } else {
                 twins.doubtful.push(twin.id);
@@ -90,15 +95,18 @@ fn share_a_source(episodes: &Corpus, left: &Memory, right: &Memory) -> Result<bo
     Ok(clauses(left)?.iter().any(|clause| theirs.contains(clause)))
 }
 
-/// A twin that adds no telling word does. So does one from the fact's source that has half of the telling words of
-/// either, or its long number. A list does not, since the fact may lack its other items.
+/// Whether a twin says what a fact does. One that adds no telling word always does. Any other must come from the
+/// fact's source, and have its long number or half of the telling words of either.
 fn says_the_same(twin: &Memory, fact: &Matcher, has_one_source: bool) -> bool {
     let own = Matcher::of(twin).clues_in(&twin.text).len();
     let shared = fact.clues_in(&twin.text).len();
     let words = text::bare_clause(&twin.text);
+    // The fact may lack a list's other items.
     let is_a_list = words.contains('、') || Wording::new(words).has(LIST_WORDS);
     let has_half = 2 * shared >= own.min(fact.clues.len()) || fact.character_coverage(words) >= 0.5;
-    let is_alike = has_half || fact.numbers.has_long_one_in(words);
+    // Several words in common, and some that only the fact has, may be two values for one subject.
+    let may_differ = shared > 1 && shared < fact.clues.len();
+    let is_alike = (has_half && !may_differ) || fact.numbers.has_long_one_in(words);
     shared >= own || (has_one_source && is_alike && !is_a_list)
 }
 

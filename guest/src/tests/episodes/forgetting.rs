@@ -261,11 +261,15 @@ fn a_captured_twin_goes_with_a_stored_fact_and_leaves_no_word_in_the_notes() {
 #[test]
 fn what_else_a_twin_says_is_kept() {
     let (mut rig, id) = with_twin("I have gout, and my sister lives in Porto", "User has gout");
+    rig.forget(&id, false).unwrap();
+    rig.undo_latest(None);
     rig.forget(&id, true).unwrap();
     assert_eq!(rig.texts(), ["my sister lives in Porto"]);
     assert!(!rig.store_holds("gout"));
 
     for (said, stored) in [
+        ("My son Theo is allergic to shellfish", "User's son Theo is allergic to walnuts"),
+        ("我儿子对海鲜过敏", "用户的儿子对核桃过敏"),
         ("My son Theo plays chess at school", "Theo was born in Ghent at dawn"),
         ("I am allergic to walnuts and shellfish", "User has an allergic reaction to walnuts"),
     ] {
