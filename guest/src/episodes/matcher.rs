@@ -150,7 +150,7 @@ impl Matcher {
     }
 
     /// Those clauses of one sentence that tell the memory. The others speak of something else, and add no clue.
-    pub fn telling<'a>(&self, mut clauses: Vec<&'a str>) -> Vec<&'a str> {
+    pub fn telling_clauses<'a>(&self, mut clauses: Vec<&'a str>) -> Vec<&'a str> {
         let most = clauses.iter().map(|clause| self.clues_in(clause)).max_by_key(Vec::len).unwrap_or_default();
         let is_new = |term: &Term| !text::is_everyday(term) && !self.statements.iter().any(|it| is_in(&it.terms, term));
         clauses.retain(|clause| {
@@ -164,7 +164,11 @@ impl Matcher {
     /// Of sentences that tell the memory, the parts that do. A person's other clauses are theirs to keep.
     pub fn narrow(&self, passage: &Memory, sentences: Sentences) -> Sentences {
         let is_own = passage.passage.as_ref().is_some_and(|it| it.is_own()) && !passage.is_abridged();
-        if is_own && !sentences.is_empty() { sentences.narrow(&passage.text, |it| self.telling(it)) } else { sentences }
+        if is_own && !sentences.is_empty() {
+            sentences.narrow(&passage.text, |it| self.telling_clauses(it))
+        } else {
+            sentences
+        }
     }
 
     /// The terms of each of its sentences, with how many of them a restatement may lack.

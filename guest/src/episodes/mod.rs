@@ -11,7 +11,7 @@ mod sources;
 mod view;
 
 pub use matcher::Matcher;
-pub use numbers::other_forms;
+pub use numbers::phone_number_forms;
 pub use recorder::{Recorded, Recorder, message_id};
 pub use sources::{TURN_TIME, drawn_from, facts_near, is_source, sources};
 pub use view::{Caveat, Purpose, View, Viewed};

@@ -3,6 +3,8 @@
 //! A captured fact records the session, the time and the words of its message, and those name its passages. So facts
 //! that were captured before their conversation was imported find their passages too.
 
+use std::collections::BTreeSet;
+
 use super::Matcher;
 use crate::api::Result;
 use crate::index::{Corpus, Doc, Row};
@@ -65,7 +67,8 @@ pub fn sources(episodes: &Corpus, fact: &Memory) -> Result<Vec<(Doc, Memory, Sen
         return Ok(Vec::new());
     }
     let matcher = Matcher::of(fact);
-    let sought = [matcher.terms.clone(), matcher.clues.clone(), matcher.numbers.endings()].concat();
+    let sought: BTreeSet<_> =
+        matcher.terms.iter().chain(&matcher.clues).copied().chain(matcher.numbers.endings()).collect();
     let held = |doc: &Doc| sought.iter().filter(|term| episodes.count(*doc, **term).is_some()).count();
     docs.retain(|doc| fact.source.quote.is_some() || held(doc) > 0);
     docs.sort_by_cached_key(|doc| std::cmp::Reverse((held(doc), *doc)));

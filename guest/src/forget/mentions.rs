@@ -33,7 +33,7 @@ pub struct Finder<'a> {
 impl Finder<'_> {
     /// Adds the sentences that tell one version of a memory, or one passage.
     pub fn add(&mut self, memory: &Memory) -> Result<()> {
-        let mut numbers = episodes::other_forms(&memory.text);
+        let mut numbers = episodes::phone_number_forms(&memory.text);
         numbers.retain(|term| self.episodes.frequency(*term) > 0);
         let matcher = Matcher::of(memory).with_clues(numbers);
         let mut told: BTreeSet<Doc> = self.episodes.find(memory.id).into_iter().collect();

@@ -2,7 +2,6 @@
 
 mod erase;
 mod mentions;
-
 mod passages;
 mod replay;
 mod slices;

@@ -34,7 +34,7 @@ impl Twins {
         let mut twins = Self::default();
         for (doc, twin) in find(facts, fact, Row::is_current)? {
             let clauses: Vec<&str> = text::sentences(&twin.text).into_iter().flat_map(text::clauses).collect();
-            let telling = matcher.telling(clauses.clone());
+            let telling = matcher.telling_clauses(clauses.clone());
             let others = clauses.iter().filter(|clause| !telling.contains(clause)).map(|it| text::bare_clause(it));
             let (statements, remarks): (Vec<&str>, Vec<&str>) = others.partition(|it| statements::has_statement(it));
             let source =

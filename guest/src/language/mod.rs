@@ -4,7 +4,6 @@ mod claim;
 mod classify;
 mod clean;
 mod dates;
-
 mod extracted;
 mod lifespan;
 mod off_record;
@@ -22,7 +21,6 @@ pub use claim::{Claim, Relation};
 pub use classify::guess_category;
 pub use clean::{clean, is_automated, without_job_label};
 pub use dates::{days_meant, days_said, named_days, resolve_dates};
-
 pub use extracted::Extracted;
 pub use lifespan::expiry;
 pub use off_record::{OffRecord, off_record, offers_to_save, split_after_request, topic_of_request};

@@ -18,7 +18,8 @@ static CONVERSATIONS_TOPIC: Pattern = pattern!(
 /// The words with which such a question is asked. Any other names a subject.
 static FRAMING: Pattern = pattern!(
     r"\b((talk|chat+|discuss|speak|cover|work|ask|remind|remember|recall|recap|tell|say|go|happen)(s|ed|ing)?",
-    r"|sum|rundown|overview|catch|fill|came|come|brought|up|spoken?|told|said|went|give|summar(y|i[sz]e)|quick(ly)?|list|stuff|together|us|last|latest|previous|recent(ly)?",
+    r"|sum|rundown|overview|catch|fill|came|come|brought|up",
+    r"|spoken?|told|said|went|give|summar(y|i[sz]e)|quick(ly)?|list|stuff|together|us|last|latest|previous|recent(ly)?",
     r"|(conversation|discussion|topic|subject|thing|time|morning|afternoon|evening|night|day|week|weekend|month|year)s?",
     r"|earlier|past|ago|back|yesterday|today|tonight|(mon|tues|wednes|thurs|fri|satur|sun)day",
     r"|jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|(nov|dec)(ember)?",

@@ -70,7 +70,7 @@ pub fn merge(facts: &mut Ranked, passages: &mut Ranked, view: &View) -> Result<V
         attach_source(&passages.search, view, &mut fact)?;
         fact.score += shift + if fact.is_verbatim() && !fact.is_lifted() { VERBATIM } else { DISTILLED };
         let as_said = absorb(&mut results, &fact);
-        // Use and feedback are counted on the fact, and not on its passages. They lift it over no better fact.
+        // A passage's score lacks the fact's use and feedback. They are added, but lift it over no better fact.
         let learned = (as_said + fact.learned()).min(floor.max(as_said));
         fact.score = fact.score.max(learned);
         // The facts' own search has put a later statement before the one that it disagrees with.

@@ -10,6 +10,7 @@ use crate::lifecycle;
 use crate::model::{Memory, Timestamp};
 use crate::text::Manner;
 
+/// The share of its positive feedback that counts for a passage.
 const PASSAGE_GAIN: f32 = 0.6;
 
 /// Needs [`Signal::Dialogue`].

@@ -28,7 +28,7 @@ pub fn select(
     let question = search.question;
     let steps = search.question.steps;
     let reranker = host.describe().reranker.filter(|_| steps.runs(Step::Rerank));
-    // The limit of passages has its spares already.
+    // The limit of passages already includes `SPARE_PASSAGES`, which is enough for a prompt.
     let spare = if question.unasked && search.corpus.is_episodes() { 0 } else { SPARE };
     let depth = (search.limit + spare).max(if reranker.is_some() { rerank::DEPTH } else { 0 });
     if question.unasked && steps.runs(Step::Utility) {
