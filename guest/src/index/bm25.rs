@@ -43,13 +43,6 @@ impl<'a> Bm25<'a> {
         self.corpus.postings(term, |doc, count, summary| visit(doc, self.factor(summary, count)));
     }
 
-    /// The memories that hold a term and meet a cheap condition, each with its factor.
-    #[inline]
-    pub fn postings_where(&self, term: Term, is_wanted: impl Fn(Doc) -> bool) -> Vec<(Doc, f32)> {
-        let postings = self.corpus.postings_where(term, is_wanted).into_iter();
-        postings.map(|(doc, count)| (doc, self.factor(self.corpus.summary(doc), count))).collect()
-    }
-
     /// The score of each memory that holds any of a few rare terms.
     pub fn sums(&self, terms: &[(usize, Term)]) -> ByDoc<f32> {
         let mut sums = by_doc(terms.iter().map(|(frequency, _)| frequency).sum());

@@ -189,28 +189,6 @@ impl<'a> Corpus<'a> {
         }
     }
 
-    /// The memories that hold a term and meet a cheap condition, in order, with how often each holds it.
-    #[inline]
-    pub fn postings_where(&self, term: Term, is_wanted: impl Fn(Doc) -> bool) -> Vec<(Doc, u32)> {
-        let mut found = Vec::new();
-        let mut kept = 0;
-        for (partition, index) in self.numbered() {
-            for (first, list) in index.lists(term, 0..index.segments.len()) {
-                found.resize(found.len().max(kept + list.len()), (Doc { partition, slot: 0 }, 0));
-                // A branch-free filter: each posting is written, and the next overwrites it unless it is wanted.
-                for part in list.parts() {
-                    for (slot, count) in part {
-                        let doc = Doc { partition, slot: first + slot };
-                        found[kept] = (doc, count);
-                        kept += usize::from(is_wanted(doc));
-                    }
-                }
-            }
-        }
-        found.truncate(kept);
-        found
-    }
-
     /// How often one memory holds a term.
     pub fn count(&self, doc: Doc, term: Term) -> Option<u32> {
         self.segment(doc).postings.get(term).count(doc.slot % SEGMENT_SLOTS)

@@ -7,7 +7,6 @@ use super::pool::{Candidate, Support};
 use super::query::{MAX_TERMS, Origin, Query, QueryTerm};
 use super::weights::Signal;
 use crate::index::{Bm25, Corpus, Doc, Ranking, TopK};
-use crate::text::Term;
 
 /// A term is common if more than this many memories hold it, and more than one in this many.
 const LONG_LIST: usize = 2048;
@@ -73,10 +72,12 @@ impl Keywords {
         matches.reserve(terms.iter().map(|term| 2 * term.frequency).sum::<usize>().min(corpus.len()));
         for (bit, term) in terms.iter().enumerate() {
             let leads = term.query_term.origin != Origin::Borrowed && may_lead(corpus, term.frequency, &matches);
-            accumulate(&bm25, &mut matches, term.query_term.token.term, leads.then_some(&admit), |found, factor| {
-                found.held |= 1 << bit;
-                found.score += term.weighted_idf * factor;
-                top = top.at_least(found.score);
+            bm25.postings(term.query_term.token.term, |doc, factor| {
+                if let Some(found) = matches.entry(doc, || leads && admit(doc)) {
+                    found.held |= 1 << bit;
+                    found.score += term.weighted_idf * factor;
+                    top = top.at_least(found.score);
+                }
             });
         }
         let total = terms.iter().map(|term| term.weighted_idf).sum::<f32>().max(f32::MIN_POSITIVE);
@@ -102,8 +103,10 @@ impl Keywords {
             let weighted_idf = query_term.weight * bm25.idf(frequency);
             let own = own.map_or(0, |bit| 1 << bit);
             let leads = may_lead(corpus, frequency, &self.matches);
-            accumulate(&bm25, &mut self.matches, family, leads.then_some(&admit), |found, factor| {
-                if found.held & own == 0 {
+            bm25.postings(family, |doc, factor| {
+                if let Some(found) =
+                    self.matches.entry(doc, || leads && admit(doc)).filter(|found| found.held & own == 0)
+                {
                     count += usize::from(found.relatives == 0.0);
                     found.relatives += weighted_idf * factor;
                 }
@@ -152,24 +155,6 @@ impl Keywords {
         candidate.support_if(self.relatives(doc) > 0.0, Support::Loose);
         candidate.support_if(self.score(doc) > 0.0, Support::Firm);
     }
-}
-
-/// Adds a term's factors to the matches that hold it. Without `admit` it brings in no others, and reads nothing of them.
-#[inline(always)]
-fn accumulate(
-    bm25: &Bm25,
-    matches: &mut Accumulator<Match>,
-    term: Term,
-    admit: Option<&impl Fn(Doc) -> bool>,
-    mut add: impl FnMut(&mut Match, f32),
-) {
-    let Some(admit) = admit else {
-        for (doc, factor) in bm25.postings_where(term, |doc| matches.members.contains(doc)) {
-            matches.entry(doc, || false).into_iter().for_each(|found| add(found, factor));
-        }
-        return;
-    };
-    bm25.postings(term, |doc, factor| matches.entry(doc, || admit(doc)).into_iter().for_each(|it| add(it, factor)));
 }
 
 /// Whether a term may bring in memories. A common one only adds to those that rarer terms found, if they found plenty.
