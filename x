@@ -31,10 +31,12 @@ usage: ./x run ARGS…              build, then run mymem; start with ./x run se
        ./x fuzz [SECONDS [NAME…]] fuzz the parsers, ten minutes each by default
        ./x package                leave the npm tarball, the binary, and mymem.wasm with its WIT in dist/
        ./x promise                record additions to the interfaces that later versions must keep
+       ./x fit                    rebuild the lexicon's tables, and fit the sentence classifier to its corpus
        ./x generate               write what derives from plugin-manifest.json and config.schema.json
        ./x bench [SIZE…]          measure speed, memory and disk beside LanceDB and SQLite; see --help
        ./x bench recall FOLDER…   measure recall quality through the hooks, beside SQLite's full-text search
        ./x bench episodes [SIZE…] measure a prompt and a turn among few and many passages of conversation
+       ./x bench capture          measure which facts a chat model draws from 60 conversations; see --help
        ./x bench growth           measure how work grows with its input, and how long a prompt waits beside it
 USAGE
 }
@@ -224,17 +226,25 @@ case ${1:-} in
     fi
     if need_python "the Python checks"; then
       "$tools/python/bin/ruff" check --no-cache .
-      "$tools/python/bin/mypy" --cache-dir "$tools/mypy" bench examples/python
+      "$tools/python/bin/mypy" --cache-dir "$tools/mypy" bench classifier examples/python lexicon
     fi
     ;;
   promise)
     build
     need_node "the recorder" && node "$root/tests/js/promises/record.js"
     ;;
+  fit)
+    need_rust
+    need_python "the fitting scripts"
+    "$tools/python/bin/python" "$root/lexicon/build_tables.py"
+    cargo build --manifest-path "$root/classifier/Cargo.toml" --locked --release --example features
+    "$tools/python/bin/python" "$root/classifier/fit.py" "$built/examples/features$exe"
+    ;;
   generate) need_node "the generator" && node "$root/tests/js/generate.js" ;;
   bench)
     build quietly
     [ "${2:-}" != recall ] || exec python3 "$root/bench/recall.py" "${@:3}"
+    [ "${2:-}" != capture ] || exec python3 "$root/bench/capture.py" --mymem "$binary" "${@:3}"
     [ "${2:-}" != growth ] || exec python3 "$root/bench/growth.py" "${@:3}"
     need_python "the benchmarks"
     [ "${2:-}" != episodes ] || exec "$tools/python/bin/python" "$root/bench/episodes.py" --mymem "$binary" "${@:3}"

@@ -94,11 +94,13 @@ pub struct Capture {
     /// How long a job waits for the chat model before rules take over.
     #[serde(deserialize_with = "whole::<_, 0, 10_080>")]
     pub rules_after_minutes: u32,
+    /// The user's own sentence on what to keep or leave out, for the chat model.
+    pub guidance: String,
 }
 
 impl Default for Capture {
     fn default() -> Self {
-        Self { rules_after_minutes: 30 }
+        Self { rules_after_minutes: 30, guidance: String::new() }
     }
 }
 

@@ -11,6 +11,9 @@ use serde::Deserialize;
 use serde_json::Value;
 use std::collections::BTreeMap;
 
+/// It goes with every call for extraction.
+const MAX_GUIDANCE_CHARS: usize = 1000;
+
 /// The dotted name of every key that is read here.
 pub fn keys() -> Vec<String> {
     mymem_config::keys::<MemoryConfig>()
@@ -31,6 +34,8 @@ pub struct Config {
     pub inject_item_chars: usize,
     /// How long a job waits for the chat model before rules take over.
     pub rules_after_minutes: u32,
+    /// What the user wants kept or left out, for the chat model.
+    pub capture_guidance: Option<String>,
     pub guests: GuestLimits,
     pub budget: Budget,
     pub cold: Policy,
@@ -178,6 +183,12 @@ impl Config {
         }
         let steps = Steps::without(&disabled_stages)
             .map_err(|cause| Fault::Invalid(format!("config key retrieval.disabledStages: {cause}")))?;
+        let guidance = view.capture.guidance.trim();
+        if guidance.chars().nth(MAX_GUIDANCE_CHARS).is_some() {
+            return Err(Fault::Invalid(format!(
+                "config key capture.guidance: it may have at most {MAX_GUIDANCE_CHARS} characters"
+            )));
+        }
         let rules = (1..).zip(&view.retention.rules).map(|(number, rule)| Rule::parse(number, rule));
         Ok(Self {
             auto_capture: view.auto_capture,
@@ -190,6 +201,7 @@ impl Config {
             inject_chars: view.auto_recall_max_chars as usize,
             inject_item_chars: view.auto_recall_per_item_max_chars as usize,
             rules_after_minutes: view.capture.rules_after_minutes,
+            capture_guidance: (!guidance.is_empty()).then(|| guidance.to_owned()),
             guests: view.guests.into(),
             budget: view.index.into(),
             cold: view.cold_storage.into(),

@@ -118,8 +118,20 @@ impl Engine {
         export_lines(ExportRequest) -> Exported = transfer::export[];
         on_message(MessageRequest) -> () = inject::on_message[indexes, searcher, live.offers];
         on_prompt_build(PromptRequest) -> Injection = inject::on_prompt_build[indexes, searcher, live];
-        on_turn_end(TurnRequest) -> () = capture::on_turn_end[indexes, live];
+
         on_reset(ResetRequest) -> () = capture::on_reset[indexes, live.recent];
+    }
+
+    /// See `on_turn_end` in `wit/memory.wit`.
+    pub fn on_turn_end(&mut self, caller: &Caller, request: &TurnRequest) -> Result<()> {
+        self.run(|call, State { indexes, live, .. }| {
+            let access = call.access(indexes, caller)?;
+            forget::request::on_turn_end(call, indexes, &mut live.forgettings, &access, request)
+        })?;
+        self.run(|call, State { indexes, live, .. }| {
+            let access = call.access(indexes, caller)?;
+            capture::on_turn_end(call, indexes, live, &access, request)
+        })
     }
 
     /// Does one step of background work.

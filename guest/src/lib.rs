@@ -23,7 +23,8 @@
 //! capture                                    the hooks that end a turn or a conversation
 //! registry                                   every family of records, for forgetting, export and repair
 //! quarantine
-//! forget inject mistakes repair transfer     operations that span the layers above
+//! forget mistakes repair transfer            operations that span the layers above
+//! inject
 //! report worker
 //! edit
 //! command

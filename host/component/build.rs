@@ -6,10 +6,14 @@ use std::{env, fs};
 
 /// What the component is built from, from the top of the repository.
 const INPUTS: &[&str] = &[
+    "classifier/src",
+    "classifier/weights.bin",
     "config/src",
     "escape/src",
     "guest/src",
     "guest/Cargo.toml",
+    "lexicon/src",
+    "lexicon/tables",
     "messages/src",
     "session-key/src",
     "wit",

@@ -85,7 +85,6 @@ export const TERMS = {
   habits: ["Habits", "习惯"],
   review: ["Review", "回顾"],
   judge: ["Judge a conflict", "判断冲突"],
-  cause: ["Look for a cause", "判断因果"],
   summarise: ["Summarise", "总结"],
   "waiting jobs": ["Waiting jobs", "等待中的任务"],
   "failed jobs": ["Failed, to be retried", "失败待重试"],
@@ -140,6 +139,7 @@ export const TERMS = {
   // Prompts and reflections
   "block memories": ["Memories", "记忆"],
   "block instructions": ["Instructions", "固定要求"],
+  "block forgotten": ["What was forgotten", "已忘记的内容"],
   "block handoff": ["Handoff", "交接"],
   "block reflection": ["Reflection", "反思"],
   task: ["Topic", "话题"],

@@ -19,10 +19,12 @@ pub fn has_statement(message: &str) -> bool {
     !reach::statements(&own_sentences(message)).is_empty()
 }
 
-/// What the usual rules find, and the statements that say where they hold. "This project" means something only in one.
+/// What the classifier finds, and the statements that say where they hold. "This project" means something only in one.
 pub fn by_rule(turns: &[Turn], is_in_project: bool) -> Vec<Extracted> {
-    let mut found = statements::by_rule(turns);
+    let mut found = statements::by_classifier(turns);
     for (index, turn) in turns.iter().enumerate().filter(|(_, turn)| turn.by_user) {
+        // "That goes for all my projects" says nothing by itself.
+        found.retain(|usual| usual.turn != index || !reach::extends_previous_message(&usual.text));
         let mut statements = reach::statements(&own_sentences(&turn.text));
         statements.retain(|statement| is_in_project || statement.reach == Reach::Everywhere);
         let overlaps = |words: &str| statements.iter().any(|it| it.text.contains(words) || words.contains(it.quote));

@@ -7,7 +7,7 @@ use crate::conversation::{Activity, Conversation, ConversationContext};
 use crate::deletion::Fingerprints;
 use crate::episodes::{Recorded, Recorder};
 use crate::index::{Corpus, Doc, IndexCache, Marker, Row};
-use crate::language::talk;
+use crate::language::{self, talk};
 use crate::model::{Id, Origin, Timestamp, Turn};
 use crate::store::Transaction;
 
@@ -55,7 +55,11 @@ pub fn keep(
 /// is over, and would bring its words back.
 fn deleted_during(exchange: &[Turn], forgotten: &Fingerprints, now: Timestamp) -> Fingerprints {
     let recent = forgotten.since(now.plus(-DELETION_REACH));
-    let is_about_them = !recent.is_empty() && exchange.iter().any(|message| talk::speaks_of_deletion(&message.text));
+    let speaks_of_it = |message: &Turn| {
+        talk::speaks_of_deletion(&message.text)
+            || (message.by_user && language::subject_to_forget(&message.text).is_some())
+    };
+    let is_about_them = !recent.is_empty() && exchange.iter().any(speaks_of_it);
     if is_about_them { recent } else { Fingerprints::default() }
 }
 

@@ -1,11 +1,16 @@
 //! The ways of drawing statements from turns.
 
-use super::{coding, extract};
+use super::briefing::Briefing;
+use super::{coding, extract, fallback};
 use crate::api::Result;
 use crate::conversation::{Activity, ConversationContext};
 use crate::language::{Extracted, statements};
 use crate::llm::Chat;
-use crate::model::{Memory, Turn, scope};
+use crate::model::{Turn, scope};
+
+const PROMPT: &str = include_str!("extract.prompt.txt");
+const GUIDANCE_LEAD: &str =
+    "\nThe user says what to keep or leave out. This overrides the lists above, and not the format: ";
 
 /// Finds what is worth keeping in some turns. It stores nothing: every statement then passes the same checks in
 /// [`super::keep`].
@@ -19,7 +24,7 @@ pub trait Extractor {
     ) -> Result<Vec<Extracted>>;
 }
 
-/// Matches patterns of explicit statements. It needs no model, and never fails.
+/// Classifies each sentence. It needs no chat model, and never fails.
 pub struct RuleExtractor;
 
 impl Extractor for RuleExtractor {
@@ -27,7 +32,7 @@ impl Extractor for RuleExtractor {
         Ok(if context.is_coding() {
             coding::by_rule(turns, scope::is_project(&context.agent))
         } else {
-            statements::by_rule(turns)
+            statements::by_classifier(turns)
         })
     }
 }
@@ -35,8 +40,9 @@ impl Extractor for RuleExtractor {
 /// Asks the chat model, and keeps the statements that a quote supports.
 pub struct ModelExtractor<'a, 'host> {
     pub chat: &'a mut Chat<'host>,
-    /// The memories that the turns may repeat or change.
-    pub known: Vec<Memory>,
+    pub briefing: Briefing,
+    /// The user's own sentence on what to keep.
+    pub guidance: Option<&'a str>,
 }
 
 impl Extractor for ModelExtractor<'_, '_> {
@@ -46,9 +52,18 @@ impl Extractor for ModelExtractor<'_, '_> {
         turns: &[Turn],
         activity: &mut Activity,
     ) -> Result<Vec<Extracted>> {
-        let system = [extract::PROMPT, if context.is_coding() { coding::PROMPT } else { "" }].concat();
-        let answer = self.chat.ask(&system, extract::material(&self.known, turns, &context.zone))?;
-        let found = extract::by_model(&answer, &self.known, turns, &context.zone, activity)?;
-        Ok(if context.is_coding() { coding::mark_general_habits(found, turns) } else { found })
+        let mut system = [PROMPT, if context.is_coding() { coding::PROMPT } else { "" }].concat();
+        system.extend(self.guidance.into_iter().flat_map(|guidance| [GUIDANCE_LEAD, guidance]));
+        let answer = self.chat.ask(&system, self.briefing.with_turns(turns, &context.zone))?;
+        let mut reply = extract::read_reply(&answer, &self.briefing.known, turns, &context.zone).ok();
+        activity.count("chat failures", u64::from(reply.is_none()));
+        if let Some(reply) = &mut reply {
+            activity.count("dropped: no supporting quote", reply.unsupported as u64);
+            if context.is_coding() {
+                reply.supported = coding::mark_general_habits(std::mem::take(&mut reply.supported), turns);
+            }
+        }
+        let by_classifier = RuleExtractor.extract(context, turns, activity)?;
+        Ok(fallback::complete(reply, by_classifier, turns, self.guidance.is_some(), activity))
     }
 }

@@ -8,7 +8,7 @@ use crate::conversation::{Activity, Conversation, ConversationContext, Delivered
 use crate::deletion::Fingerprints;
 use crate::handoff::{Chain, Handoff};
 use crate::index::IndexCache;
-use crate::language::{reach, statements};
+use crate::language::{reach, statements, talk};
 use crate::model::{Id, Timestamp, Turn, scope};
 use crate::queue::{self, Review, Task};
 use crate::store::{Transaction, Versioned};
@@ -139,7 +139,11 @@ impl Intake {
             let task = Task::Generalise { said, follow_up: message.turn.clone() };
             queue::enqueue(call, transaction, conversation, task, 0);
         }
-        taken_back.map_or(Ok(()), |said| self.take_back(call, recent, transaction, said, &message.turn.speaker))
+        // What is forgotten by its subject is only hidden, so that an undo can bring it back.
+        let is_hidden = message.request_to_forget.as_deref().is_some_and(talk::speaks_of_forgetting);
+        taken_back
+            .filter(|_| !is_hidden)
+            .map_or(Ok(()), |said| self.take_back(call, recent, transaction, said, &message.turn.speaker))
     }
 
     /// Takes a speaker's message, and the replies since, out of all that holds them.

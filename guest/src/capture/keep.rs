@@ -6,7 +6,7 @@ use crate::conversation::{Activity, ConversationContext};
 use crate::index::IndexCache;
 use crate::language::{Extracted, vital};
 use crate::model::{Memory, Origin, Provenance, Turn};
-use crate::reconcile::{self, Edits, Statement, cause};
+use crate::reconcile::{self, Edits, Statement};
 use crate::store::Transaction;
 use crate::text;
 
@@ -62,15 +62,18 @@ fn keep_in(
         let Some(turn) = turns.get(found.turn) else { continue };
         let verdict = found.verdict.clone();
         let is_qualified = found.is_qualified;
+        let cause = found.cause;
         let memory = as_memory(call, context, turn, found);
         if text::tells_only_a_secret(&memory.text) {
             activity.count("dropped: secret", 1);
             continue;
         }
-        let statement = Statement { verdict, is_qualified, ..Statement::new(memory.clone(), &context.zone) };
+        let statement = Statement { verdict, is_qualified, ..Statement::new(memory, &context.zone) };
         let corpus = indexes.corpus(namespaces);
         let stored = reconcile::reconcile(&corpus, &mut edits, statement, call.now)?.stored;
-        cause::enqueue(call, transaction, &corpus, memory, &stored)?;
+        if let Some((cause, effect)) = cause.zip(stored.id.parse().ok()) {
+            reconcile::link_cause(&corpus, &mut edits, cause, effect)?;
+        }
         let is_repeat = matches!(stored.action, Action::Skipped | Action::Supported);
         activity.count(if is_repeat { "repeats" } else { "captured" }, 1);
         activity.last_capture = Some(call.now);

@@ -24,6 +24,9 @@ pub struct Activity {
     /// The same for conversations that are being imported, a page at a time.
     #[serde(default, skip_serializing_if = "is_default")]
     pub last_imported: LastMessages,
+    /// The chat model's recent failures at extraction, less its successes.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub model_strikes: u32,
 }
 
 impl Activity {
@@ -37,6 +40,7 @@ impl Activity {
             habits: Vec::new(),
             last_messages: LastMessages::default(),
             last_imported: LastMessages::default(),
+            model_strikes: 0,
         };
         Ok(Versioned { key, value: value.unwrap_or_else(new), version })
     }

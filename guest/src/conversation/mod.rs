@@ -2,6 +2,7 @@
 
 mod activity;
 mod context;
+mod forgettings;
 mod last_messages;
 mod messages;
 mod offers;
@@ -12,6 +13,7 @@ mod record;
 
 pub use activity::Activity;
 pub use context::ConversationContext;
+pub use forgettings::{Forgetting, Forgettings};
 pub use messages::{Delivered, Depth, for_capture, read_messages};
 pub use offers::{Offer, Offers, Served};
 pub use pauses::{Pauses, is_paused, set_paused};
@@ -24,5 +26,6 @@ pub use record::{Conversation, Seen, scrub};
 pub struct LiveState {
     pub recent: RecentTurns,
     pub offers: Offers,
+    pub forgettings: Forgettings,
     pub prompts: PromptLog,
 }

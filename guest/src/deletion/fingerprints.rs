@@ -136,7 +136,7 @@ impl Fingerprints {
         let is_telling = |token: &text::Token| matches!(token.kind, text::Kind::Word | text::Kind::Pair);
         let is_held = |term: Term| !text::is_everyday(&term) && self.0.iter().any(|it| it.holds(term));
         let mentions = |sentence: &str| {
-            let words = text::tokens(sentence).into_iter().filter(is_telling).map(|token| token.term);
+            let words = text::tokens_as_written(sentence).into_iter().filter(is_telling).map(|token| token.term);
             words.chain(text::joint_words(sentence)).any(is_held)
         };
         Sentences::of(wording, mentions).remove_from(wording)
@@ -194,7 +194,7 @@ impl Fingerprint {
 }
 
 fn distinct_terms(wording: &str) -> Vec<Term> {
-    let mut terms = text::terms(wording);
+    let mut terms: Vec<Term> = text::tokens_as_written(wording).iter().map(|token| token.term).collect();
     terms.sort_unstable();
     terms.dedup();
     terms

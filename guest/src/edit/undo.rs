@@ -5,11 +5,12 @@ use super::update::adjust;
 use crate::access::Access;
 use crate::api::{Fault, Result, UndoRequest, Undone};
 use crate::call::Call;
-use crate::forget;
+use crate::forget::{self, Restoration};
 use crate::index::{Corpus, Doc, IndexCache};
-use crate::model::Memory;
+use crate::model::{Id, Memory};
 use crate::reconcile::{Edits, conflicts, supersede, versions};
 use crate::store::audit::{self, Change};
+use crate::{limits, text};
 use mymem_messages as messages;
 
 pub fn undo(call: &Call, indexes: &mut IndexCache, access: &Access, request: &UndoRequest) -> Result<Undone> {
@@ -24,6 +25,11 @@ pub fn undo(call: &Call, indexes: &mut IndexCache, access: &Access, request: &Un
         Some(id) => indexes.corpus(&namespaces).resolve(id)?,
         None => last_changed_by(&indexes.corpus(&namespaces), &trail, &access.agent)?,
     };
+    let named = Id(indexes.corpus(&namespaces).row(doc).id);
+    let latest = trail.iter().find(|entry| entry.memory == named).filter(|entry| entry.change == Change::Forgotten);
+    if let Some(change) = latest.and_then(|entry| entry.group) {
+        return undo_request_to_forget(call, indexes, access, &trail, change);
+    }
     let episodes = forget::load_reach(call, indexes, &namespaces, &[doc])?;
     let corpus = indexes.corpus(&namespaces);
     let mut edits = Edits::by(&access.agent);
@@ -39,7 +45,11 @@ pub fn undo(call: &Call, indexes: &mut IndexCache, access: &Access, request: &Un
             &indexes.corpus(&episodes),
             &mut transaction,
             &mut edits,
-            &versions,
+            Restoration {
+                audience: &newest.namespace.audience,
+                memories: std::slice::from_ref(&versions),
+                change: None,
+            },
             &trail,
         )?;
         edits.audit(newest, Change::Restored, None);
@@ -66,6 +76,36 @@ pub fn undo(call: &Call, indexes: &mut IndexCache, access: &Access, request: &Un
     edits.write(call, &mut transaction)?;
     transaction.commit()?;
     Ok(Undone { id: current.id.to_string(), summary: current.summary(), action: action.name() })
+}
+
+/// Brings back all that one request to forget a subject hid.
+fn undo_request_to_forget(
+    call: &Call,
+    indexes: &mut IndexCache,
+    access: &Access,
+    trail: &[audit::Entry],
+    change: Id,
+) -> Result<Undone> {
+    let namespaces = access.facts_and_episodes(None)?;
+    let entries = trail.iter().filter(|entry| entry.group == Some(change));
+    let mut docs: Vec<Doc> = entries.filter_map(|entry| indexes.corpus(&namespaces).find(entry.memory)).collect();
+    docs.dedup();
+    let episodes = forget::load_reach(call, indexes, &namespaces, &docs)?;
+    let corpus = indexes.corpus(&namespaces);
+    let named = corpus.memories(&docs)?;
+    let first = named.first().ok_or(Fault::Conflict)?;
+    let facts = docs.iter().zip(&named).filter(|(_, it)| it.passage.is_none() && it.forgotten_at.is_some());
+    let facts: Vec<_> = facts.map(|(doc, _)| versions(&corpus, *doc)).collect::<Result<_>>()?;
+    let restoration = Restoration { audience: &first.namespace.audience, memories: &facts, change: Some(change) };
+    let mut edits = Edits::by(&access.agent);
+    let mut transaction = call.transaction();
+    forget::restore(call.host, &corpus, &indexes.corpus(&episodes), &mut transaction, &mut edits, restoration, trail)?;
+    named.iter().rev().for_each(|memory| edits.audit(memory, Change::Restored, None));
+    edits.write(call, &mut transaction)?;
+    transaction.commit()?;
+    let summaries: Vec<String> = named.iter().map(Memory::summary).collect();
+    let summary = text::shorten(&summaries.join(" / "), limits::SUMMARY_CHARS);
+    Ok(Undone { id: first.id.to_string(), summary, action: Change::Restored.name() })
 }
 
 /// The memory that an agent changed last.

@@ -43,9 +43,13 @@ fn is_in(sorted: &[Term], term: &Term) -> bool {
     sorted.binary_search(term).is_ok()
 }
 
-fn names_and_numbers(wording: &str) -> Vec<Term> {
+fn numbers_of(wording: &str) -> impl Iterator<Item = &str> {
     let is_number = |word: &&str| word.len() >= MIN_NUMBER_CHARS && word.contains(|it: char| it.is_ascii_digit());
-    let numbers = wording.split(|it: char| !it.is_ascii_alphanumeric()).filter(is_number).map(str::to_owned);
+    wording.split(|it: char| !it.is_ascii_alphanumeric()).filter(is_number)
+}
+
+fn names_and_numbers(wording: &str) -> Vec<Term> {
+    let numbers = numbers_of(wording).map(str::to_owned);
     text::keywords(&text::entities(wording).into_iter().chain(numbers).collect::<Vec<_>>().join(" "))
 }
 
@@ -191,6 +195,12 @@ impl Matcher {
         let terms = self.statements.iter().flat_map(|statement| &statement.terms);
         let characters: Vec<Term> = terms.filter(|term| !is_in(&self.terms, term)).copied().collect();
         text::overlap(&characters, &text::keywords(text))
+    }
+
+    /// Whether it is a fact with numbers, and a text has all of them.
+    pub fn has_numbers_in(&self, text: &str) -> bool {
+        let own: Vec<&str> = numbers_of(self.fact.as_deref().unwrap_or_default()).collect();
+        !own.is_empty() && own.iter().all(|number| numbers_of(text).any(|other| other == *number))
     }
 
     pub fn is_distinctive(&self, term: &Term) -> bool {

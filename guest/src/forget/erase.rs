@@ -94,7 +94,7 @@ pub fn erase_records(
 
 impl Deletion<'_> {
     pub(super) fn ids(&self) -> BTreeSet<Id> {
-        self.memories.iter().map(|(_, memory)| memory.id).collect()
+        self.memories.iter().map(|(_, memory)| memory).chain(&self.unstored).map(|memory| memory.id).collect()
     }
 
     pub(super) fn slots(&self) -> Vec<(u32, &Memory)> {

@@ -4,6 +4,7 @@ mod erase;
 mod mentions;
 mod passages;
 mod replay;
+pub mod request;
 mod slices;
 mod soft;
 #[cfg(test)]
@@ -13,7 +14,7 @@ mod twins;
 pub use passages::load_reach;
 pub use replay::apply_tombstones;
 pub use slices::PartialErasures;
-pub use soft::restore;
+pub use soft::{Restoration, restore};
 
 use crate::access::Access;
 use crate::api::{self, Fault, ForgetRequest, RecallRequest, Result};
@@ -40,6 +41,8 @@ struct Deletion<'a> {
     episodes: &'a [Namespace],
     /// Every version of the memories, and of those derived from them.
     memories: Vec<(Doc, Memory)>,
+    /// Sentences of passages that go too, as facts that were never stored. Each has the id of the change.
+    unstored: Vec<Memory>,
     words: Fingerprints,
 }
 
@@ -117,29 +120,8 @@ fn remove_with(
     let episodes = &load_reach(call, indexes, namespaces, docs)?;
     let corpus = indexes.corpus(namespaces);
     let audience = &corpus.partition(*docs.first().ok_or(Fault::Conflict)?).namespace.audience;
-    let mut deletion =
-        Deletion { audience, namespaces, episodes, memories: Vec::new(), words: Fingerprints::default() };
-    let mut visited = BTreeSet::new();
-    for doc in &with_drawn_facts(&corpus, docs)? {
-        if visited.contains(doc) {
-            continue;
-        }
-        let mut versions = versions(&corpus, *doc)?;
-        if is_hard {
-            // A tombstone is of the whole text. If the archive is away, the stub must do.
-            archive::complete(call.host, versions.iter_mut().map(|(_, memory)| memory))?;
-        }
-        let newest = &versions[0].1;
-        // The facts that go with a passage are a part of that one change.
-        if docs.contains(doc) {
-            edits.audit(newest, if is_hard { Change::Erased } else { Change::Forgotten }, None);
-        }
-        for (_, version) in versions.iter().rev() {
-            deletion.add_words(call, &indexes.corpus(episodes), newest.id, version)?;
-        }
-        let derived = derived_from(&corpus, &versions)?.into_iter().flatten();
-        deletion.memories.extend(versions.into_iter().chain(derived).filter(|(doc, _)| visited.insert(*doc)));
-    }
+    let mut deletion = Deletion::new(audience, namespaces, episodes);
+    let mut visited = deletion.add(call, indexes, docs, is_hard, &mut edits)?;
     twins.iter().for_each(|(_, twin)| deletion.words.add(twin.id, twin, call.now));
     let derived = derived_from(&corpus, &twins)?.into_iter().flatten();
     deletion.memories.extend(twins.into_iter().chain(derived).filter(|(doc, _)| visited.insert(*doc)));
@@ -168,8 +150,7 @@ fn with_drawn_facts(corpus: &Corpus, docs: &[Doc]) -> Result<Vec<Doc>> {
 pub fn expire(call: &Call, indexes: &IndexCache, namespace: &Namespace, docs: &[Doc], is_hard: bool) -> Result<()> {
     let namespaces = std::slice::from_ref(namespace);
     let memories = docs.iter().copied().zip(indexes.corpus(namespaces).memories(docs)?).collect();
-    let words = Fingerprints::default();
-    let deletion = Deletion { audience: &namespace.audience, namespaces, episodes: &[], memories, words };
+    let deletion = Deletion { memories, ..Deletion::new(&namespace.audience, namespaces, &[]) };
     let mut transaction = call.transaction();
     let mut edits = Edits::default();
     if is_hard {
@@ -181,7 +162,52 @@ pub fn expire(call: &Call, indexes: &IndexCache, namespace: &Namespace, docs: &[
     transaction.commit()
 }
 
-impl Deletion<'_> {
+impl<'a> Deletion<'a> {
+    fn new(audience: &'a Audience, namespaces: &'a [Namespace], episodes: &'a [Namespace]) -> Self {
+        Self {
+            audience,
+            namespaces,
+            episodes,
+            memories: Vec::new(),
+            unstored: Vec::new(),
+            words: Fingerprints::default(),
+        }
+    }
+
+    /// Adds some memories with their versions and what came from them, and gives all that it added.
+    fn add(
+        &mut self,
+        call: &Call,
+        indexes: &IndexCache,
+        docs: &[Doc],
+        is_hard: bool,
+        edits: &mut Edits,
+    ) -> Result<BTreeSet<Doc>> {
+        let corpus = indexes.corpus(self.namespaces);
+        let mut visited = BTreeSet::new();
+        for doc in &with_drawn_facts(&corpus, docs)? {
+            if visited.contains(doc) {
+                continue;
+            }
+            let mut versions = versions(&corpus, *doc)?;
+            if is_hard {
+                // A tombstone is of the whole text. If the archive is away, the stub must do.
+                archive::complete(call.host, versions.iter_mut().map(|(_, memory)| memory))?;
+            }
+            let newest = &versions[0].1;
+            // The facts that go with a passage are a part of that one change.
+            if docs.contains(doc) {
+                edits.audit(newest, if is_hard { Change::Erased } else { Change::Forgotten }, None);
+            }
+            for (_, version) in versions.iter().rev() {
+                self.add_words(call, &indexes.corpus(self.episodes), newest.id, version)?;
+            }
+            let derived = derived_from(&corpus, &versions)?.into_iter().flatten();
+            self.memories.extend(versions.into_iter().chain(derived).filter(|(doc, _)| visited.insert(*doc)));
+        }
+        Ok(visited)
+    }
+
     /// Takes a version's fingerprints. A stored fact quotes nothing, so it gets those of the sentences that it rewords.
     fn add_words(&mut self, call: &Call, episodes: &Corpus, newest: Id, version: &Memory) -> Result<()> {
         self.words.add(newest, version, call.now);

@@ -41,7 +41,8 @@ fn find(indexes: &IndexCache, deletion: &Deletion) -> Result<Mentions> {
     let facts: Vec<Namespace> = deletion.namespaces.iter().filter(|it| !it.is_episodes()).cloned().collect();
     let facts = indexes.corpus(&facts);
     let mut finder = Finder { episodes: &episodes, facts: &facts, deleted: &deletion.ids(), found: Mentions::new() };
-    for (_, memory) in deletion.memories.iter().filter(|(_, memory)| memory.source.origin != Origin::Derived) {
+    let memories = deletion.memories.iter().map(|(_, memory)| memory).chain(&deletion.unstored);
+    for memory in memories.filter(|memory| memory.source.origin != Origin::Derived) {
         finder.add(memory)?;
     }
     Ok(finder.found)

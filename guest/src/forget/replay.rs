@@ -80,8 +80,7 @@ fn replay(call: &Call, indexes: &IndexCache, transaction: &mut Transaction, tomb
     let derived = derived_from(&corpus, &memories)?.into_iter().flatten();
     memories.extend(derived.filter(|(doc, _)| !docs.contains(doc)));
 
-    let deletion =
-        Deletion { audience: &tombstones[0].audience, namespaces: &namespaces, episodes: &[], memories, words };
+    let deletion = Deletion { memories, words, ..Deletion::new(&tombstones[0].audience, &namespaces, &[]) };
     let mut ids = deletion.ids();
     ids.extend(tombstones.iter().flat_map(|tombstone| &tombstone.memories));
     let mut edits = Edits::default();

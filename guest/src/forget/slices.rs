@@ -52,7 +52,8 @@ pub fn erase_slice(
     run.iter().for_each(|(_, version)| words.add(run[0].1.id, version, call.now));
     let derived = derived_from(&corpus, &run)?;
     run.extend(derived.into_iter().flatten());
-    let deletion = Deletion { audience: &newest_memory.namespace.audience, namespaces, episodes, memories: run, words };
+    let deletion =
+        Deletion { memories: run, words, ..Deletion::new(&newest_memory.namespace.audience, namespaces, episodes) };
     let mut transaction = call.transaction();
     let unreached = erase::erase(call, indexes, &mut transaction, &mut edits, &deletion)?;
     deletion.commit_with(call, transaction, edits, unreached).map(Some)

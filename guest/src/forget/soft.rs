@@ -9,7 +9,7 @@ use crate::deletion::Fingerprints;
 use crate::deletion::withheld::Scrub;
 use crate::episodes;
 use crate::index::{Corpus, IndexCache};
-use crate::model::{Id, Timestamp};
+use crate::model::{Audience, Id, Namespace, Timestamp};
 use crate::reconcile;
 use crate::reconcile::{Edits, Versions, derived_from, stamp};
 use crate::registry::{self, Removal};
@@ -37,40 +37,50 @@ pub fn hide(
     )
 }
 
-/// Brings back a memory with all that went with it, but for what another deletion also hides.
-/// `episodes` are those that its deletion reached.
+/// What an undo brings back.
+pub struct Restoration<'a> {
+    pub audience: &'a Audience,
+    /// The soft-deleted memories, each with its versions.
+    pub memories: &'a [Versions],
+    /// The id of the change, if it hid sentences that no fact tells.
+    pub change: Option<Id>,
+}
+
+/// Brings back some memories with all that went with them, but for what another deletion also hides.
+/// `episodes` are those that their deletion reached.
 pub fn restore(
     host: &dyn Host,
     corpus: &Corpus,
     episodes: &Corpus,
     transaction: &mut Transaction,
     edits: &mut Edits,
-    versions: &Versions,
+    Restoration { audience, memories, change }: Restoration,
     trail: &[audit::Entry],
 ) -> Result<()> {
-    let newest = &versions[0].1;
-    let versions = &with_facts_hidden_by(corpus, versions)?;
-    let restored: BTreeSet<Id> = versions.iter().map(|(_, version)| version.id).collect();
+    let all: Vec<Versions> = memories.iter().map(|it| with_facts_hidden_by(corpus, it)).collect::<Result<_>>()?;
+    let restored: BTreeSet<Id> = all.iter().flatten().map(|(_, version)| version.id).chain(change).collect();
     passages::reveal(episodes, transaction, &restored)?;
-    stamp(corpus, edits, versions, None)?;
-    // A derived memory bears the time of the deletion that hid it, and passes to the next one that still does.
-    for derived in derived_from(corpus, versions)? {
-        let pattern = &derived[0].1;
-        let was_deleted_itself = matches!(last_change(trail, pattern.id), Some(Change::Forgotten | Change::Evicted));
-        if pattern.forgotten_at == newest.forgotten_at && !was_deleted_itself {
-            let still_hidden = deleted_member(corpus, &derived, &restored, trail)?;
-            stamp(corpus, edits, &derived, still_hidden)?;
+    for versions in &all {
+        stamp(corpus, edits, versions, None)?;
+        // A derived memory bears the time of the deletion that hid it, and passes to the next one that still does.
+        for derived in derived_from(corpus, versions)? {
+            let pattern = &derived[0].1;
+            let was_deleted_itself =
+                matches!(last_change(trail, pattern.id), Some(Change::Forgotten | Change::Evicted));
+            if pattern.forgotten_at == versions[0].1.forgotten_at && !was_deleted_itself {
+                let still_hidden = deleted_member(corpus, &derived, &restored, trail)?;
+                stamp(corpus, edits, &derived, still_hidden)?;
+            }
         }
     }
-    let mut forgotten = Fingerprints::read(host, &newest.namespace.audience)?;
+    let mut forgotten = Fingerprints::read(host, audience)?;
     forgotten.value.withdraw(&restored);
     transaction.save(&forgotten);
-    let removal = Removal {
-        audience: &newest.namespace.audience,
-        namespaces: std::slice::from_ref(&newest.namespace),
-        ids: &restored,
-        scrub: Scrub::Reveal(&restored),
-    };
+    let mut namespaces: Vec<Namespace> = Vec::new();
+    for namespace in memories.iter().map(|versions| &versions[0].1.namespace) {
+        namespaces.extend((!namespaces.contains(namespace)).then(|| namespace.clone()));
+    }
+    let removal = Removal { audience, namespaces: &namespaces, ids: &restored, scrub: Scrub::Reveal(&restored) };
     registry::scrub(host, transaction, &removal)
 }
 

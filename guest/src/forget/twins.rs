@@ -105,7 +105,7 @@ fn says_the_same(twin: &Memory, fact: &Matcher, has_one_source: bool) -> bool {
     let is_a_list = words.contains('、') || Wording::new(words).has(LIST_WORDS);
     let has_half = 2 * shared >= own.min(fact.clues.len()) || fact.character_coverage(words) >= 0.5;
     // Several words in common, and some that only the fact has, may be two values for one subject.
-    let may_differ = shared > 1 && shared < fact.clues.len();
+    let may_differ = shared > 1 && shared < fact.clues.len() && !fact.has_numbers_in(words);
     let is_alike = (has_half && !may_differ) || fact.numbers.has_long_one_in(words);
     shared >= own || (has_one_source && is_alike && !is_a_list)
 }

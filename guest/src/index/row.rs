@@ -3,7 +3,7 @@
 use super::kernels::flagless;
 use crate::api::{Category, State};
 use crate::model::{Id, Memory, Origin, Passage, Timestamp, Voice};
-use crate::text::{self, Kind, Manner, Term, Wording, hash};
+use crate::text::{self, Kind, Language, Manner, Term, Wording, hash};
 use bytemuck::{Pod, Zeroable};
 use std::ops::Range;
 
@@ -268,6 +268,8 @@ pub enum Marker<'a> {
     Member(Id),
     /// By [`Passage::message`].
     Message(Id),
+    /// It is also indexed under the stems of this language.
+    Language(Language),
 }
 
 impl Marker<'_> {
@@ -276,12 +278,13 @@ impl Marker<'_> {
             Self::Id(id) => ("id", id.to_string()),
             Self::Statement(statement) => ("statement", text::canonical(statement)),
             Self::Tag(tag) => ("tag", text::fold(tag)),
-            Self::Entity(name) => ("entity", text::fold(name)),
+            Self::Entity(name) => ("entity", text::entity_key(name)),
             Self::Speaker(name) => ("speaker", text::fold(name)),
             Self::Conversation(hash) => ("conversation", hash.to_string()),
             Self::Standing(author) => ("standing", author.to_owned()),
             Self::Member(id) => ("member", id.to_string()),
             Self::Message(id) => ("message", id.to_string()),
+            Self::Language(language) => ("language", language.code().to_owned()),
         };
         Term(hash(&[kind, &value]))
     }
@@ -300,11 +303,14 @@ pub(super) fn analyze(memory: &Memory) -> (Row, Vec<Term>) {
     let label_terms: Vec<_> =
         labels.flat_map(|label| text::terms(label)).filter(|term| !terms.contains(term)).collect();
     terms.extend(label_terms);
+    let language = Language::of(&memory.text);
+    terms.extend(language.iter().flat_map(|language| language.stems(&memory.text)).map(|(_, stem)| stem));
     let markers = [Marker::Id(memory.id), Marker::Statement(&memory.text)]
         .into_iter()
         .chain(memory.tags.iter().map(|tag| Marker::Tag(tag)))
         .chain(memory.entities.iter().chain(&found).map(|name| Marker::Entity(name)))
         .chain(speaker.words().map(Marker::Speaker))
+        .chain(language.map(Marker::Language))
         .chain(memory.passage.iter().map(|passage| Marker::Message(passage.message)))
         .chain(memory.members.iter().map(|member| Marker::Member(*member)))
         .chain(memory.standing.then(|| Marker::Standing(memory.source.speaker.as_deref().unwrap_or_default())))

@@ -14,7 +14,7 @@ use bytemuck::Pod;
 use xxhash_rust::xxh3::xxh3_64;
 
 /// Raise it whenever this layout, [`Row`], a [`Sketch`]'s meaning, or the way that text becomes terms changes.
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 
 pub struct Snapshot {
     pub rows: Vec<Row>,

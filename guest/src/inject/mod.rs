@@ -1,5 +1,6 @@
 //! Builds the text that goes with a prompt. Everything in it is delimited, escaped and labelled.
 
+mod forgotten;
 pub mod instructions;
 mod memories;
 mod notes;
@@ -12,9 +13,11 @@ use crate::conversation::{self, ConversationContext, Depth, LiveState, Offer, Of
 use crate::index::IndexCache;
 use crate::model::{Id, Memory, Turn};
 use crate::search::{self, Searcher};
-use crate::{language, learn, text};
+use crate::{forget, language, learn, text};
 
 const RECENT_TURNS: usize = 6;
+/// How much of a prompt is read for a request to forget.
+const REQUEST_CHARS: usize = 2000;
 
 pub fn on_message(
     call: &Call,
@@ -43,6 +46,8 @@ pub fn on_prompt_build(
         return Ok(Injection { context: String::new(), memories: Vec::new() });
     };
     let context = ConversationContext::of(access).filter(|_| access.automation.is_none());
+    let own_words = language::split_by_provenance(&text::redact(&text::shorten(&prompt, REQUEST_CHARS))).own;
+    let forgetting = forget::request::on_prompt(call, indexes, &mut live.forgettings, access, &own_words)?;
     let recent = recent_turns(call, &live.recent, access, context.as_ref(), request)?
         .into_iter()
         .filter(|turn| !turn.text.is_empty() && turn.text != prompt);
@@ -57,6 +62,7 @@ pub fn on_prompt_build(
     let notes = context.clone().map(|context| notes::blocks(call, indexes, context, &prompt, &recalled)).transpose()?;
     let [handoff, reflection] = notes.unwrap_or_default();
     let blocks = [
+        ("forgotten", forgetting.and_then(|forgetting| forgotten::notice(access, &forgetting))),
         ("instructions", block("instructions", instructions::LABEL, &instruction_lines)),
         // What bears on this prompt comes before what is only carried over, in case a host cuts the text short.
         ("memories", block("memories", label, &memory_lines)),

@@ -1,45 +1,38 @@
-//! Guesses a statement's category when nobody gave one.
+//! Labels a statement with the classifier, where nobody gave it a label.
 
+use super::claim;
 use crate::api::Category;
-use crate::text::{self, Pattern, pattern};
+use mymem_classifier::{self as classifier, Kind, classify};
 
-static CASE: Pattern = pattern!(
-    r"\b(fixed|solved|resolved|worked around|root cause|the fix (is|was)|turned out)\b",
-    r"|解决了|修复了|修好了|根本原因|排查",
-);
-static PATTERN: Pattern = pattern!(
-    r"\b(whenever|every time|rule of thumb|pitfall|lesson|works best|the trick is|best way to|make sure to)\b",
-    r"|^(when|before|after|to) [^,]{3,60}, |每次|每当|教训|经验是|诀窍|最好先|切记",
-);
-static PREFERENCE: Pattern = pattern!(
-    r"\b(prefers?|likes?|loves?|enjoys?|hates?|dislikes?|favou?rite|rather|fond of|fan of|(can't|cannot) stand",
-    r"|always|never|usually|from now on|going forward)\b",
-    r"|喜欢|喜爱|讨厌|偏好|偏爱|最爱|爱吃|爱喝|习惯|受不了|不吃|不喝|从不|总是|通常|以后|今后|从现在",
-);
-static EVENT: Pattern = pattern!(
-    r"\b(yesterday|tomorrow|tonight|(last|next) (week|month|year|night|\w+day)|ago|decided|agreed|went|visited|met",
-    r"|attended|booked|bought|appointment|\d{4}-\d\d-\d\d)\b",
-    r"|昨天|前天|明天|后天|今晚|上周|下周|上个?月|下个?月|去年|决定|去了|参加了|买了|预约|约了|\d+月\d+[日号]",
-);
-/// A date that is a lasting value, and no event.
-static BIRTH_DATE: Pattern = pattern!(r"^my (birthday|date of birth) is\b|^我的?(生日|出生日期)[是在为為]");
-static PROFILE: Pattern = pattern!(
-    r"\b(my name|call me|i am|i'm|i live|i work|i speak|i study|i was born|my (birthday|goal|job|age)|allergic",
-    r"|(the )?user (is|lives|works|speaks))\b",
-    r"|我叫|我是|我住|我在.{1,12}(工作|上班|读书)|我今年|我的(名字|生日|目标|职业)|过敏|用户(是|住|叫)",
-);
+const MAX_INSTRUCTION_CHARS: usize = 300;
+/// An instruction goes with every prompt, so the classifier must be surer of it than of a fact.
+const MIN_INSTRUCTION: f32 = 0.7;
 
+/// Rules never revise an event, and it fades sooner, so a doubt goes to another category.
+const EVENT_WEIGHT: f32 = 0.5;
+
+/// A change, such as a move, has the category of what it changed.
 pub fn guess_category(statement: &str) -> Category {
-    let opening = text::straighten(&text::fold(&text::shorten(statement, 400)));
-    let cues = [
-        (&CASE, Category::Cases),
-        (&PATTERN, Category::Patterns),
-        (&PREFERENCE, Category::Preferences),
-        (&BIRTH_DATE, Category::Profile),
-        (&EVENT, Category::Events),
-        (&PROFILE, Category::Profile),
-    ];
-    cues.iter().find(|(cue, _)| cue.is_match(&opening)).map_or(Category::Entities, |(_, category)| *category)
+    let may_be_event = !claim::tells_a_change(statement);
+    let weight = |(category, probability): &(classifier::Category, f32)| match category {
+        classifier::Category::Events => probability * EVENT_WEIGHT * f32::from(may_be_event),
+        _ => *probability,
+    };
+    let likeliest = classify(statement).categories().max_by(|left, right| weight(left).total_cmp(&weight(right)));
+    match likeliest.map_or(classifier::Category::Entities, |(category, _)| category) {
+        classifier::Category::Profile => Category::Profile,
+        classifier::Category::Preferences => Category::Preferences,
+        classifier::Category::Entities => Category::Entities,
+        classifier::Category::Events => Category::Events,
+        classifier::Category::Cases => Category::Cases,
+        classifier::Category::Patterns => Category::Patterns,
+    }
+}
+
+/// Whether a statement tells the assistant how to behave in every conversation.
+pub fn is_standing(statement: &str) -> bool {
+    statement.chars().nth(MAX_INSTRUCTION_CHARS).is_none()
+        && classify(statement).probability(&[Kind::Instruction]) >= MIN_INSTRUCTION
 }
 
 #[cfg(test)]
@@ -58,5 +51,75 @@ mod tests {
         ] {
             assert_eq!(statements.map(guess_category), [category; 2], "{statements:?}");
         }
+    }
+
+    #[test]
+    fn a_lasting_request_is_an_instruction() {
+        let missed: Vec<_> = [
+            "From now on, answer in Chinese",
+            "answer in Chinese from now on",
+            "Going forward, when you write SQL, use lower case",
+            "From now on I want you to skip the summary",
+            "In future don't apologise",
+            "Conclusion first",
+            "Never use emoji",
+            "Always rebase the branch first",
+            "Please always give metric units.",
+            "Call me Captain",
+            "User prefers short answers",
+            "以后请用中文回答",
+            "以後都先給我結論",
+            "从现在开始，不要用表情符号",
+            "以后我问代码时，你只给命令",
+            "今后代码注释一律用英文",
+            "叫我老周",
+            "先说结论",
+        ]
+        .into_iter()
+        .filter(|request| !is_standing(request))
+        .collect();
+        assert_eq!(missed, [""; 0]);
+    }
+
+    #[test]
+    fn a_remark_or_a_plan_is_none() {
+        let mistaken: Vec<_> = [
+            "Never been to Peru",
+            "Never heard of that library",
+            "Never had a cat",
+            "Never run into this before",
+            "Never thought the build would pass",
+            "Never a dull moment",
+            "Never mind the rain",
+            "Always happens on Mondays",
+            "Always loved the sea",
+            "Always good to know",
+            "Always the same story",
+            "From now on I cycle to work",
+            "From now on Priya handles the invoices",
+            "Going forward, prices will rise",
+            "Things get harder from now on",
+            "Call me tomorrow",
+            "Call me paranoid, but I lock the shed",
+            "I always drink tea",
+            "The answer is 42",
+            "以后我每天跑步",
+            "以后再说吧",
+            "以后可能会搬家",
+            "以后你就知道了",
+            "永远搞不懂这个报错",
+            "始终没找到原因",
+            "叫我起床",
+            "永远别小看一只鹅",
+            "Never run it on Windows myself",
+            "我希望他早点回复",
+            "Never lend your tools, as my uncle says",
+            "今后还请多多指教",
+            "以后可别怪我",
+        ]
+        .into_iter()
+        .filter(|remark| is_standing(remark))
+        .collect();
+        assert_eq!(mistaken, [""; 0]);
     }
 }

@@ -9,6 +9,7 @@ const BLOCKS: &[(&str, &str)] = &[
     ("<mymem-memories>", "</mymem-memories>"),
     ("<mymem-reflection>", "</mymem-reflection>"),
     ("<mymem-instructions>", "</mymem-instructions>"),
+    ("<mymem-forgotten>", "</mymem-forgotten>"),
     ("<mymem-handoff>", "</mymem-handoff>"),
     ("<relevant-memories>", "</relevant-memories>"),
     ("<system-reminder>", "</system-reminder>"),

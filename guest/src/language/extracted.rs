@@ -2,7 +2,7 @@
 
 use super::classify;
 use crate::api::Category;
-use crate::model::{ModelVerdict, Timestamp, category, is_default};
+use crate::model::{Id, ModelVerdict, Timestamp, category, is_default};
 use serde::{Deserialize, Serialize};
 
 /// A statement drawn from a turn.
@@ -26,6 +26,9 @@ pub struct Extracted {
     pub expires: Option<Timestamp>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub verdict: Option<ModelVerdict>,
+    /// The known memory that the model gave as its cause.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub cause: Option<Id>,
     /// Whether the next sentence says that an earlier fact may still hold.
     #[serde(default, skip_serializing_if = "is_default")]
     pub is_qualified: bool,
@@ -51,6 +54,7 @@ impl Extracted {
             standing: false,
             expires: None,
             verdict: None,
+            cause: None,
             is_qualified: false,
             is_general_habit: false,
             is_personal: false,

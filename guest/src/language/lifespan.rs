@@ -30,6 +30,17 @@ static PASSING: Pattern = pattern!(
     r"|[没沒有]空|在家|在公司|在外地)[了中]?$",
 );
 
+/// A state that is said to hold now, and up to a day. A negation makes that day its start: "It isn't due until May".
+static HOLDS_UNTIL: Pattern = pattern!(
+    r"^[\w' ]{1,30}?('m|'re|'s|'ll be| am| is| are| will be| have| has)( [\w'-]+){1,8} (until|till) [\w -]+$",
+    r"|^[^，,。]{0,20}([待呆住留]到|一直到|直到)[^，,。]+$|^[^，,。]{2,20}到[^，,。]+[为為]止$",
+);
+static NO_PASSING_STATE: Pattern = pattern!(
+    r"\b(not|never|no|was|were|had|been|and|but|so|because|postponed|delayed|put off|pushed|valid)\b|n't|[不没沒才]"
+);
+/// A later end is that of a contract or a term, which is worth knowing afterwards too.
+const MAX_DAYS_AHEAD: i64 = 100;
+
 /// When a passing state ends: at the end of the day, week or month that it names.
 pub fn expiry(statement: &str, said: Timestamp, zone: &Zone) -> Option<Timestamp> {
     if statement.chars().nth(MAX_CHARS).is_some() {
@@ -37,14 +48,20 @@ pub fn expiry(statement: &str, said: Timestamp, zone: &Zone) -> Option<Timestamp
     }
     let statement = text::straighten(statement.trim().trim_end_matches(['.', '!', '。', '！']));
     let period = PERIOD.captures(&statement)?;
-    if !PASSING.is_match(&statement.replacen(&period[0], "", 1)) {
+    let is_passing = PASSING.is_match(&statement.replacen(&period[0], "", 1));
+    let end = period.name("until").or(period.name("up_to"));
+    let states_its_end = end.is_some() && HOLDS_UNTIL.is_match(&statement) && !NO_PASSING_STATE.is_match(&statement);
+    if !is_passing && !states_its_end {
         return None;
     }
     let today = zone.date(said);
-    let last_day = match period.name("until").or(period.name("up_to")) {
+    let last_day = match end {
         Some(end) => named_day(&end.as_str().to_lowercase(), today)?,
         None => end_of(&period[0].to_lowercase(), today)?,
     };
+    if !is_passing && last_day > today.checked_add(MAX_DAYS_AHEAD.days()).ok()? {
+        return None;
+    }
     zone.moment(last_day.tomorrow().ok()?.into())
 }
 
@@ -94,6 +111,9 @@ mod tests {
             ("今天我在家休假。", "2031-03-04"),
             ("我這個月都在外地", "2031-03-31"),
             ("我休假到下周三", "2031-03-12"),
+            ("My van is at the garage till Thursday", "2031-03-06"),
+            ("I'm staying with my aunt until Saturday.", "2031-03-08"),
+            ("我在大阪待到周五", "2031-03-07"),
         ] {
             assert_eq!(last_day(statement).as_deref(), Some(day), "{statement}");
         }
@@ -112,6 +132,11 @@ mod tests {
             "I'm working as a nurse this month",
             "I am away until further notice",
             "I bought a kiln today",
+            "The rent isn't due until Friday",
+            "The recital is postponed until Friday",
+            "I was a postman until 3 March",
+            "My lease is fixed until 1 December",
+            "会议改到周五",
             "我今天发现自己对青霉素过敏",
             "我今天在医院查出了糖尿病",
             "我今天在备孕",

@@ -1,30 +1,32 @@
-//! Rules that read English and Chinese with no model: whose words they are, what they claim, and which dates they name.
+//! Reads English and Chinese with no chat model: whose words they are, what they claim, and which dates they name.
 
 mod claim;
 mod classify;
 mod clean;
 mod dates;
 mod extracted;
+mod forgetting;
+mod lasting;
 mod lifespan;
 mod off_record;
 mod private;
 mod provenance;
 mod quote;
 pub mod reach;
-mod standing;
+
 pub mod statements;
 pub mod talk;
 mod values;
 pub mod vital;
 
 pub use claim::{Claim, Relation};
-pub use classify::guess_category;
+pub use classify::{guess_category, is_standing};
 pub use clean::{clean, is_automated, without_job_label};
 pub use dates::{days_meant, days_said, named_days, resolve_dates};
 pub use extracted::Extracted;
+pub use forgetting::{Subject, subject_to_forget};
 pub use lifespan::expiry;
 pub use off_record::{OffRecord, off_record, offers_to_save, split_after_request, topic_of_request};
 pub use private::without_private;
 pub use provenance::split_by_provenance;
 pub use quote::Quotable;
-pub use standing::is_standing;

@@ -35,15 +35,34 @@ pub(super) struct StoredJob {
 enum StoredTask {
     Capture,
     Keep,
-    Retract { said: Timestamp, speaker: Option<String> },
-    Generalise { said: Timestamp },
+    Retract {
+        said: Timestamp,
+        speaker: Option<String>,
+    },
+    Generalise {
+        said: Timestamp,
+    },
     Habits,
     Cases,
-    Review { handoff: Id, reflects: bool },
-    Judge { old: Id, new: Id },
-    Cause { old: Id, new: Id },
-    Summarise { scene: Option<Id>, members: Vec<Id> },
-    Digest { group: u32, slots: Slots, sources: Slots },
+    Review {
+        handoff: Id,
+        reflects: bool,
+    },
+    Judge {
+        old: Id,
+        new: Id,
+    },
+    /// Only version 1.0 queued these, and there is nothing left to do for them.
+    Cause {},
+    Summarise {
+        scene: Option<Id>,
+        members: Vec<Id>,
+    },
+    Digest {
+        group: u32,
+        slots: Slots,
+        sources: Slots,
+    },
 }
 
 /// A hash of what a task is about, so that queueing it twice at one instant writes one record.
@@ -69,9 +88,7 @@ impl From<Job> for StoredJob {
             Task::Judge(Pair { old, new, excerpts }) => {
                 (StoredTask::Judge { old, new }, as_turns(excerpts, Role::User))
             }
-            Task::Cause(Pair { old, new, excerpts }) => {
-                (StoredTask::Cause { old, new }, as_turns(excerpts, Role::User))
-            }
+
             Task::Summarise { scene, members, excerpts } => {
                 (StoredTask::Summarise { scene, members }, as_turns(excerpts, Role::User))
             }
@@ -97,7 +114,7 @@ impl From<StoredJob> for Job {
             StoredTask::Cases => Task::Cases { cases: excerpts(turns) },
             StoredTask::Review { handoff, reflects } => Task::Review(Review { handoff, reflects, turns }),
             StoredTask::Judge { old, new } => Task::Judge(Pair { old, new, excerpts: excerpts(turns) }),
-            StoredTask::Cause { old, new } => Task::Cause(Pair { old, new, excerpts: excerpts(turns) }),
+            StoredTask::Cause {} => Task::Keep { statements: Vec::new(), turns: Vec::new() },
             StoredTask::Summarise { scene, members } => Task::Summarise { scene, members, excerpts: excerpts(turns) },
             StoredTask::Digest { group, slots, sources } => {
                 Task::Digest(Digest { group, slots, sources, excerpts: excerpts(turns) })
@@ -127,7 +144,6 @@ mod tests {
             (json!("cases"), turn(false)),
             (json!({"review": {"handoff": id, "reflects": true}}), turn(false)),
             (json!({"judge": {"old": id, "new": id}}), turn(true)),
-            (json!({"cause": {"old": id, "new": id}}), turn(true)),
             (json!({"summarise": {"scene": null, "members": [id]}}), turn(true)),
             (json!({"digest": {"group": 8, "slots": "f", "sources": "3"}}), turn(true)),
         ] {
@@ -139,5 +155,19 @@ mod tests {
             });
             assert_eq!(store::encode(&Job::deserialize(&record).unwrap()), record.to_string());
         }
+    }
+
+    #[test]
+    fn a_cause_question_of_version_1_is_read_as_an_empty_job() {
+        let at = "2031-03-04T09:00:00Z";
+        let home = json!({"scope": "agent:main", "audience": "owner"});
+        let record = json!({
+            "task": {"cause": {"old": "00000000000000a1", "new": "00000000000000a2"}},
+            "setting": {"agent": "main", "session": "s1", "zone": "UTC", "writesTo": home, "private": home},
+            "turns": [{"byUser": true, "text": "The kiln is cold", "at": at}], "made": at, "due": at, "wantsModel": true,
+        });
+        assert!(
+            matches!(Job::deserialize(&record).unwrap().task, Task::Keep { statements, .. } if statements.is_empty())
+        );
     }
 }

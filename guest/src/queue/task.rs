@@ -44,8 +44,7 @@ pub enum Task {
     Review(Review),
     /// Asks whether two memories disagree.
     Judge(Pair),
-    /// Asks whether one of two memories tells the cause of the other.
-    Cause(Pair),
+
     /// Asks for the summary of a scene, or else of a pattern.
     Summarise {
         scene: Option<Id>,
@@ -170,7 +169,6 @@ impl Task {
             Self::Generalise { follow_up, .. } => vec![&mut follow_up.text, &mut follow_up.brought_in],
             Self::Cases { cases: excerpts }
             | Self::Judge(Pair { excerpts, .. })
-            | Self::Cause(Pair { excerpts, .. })
             | Self::Summarise { excerpts, .. }
             | Self::Digest(Digest { excerpts, .. }) => excerpts.iter_mut().map(|excerpt| &mut excerpt.text).collect(),
             Self::Retract { .. } => Vec::new(),

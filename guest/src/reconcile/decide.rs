@@ -178,10 +178,15 @@ fn is_overtaken(new: &Memory, old: &Memory, now: Timestamp) -> bool {
     new.source.origin == Origin::Capture && old.at > new.at && !now.is_behind(old.at)
 }
 
-/// Events and cases are only ever appended, and a passing state replaces nothing that lasts.
+/// Rules only ever append events and cases, and a passing state replaces nothing that lasts.
 pub fn is_revisable(new: &Memory, old: &Memory) -> bool {
     [new, old].iter().all(|memory| memory.category.channel() == Channel::Knowledge)
         && (new.valid_until.is_none() || old.valid_until.is_some())
+}
+
+/// A model may also correct an event, such as an appointment that was moved.
+fn is_correctable(new: &Memory, old: &Memory) -> bool {
+    old.category.channel() != Channel::Knowledge || new.valid_until.is_none() || old.valid_until.is_some()
 }
 
 /// The model's word counts over the rules', but for a repeat. Either is then held to the safeguards below.
@@ -190,6 +195,7 @@ fn relation(new: &Memory, old: &Memory, rules: &dyn Judge, model: Option<&dyn Ju
     let by_model = model.and_then(|model| model.relation(new, old)).filter(|_| by_rule != Relation::Repeats);
     let is_anothers_instruction =
         old.standing && new.source.origin == Origin::Tool && new.source.agent != old.source.agent;
+    let may_change = if by_model.is_some() { is_correctable(new, old) } else { is_revisable(new, old) };
     match by_model.unwrap_or(by_rule) {
         // The same thing may happen again on another day.
         Relation::Repeats if new.category == Category::Events && (new.at.0 - old.at.0).abs() >= Timestamp::DAY => {
@@ -200,7 +206,8 @@ fn relation(new: &Memory, old: &Memory, rules: &dyn Judge, model: Option<&dyn Ju
             Relation::Distinct
         }
         Relation::Repeats => Relation::Repeats,
-        _ if !is_revisable(new, old) || is_anothers_instruction => Relation::Distinct,
+        _ if is_anothers_instruction => Relation::Distinct,
+        _ if !may_change => Relation::Distinct,
         // A merge would carry over only the summary.
         Relation::Extends if old.is_abridged() => Relation::Distinct,
         // It would carry a teammate's words into an instruction.

@@ -13,6 +13,8 @@ use std::collections::btree_map::Entry;
 pub struct Edits {
     /// The agent that asked. None for upkeep.
     by: Option<String>,
+    /// See [`audit::Entry::group`].
+    group: Option<Id>,
     added: Vec<(Memory, Option<Vector>)>,
     changed: BTreeMap<Doc, Memory>,
     trail: Vec<(Namespace, audit::Entry)>,
@@ -21,6 +23,11 @@ pub struct Edits {
 impl Edits {
     pub fn by(agent: &str) -> Self {
         Self { by: Some(agent.to_owned()), ..Self::default() }
+    }
+
+    /// Has one undo revert all that it does.
+    pub fn in_one_change(self, id: Id) -> Self {
+        Self { group: Some(id), ..self }
     }
 
     pub fn add(&mut self, memory: Memory, vector: Option<Vector>, change: Change) {
@@ -61,6 +68,7 @@ impl Edits {
             was: None,
             rival: None,
             route: None,
+            group: self.group,
         }
     }
 

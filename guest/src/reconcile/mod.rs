@@ -1,6 +1,5 @@
 //! Decides how a new statement stands to the stored ones, and keeps versions, conflicts and links in step.
 
-pub mod cause;
 pub mod close_call;
 pub mod conflicts;
 mod decide;
@@ -16,5 +15,5 @@ pub use decide::{Statement, reconcile};
 pub use edits::Edits;
 pub use hide::{set_forgotten, stamp};
 pub use judge::relation_by_rule;
-pub use relate::{attach, link_by_meaning};
+pub use relate::{attach, link_by_meaning, link_cause};
 pub use versions::{Versions, derived_from, newer, older, reinstate, supersede, versions};

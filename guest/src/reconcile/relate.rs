@@ -54,6 +54,18 @@ pub fn link_by_meaning(
     Ok(near)
 }
 
+/// Links a memory to the one that tells its cause, if that is still current.
+pub fn link_cause(corpus: &Corpus, edits: &mut Edits, cause: Id, effect: Id) -> Result<()> {
+    let Some(doc) = corpus.find(cause).filter(|doc| corpus.row(*doc).is_current() && cause != effect) else {
+        return Ok(());
+    };
+    let link = Link { from: cause, to: effect, kind: LinkKind::Causal, weight: 1.0 };
+    if attach(edits.change(corpus, doc)?, link) {
+        attach(edits.change_id(corpus, effect)?, link);
+    }
+    Ok(())
+}
+
 fn semantic(from: Id, to: Id, cosine: f32) -> Link {
     Link { from, to, kind: LinkKind::Semantic, weight: rounded(cosine) }
 }

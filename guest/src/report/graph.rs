@@ -133,7 +133,9 @@ impl Walk<'_> {
 fn names(memory: &Memory) -> Vec<String> {
     let mut names: Vec<String> = Vec::new();
     for name in memory.entities.iter().cloned().chain(text::entities(&memory.text)) {
-        if names.len() < NAMES_PER_MEMORY && names.iter().all(|known| text::fold(known) != text::fold(&name)) {
+        if names.len() < NAMES_PER_MEMORY
+            && names.iter().all(|known| text::entity_key(known) != text::entity_key(&name))
+        {
             names.push(name);
         }
     }
@@ -141,5 +143,5 @@ fn names(memory: &Memory) -> Vec<String> {
 }
 
 fn entity_id(name: &str) -> String {
-    format!("entity:{}", text::fold(name))
+    format!("entity:{}", text::entity_key(name))
 }

@@ -88,7 +88,7 @@ fn waiting(job: &Job) -> WaitingJob {
         Task::Cases { .. } => "cases",
         Task::Review(_) => "review",
         Task::Judge(_) => "judge",
-        Task::Cause(_) => "cause",
+
         Task::Summarise { .. } | Task::Digest(_) => "summarise",
     };
     WaitingJob {

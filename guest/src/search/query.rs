@@ -1,7 +1,8 @@
 //! A query as weighted terms. In a chatty prompt, the question counts most.
 
+use crate::index::{Corpus, Marker};
 use crate::language::talk;
-use crate::text::{self, Kind, Term, Token};
+use crate::text::{self, Kind, Language, Term, Token};
 
 /// The terms of a query are bits of a `u64`.
 pub const MAX_TERMS: usize = 64;
@@ -82,6 +83,19 @@ impl Query {
                 };
                 self.terms.push(QueryTerm { token: *token, weight: weight * strength, origin });
             }
+        }
+    }
+
+    /// A query is too short to tell its language. So a word takes the stem of any language of the corpus under which
+    /// it finds more.
+    pub fn stem_for(&mut self, corpus: &Corpus) {
+        let is_used = |language: &Language| corpus.marked(Marker::Language(*language)).next().is_some();
+        let languages = Language::ALL.into_iter().filter(is_used);
+        let stems: Vec<(Term, Term)> = languages.flat_map(|language| language.stems(&self.text)).collect();
+        for QueryTerm { token, .. } in self.terms.iter_mut().take(MAX_TERMS).filter(|_| !stems.is_empty()) {
+            let own = stems.iter().filter(|(usual, _)| *usual == token.term).map(|(_, stem)| *stem);
+            // Of equal ones, the last is taken.
+            token.term = own.chain([token.term]).max_by_key(|term| corpus.frequency(*term)).unwrap_or(token.term);
         }
     }
 

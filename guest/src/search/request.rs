@@ -126,9 +126,10 @@ impl Prepared {
         searcher.calibration.asked_ahead = None;
         let corpus = indexes.corpus(&both);
         corpus.expect_recalls();
+        question.query.stem_for(&corpus);
         let mut notes: Vec<_> = corpus.overflows().collect();
         if wants_vector && !corpus.is_empty() {
-            match embed_query(call, &mut searcher.embedder, query)? {
+            match embed_query(call, &mut searcher.embedder, &question.query)? {
                 Embedded::Ready(vector) => question.vector = Some(vector),
                 Embedded::Failed(cause) => notes.push(messages::keyword_only(cause)),
                 Embedded::Off => {}

@@ -58,6 +58,9 @@ pub struct Entry {
     pub rival: Option<Id>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub route: Option<Route>,
+    /// It is shared by the entries of one change to several memories.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub group: Option<Id>,
 }
 
 /// The scopes that a memory was moved between.

@@ -57,25 +57,6 @@ fn only_a_cron_job_that_the_owner_lists_recalls_and_none_is_captured() {
 }
 
 #[test]
-fn the_model_confirms_the_cause_of_a_captured_memory_in_the_background() {
-    for (cause, effect) in [
-        ("The garden pump stalled in the heat", "I replanted the beds because the garden pump stalled"),
-        ("花园的水泵停转了", "因为花园的水泵停转，我重新种了菜"),
-    ] {
-        for (verdict, is_linked) in [("older", true), ("neither", false)] {
-            let mut rig = Rig::new();
-            let answer = json!({"cause": verdict, "memories": [{"summary": effect, "quote": effect}]}).to_string();
-            rig.script_chat(move |_| Ok(answer.clone()));
-            let id = rig.store(cause).id;
-            rig.say(effect);
-            let links = rig.show(&id).unwrap().memory.links;
-            let is_cause = links.iter().any(|link| link.kind == LinkKind::Causal && link.from == id);
-            assert_eq!((is_cause, rig.chat_calls()), (is_linked, 2), "{effect}");
-        }
-    }
-}
-
-#[test]
 fn what_was_injected_or_said_by_the_assistant_is_never_captured() {
     for (known, new) in [("I own a green canoe", "I also play the oboe"), ("我有一条绿色的独木舟", "我还会吹双簧管")]
     {
@@ -182,7 +163,10 @@ fn a_models_advice_counts_only_for_a_memory_it_was_shown_and_never_hides_a_detai
         ("refines", true, "It has a towbar", &["User drives a red hatchback\nIt has a towbar"]),
     ] {
         let mut rig = Rig::new();
-        let id = rig.store("User drives a red hatchback").id;
+        let request =
+            StoreRequest { category: Some(Category::Entities), ..store_request("User drives a red hatchback") };
+        let id = rig.call(Engine::mymem_store, &request).unwrap().id;
+        rig.caller.session = Some("later".into());
         let said = if known_is_shown { "About what I drive: news" } else { "Some news" };
         let memory =
             json!({"summary": summary, "category": "entities", "quote": "news", "known": id, "relation": relation});

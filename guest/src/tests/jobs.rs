@@ -35,11 +35,11 @@ fn a_turn_waits_for_the_model_and_rules_take_over_after_the_stated_time() {
 }
 
 #[test]
-fn an_unusable_reply_is_retried_a_few_times_and_loses_no_turn() {
+fn an_unusable_reply_loses_no_turn() {
     let mut rig = Rig::new();
     rig.script_chat(|_| Ok(r#"{"memories":[{"summary":"User keeps b"#.into()));
     rig.say("I keep bees");
-    assert_eq!((rig.chat_calls(), rig.texts()), (3, vec!["I keep bees".to_owned()]));
+    assert_eq!((rig.chat_calls(), rig.texts()), (1, vec!["I keep bees".to_owned()]));
 }
 
 #[test]

@@ -107,7 +107,7 @@ fn a_near_exact_quote_supports_a_memory_and_one_that_differs_in_substance_does_n
     ] {
         let mut rig = answering(json!([{"summary": quote, "quote": quote}]));
         rig.say(said);
-        assert_eq!(rig.texts().len(), usize::from(is_kept), "{quote}");
+        assert_eq!(rig.texts().contains(&quote.to_owned()), is_kept, "{quote}");
     }
 }
 

@@ -3,9 +3,11 @@
 mod capture;
 mod command;
 mod episodes;
+mod extraction;
 mod history;
 mod isolation;
 mod jobs;
+mod languages;
 mod learn;
 mod loss;
 mod privacy;

@@ -25,7 +25,7 @@ const CHANGING: [Changing; 8] = [
 ];
 /// Each topic gets a fact of each kind. Replies only ever draw on one kind, which ranking cannot know beforehand.
 const TOPICS: [&str; 10] = ["kiln", "canoe", "oboe", "hive", "pump", "loom", "lathe", "tent", "drone", "telescope"];
-const KINDS: [&str; 4] = ["manual lives upstairs", "cover looks faded", "warranty runs long", "colour suits everyone"];
+const KINDS: [&str; 4] = ["manual lives upstairs", "came from my uncle", "is insured with Aviva", "was made in Sweden"];
 const NOISE: [&str; 8] = [
     "thanks!",
     "What is the capital of Peru?",

@@ -7,6 +7,7 @@ use super::{Kind, Term, tokens};
 
 /// The [`Kind::Joint`] pairs of a text that lie inside a word, as in 成都 and 吉他.
 pub fn joint_words(text: &str) -> Vec<Term> {
+    let text = &*super::simplified(text);
     if !text.contains(is_weak_character) {
         return Vec::new();
     }

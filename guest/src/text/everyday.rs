@@ -13,6 +13,7 @@ const WORDS: &str = "live move work use like love enjoy prefer favourite favorit
     决定 決定 打算 计划 計劃 开始 開始 觉得 覺得 记得 記得 住在 正在 没有 沒有 还有 還有 还是 還是 所有 其他";
 
 pub fn is_everyday(term: &Term) -> bool {
-    static TERMS: LazyLock<Vec<Term>> = LazyLock::new(|| super::terms(WORDS));
+    static TERMS: LazyLock<Vec<Term>> =
+        LazyLock::new(|| super::tokens_as_written(WORDS).iter().map(|token| token.term).collect());
     TERMS.contains(term)
 }

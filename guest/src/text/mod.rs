@@ -13,22 +13,25 @@ mod pattern;
 mod secrets;
 mod segments;
 mod shape;
+mod stemming;
 mod terms;
 mod words;
 
 pub use clauses::{bare_clause, clauses};
 pub use dictionary::joint_words;
-pub use entities::{entities, is_technical};
+pub use entities::{entities, entity_key, is_technical};
 pub use everyday::is_everyday;
 pub use excerpt::{Highlights, Room};
 pub use hash::hash;
 pub use manner::Manner;
 pub use mymem_escape::for_model as escape;
+pub use mymem_lexicon::simplified;
 pub use passages::passages;
 pub use pattern::{Pattern, compile};
 pub use secrets::{REDACTED, Redactor, asks_for_secret, bare_answer, holds_secret, redact, tells_only_a_secret};
 pub use shape::{canonical, fold, is_cjk, offset, one_line, overlap, sentences, shorten, straighten};
-pub use terms::{Kind, Term, Token, keywords, says_no_more, terms, tokens};
+pub use stemming::{Language, is_foreign};
+pub use terms::{Kind, Term, Token, keywords, says_no_more, terms, tokens, tokens_as_written};
 pub use words::{Wording, could_be_base_verb};
 
 pub(crate) use pattern::pattern;

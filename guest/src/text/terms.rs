@@ -2,7 +2,9 @@
 
 use super::hash::hash;
 use super::is_cjk;
+use super::stemming;
 use super::words::{is_stop_word, is_weak_character, is_weak_word, plain_form};
+use mymem_lexicon::simplified;
 use rust_stemmers::{Algorithm, Stemmer};
 use std::borrow::Cow;
 use std::cell::RefCell;
@@ -66,11 +68,23 @@ pub fn says_no_more(text: &str, other: &str) -> bool {
     super::overlap(&keywords(text), &keywords(other)) >= 1.0
 }
 
-/// The terms in order, with repeats, and what each was made from.
+/// The terms in order, with repeats, and what each was made from. Traditional and simplified Chinese give the same.
 pub fn tokens(text: &str) -> Vec<Token> {
-    let text: Cow<str> = if text.is_ascii() { text.into() } else { text.nfkc().collect::<String>().into() };
-    let mut reader = Reader { stemmer: Stemmer::create(Algorithm::English), tokens: Vec::new() };
-    let mut rest = &*text;
+    read(&simplified(&normalized(text)), true)
+}
+
+/// As [`tokens`], but Chinese keeps its script and only English is stemmed. Stored fingerprints are made of these.
+pub fn tokens_as_written(text: &str) -> Vec<Token> {
+    read(&normalized(text), false)
+}
+
+fn normalized(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() { text.into() } else { text.nfkc().collect::<String>().into() }
+}
+
+fn read(text: &str, stems_other_scripts: bool) -> Vec<Token> {
+    let mut reader = Reader { stemmer: Stemmer::create(Algorithm::English), stems_other_scripts, tokens: Vec::new() };
+    let mut rest = text;
     while let Some(first) = rest.chars().next() {
         let class = Class::of(first);
         let (run, after) = rest.split_at(rest.find(|next| Class::of(next) != class).unwrap_or(rest.len()));
@@ -112,6 +126,7 @@ impl Class {
 
 struct Reader {
     stemmer: Stemmer,
+    stems_other_scripts: bool,
     tokens: Vec<Token>,
 }
 
@@ -177,6 +192,9 @@ impl Reader {
     }
 
     fn word(&mut self, written: &str) {
+        if let Some(stem) = self.stems_other_scripts.then(|| stemming::by_script(written)).flatten() {
+            return self.push(&plain_letters(&stem), Kind::Word);
+        }
         let key = hash(&[written]);
         let token = RECENT_WORDS.with_borrow_mut(|recent| {
             let entry = &mut recent[(key % CACHED_WORDS as u64) as usize];
@@ -269,6 +287,10 @@ mod tests {
             ("1.2.3", "pinned to v1.2.3"),
             ("wifi", "the Wi-Fi is slow"),
             ("C++", "I write C++."),
+            ("貓 頭髮", "猫的头发"),
+            ("软体", "這個軟體很好用"),
+            ("кошка чёрный", "Я купил черную кошку"),
+            ("γάτα", "Έχω δύο γάτες"),
             ("🪴", "my 🪴🌵 shelf"),
         ] {
             let (wanted, held) = (terms(query), terms(text));
@@ -290,7 +312,7 @@ mod tests {
 
     #[test]
     fn any_text_is_read() {
-        let alphabet: Vec<char> = "aZ9 .-/+#'é\u{301}İß番カ한🪴\u{fe0f}ก\0ǅ㍿".chars().collect();
+        let alphabet: Vec<char> = "aZ9 .-/+#'é\u{301}İßйάςبக番貓カ한🪴\u{fe0f}ก\0ǅ㍿".chars().collect();
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..2000 {
             let text: String = (0..12).map(|_| alphabet[random.usize(..alphabet.len())]).collect();

@@ -3,7 +3,7 @@
 use super::retract;
 use crate::api::{Result, Role};
 use crate::call::Call;
-use crate::capture::{self, Extractor, ModelExtractor, RuleExtractor, cases, coding, extract, habits};
+use crate::capture::{self, Briefing, Extractor, ModelExtractor, RuleExtractor, cases, coding, habits};
 use crate::conversation::Activity;
 use crate::embedding::Embedder;
 use crate::index::IndexCache;
@@ -11,7 +11,7 @@ use crate::language::Extracted;
 use crate::llm::{self, Chat};
 use crate::model::Turn;
 use crate::queue::{Job, Task};
-use crate::reconcile::{cause, close_call};
+use crate::reconcile::close_call;
 use crate::store::Transaction;
 use crate::{cold, learn, reflect};
 
@@ -38,9 +38,11 @@ pub fn perform(
     let (statements, turns) = match &job.task {
         Task::Capture { turns } => {
             let extractor: &mut dyn Extractor = match chat {
-                Some(chat) => {
-                    &mut ModelExtractor { chat, known: extract::known(call, indexes, embedder, context, turns)? }
-                }
+                Some(chat) => &mut ModelExtractor {
+                    chat,
+                    briefing: Briefing::gather(call, indexes, embedder, context, turns)?,
+                    guidance: call.config.capture_guidance.as_deref(),
+                },
                 None => &mut RuleExtractor,
             };
             (extractor.extract(context, turns, activity)?, turns.clone())
@@ -64,7 +66,7 @@ pub fn perform(
             capture::keep(call, indexes, transaction, context, &review.turns, lasting, activity)?;
             return Ok(Performed { did: "reviewed a conversation", rest: None });
         }
-        Task::Judge(_) | Task::Cause(_) | Task::Summarise { .. } | Task::Digest(_) => {
+        Task::Judge(_) | Task::Summarise { .. } | Task::Digest(_) => {
             return Ok(Performed { did: take_second_look(call, indexes, transaction, job, chat)?, rest: None });
         }
     };
@@ -88,11 +90,7 @@ fn take_second_look(
             close_call::apply(call, indexes, transaction, namespace, pair, &answer)?;
             "compared two memories"
         }
-        (Task::Cause(pair), Some(chat)) => {
-            let answer = ask(chat, cause::PROMPT, &pair.excerpts)?;
-            cause::apply(call, indexes, transaction, namespace, pair, &answer)?;
-            "looked for a cause"
-        }
+
         (Task::Summarise { scene, members, excerpts }, Some(chat)) => {
             let answer = ask(chat, learn::SUMMARY_PROMPT, excerpts)?;
             learn::take_summary(call, indexes, transaction, namespace, *scene, members, &answer)?;

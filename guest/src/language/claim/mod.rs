@@ -125,6 +125,11 @@ struct Setting {
     is_move: bool,
 }
 
+/// Whether a statement says that something has a new value.
+pub fn tells_a_change(statement: &str) -> bool {
+    CHANGE.is_match(&text::straighten(&text::fold(&text::shorten(statement, CLAIM_CHARS))))
+}
+
 impl Claim {
     pub fn new(statement: &str) -> Option<Self> {
         if statement.chars().nth(CLAIM_CHARS).is_some() {

@@ -3,7 +3,7 @@
 use super::*;
 use crate::api::Value;
 
-const TOLD: &str = "I am allergic to kumquats. The bakery opens at six.";
+const TOLD: &str = "I am allergic to kumquats. Is the bakery open at six?";
 
 /// A fact that was said, echoed at once, echoed in a later conversation, and asked for.
 fn with_echoes() -> (Rig, String) {
@@ -29,12 +29,12 @@ fn a_hard_delete_takes_the_source_and_every_echo_and_leaves_the_rest() {
     assert!(!rig.store_holds("umquat"));
     let left = rig.transcript();
     assert!(
-        ["bakery opens", "six is early", "pear crumble", "pollen"].iter().all(|words| mentions(&left, words)),
+        ["bakery open", "six is early", "pear crumble", "pollen"].iter().all(|words| mentions(&left, words)),
         "{left:?}"
     );
     for process in [&mut other, &mut rig.second_process()] {
         assert_eq!(process.recalled("kumquats"), "");
-        assert!(process.recalled("bakery").contains("[…] The bakery opens at six."));
+        assert!(process.recalled("bakery").contains("[…] Is the bakery open at six?"));
     }
 }
 

@@ -5,6 +5,7 @@ mod forgetting;
 mod history;
 mod keeping;
 mod recall;
+mod requests;
 
 use crate::Engine;
 use crate::api::*;
