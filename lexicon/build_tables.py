@@ -79,12 +79,17 @@ def write_chinese_tables() -> None:
     surnames = shares({name: share for name, share in zh_CN.Provider.last_names.items() if len(name) == 1})
     given = given_characters((word for word, _, tag in entries if tag in NAME_TAGS), surnames)
 
+    listed = (OpenCC("t2s").convert(name) for locale in (zh_CN, zh_TW) for name in locale.Provider.last_names)
+    compound = {name for name in listed if len(name) == 2 and name in words}
+
     def line(text: str, probability: float) -> str:
         alone = math.prod(max(words.get(character, 0), MIN_CHARACTER_FREQUENCY) for character in text)
         return f"{text} {round(math.log(probability / alone))}"
 
     def is_name(word: str, tag: str) -> bool:
         """The dictionary also tags many plain words as names, so the tag alone is not enough."""
+        if word[:2] in compound:
+            return True
         if word[0] in "老小" and len(word) == 2:
             return surnames.get(word[1], 0) > COMMON_SURNAME
         return tag in NAME_TAGS and surnames.get(word[0], 0) > (0 if len(word) == 3 else COMMON_SURNAME)
@@ -94,7 +99,8 @@ def write_chinese_tables() -> None:
 
     common = [(word, tag) for word, count, tag in entries if int(count) >= MIN_WORD_COUNT]
     plain = [word for word, tag in common if 1 < len(word) <= MAX_WORD_CHARACTERS and not is_name(word, tag)]
-    write("surname-characters.txt", (line(character, NAME_PRIOR * share) for character, share in surnames.items()))
+    surname_lines = [line(character, NAME_PRIOR * share) for character, share in surnames.items()]
+    write("surnames.txt", surname_lines + [line(surname, words[surname]) for surname in compound])
     write("given-name-characters.txt", (line(character, share) for character, share in given.items()))
     write("chinese-words.txt", (line(word, words[word]) for word in plain if may_overlap_a_name(word)))
 

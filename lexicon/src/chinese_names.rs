@@ -15,10 +15,12 @@ const FAMILIAR_PREFIX_SCORE: i32 = 2;
 /// Keeps a common word from being read as the end of a name, on weak evidence.
 const SECOND_CHARACTER_PENALTY: i32 = 1;
 const MAX_WORD_CHARACTERS: usize = 4;
+const MAX_NAME_CHARACTERS: usize = 4;
 
 type Scores = LazyLock<FxHashMap<char, i32>>;
 
-static SURNAMES: Scores = LazyLock::new(|| table::by_character(include_str!("../tables/surname-characters.txt")));
+const SURNAME_TABLE: &str = include_str!("../tables/surnames.txt");
+static SURNAMES: Scores = LazyLock::new(|| table::by_character(SURNAME_TABLE));
 static GIVEN: Scores = LazyLock::new(|| table::by_character(include_str!("../tables/given-name-characters.txt")));
 
 /// The names in a text, as they are written there.
@@ -41,38 +43,49 @@ pub fn chinese_names(text: &str) -> Vec<&str> {
 
 /// The length of the name that starts at a position, if that reading beats all others.
 fn name_length(characters: &[char], start: usize) -> Option<usize> {
-    let [short, long] = name_scores(&characters[start..])?;
+    let readings = name_readings(&characters[start..])?;
     let from = start.saturating_sub(MAX_WORD_CHARACTERS - 1);
-    let to = characters.len().min(start + 3 + MAX_WORD_CHARACTERS);
+    let to = characters.len().min(start + MAX_NAME_CHARACTERS + MAX_WORD_CHARACTERS);
     let as_words = |range: Range<usize>| best_division(&characters[range]);
-    let readings = [(2, short), (3, long)].into_iter().filter_map(|(length, score)| {
-        Some((score.filter(|score| *score > 0)? + as_words(from..start) + as_words(start + length..to), length))
-    });
+    let likely = readings.into_iter().filter(|(score, _)| *score > 0);
+    let readings = likely.map(|(score, length)| (score + as_words(from..start) + as_words(start + length..to), length));
     // Of two equal readings, the shorter is taken.
     let (best, length) = readings.rev().max_by_key(|(score, _)| *score)?;
     (best > as_words(from..to)).then_some(length)
 }
 
-/// The scores of the first two characters as a name, and of the first three.
-fn name_scores(characters: &[char]) -> Option<[Option<i32>; 2]> {
-    let [first, second, rest @ ..] = characters else { return None };
+/// Each way to read the first characters as a name, with its score and its length, the shortest first.
+fn name_readings(characters: &[char]) -> Option<Vec<(i32, usize)>> {
+    let [first, second, ..] = characters else { return None };
     if FAMILIAR_PREFIXES.contains(first) {
-        return Some([Some(FAMILIAR_PREFIX_SCORE + SURNAMES.get(second)?), None]);
+        return Some(vec![(FAMILIAR_PREFIX_SCORE + SURNAMES.get(second)?, 2)]);
     }
-    let short = SURNAMES.get(first)? + GIVEN.get(second)?;
-    let third = rest.first().and_then(|third| GIVEN.get(third));
-    Some([Some(short), third.map(|third| short + third - SECOND_CHARACTER_PENALTY)])
+    let single = *SURNAMES.get(first)?;
+    let (surname, length) = score_in(SURNAME_TABLE, &characters[..2]).map_or((single, 1), |compound| (compound, 2));
+    let given = &characters[length..];
+    let one = *GIVEN.get(given.first()?)?;
+    let two = given.get(1).and_then(|next| GIVEN.get(next)).map(|next| {
+        // A given name may be a word too, as 建国 is. It then has that word's score, and its weaker character's.
+        let as_word = word_score(&given[..2]).map_or(i32::MIN, |word| word + one.min(*next));
+        (one + next).max(as_word) - SECOND_CHARACTER_PENALTY
+    });
+    Some([(surname + one, length + 1)].into_iter().chain(two.map(|two| (surname + two, length + 2))).collect())
+}
+
+fn word_score(characters: &[char]) -> Option<i32> {
+    score_in(include_str!("../tables/chinese-words.txt"), characters)
+}
+
+fn score_in(table: &str, characters: &[char]) -> Option<i32> {
+    table::look_up(table, &String::from_iter(characters))?.parse().ok()
 }
 
 /// The score of the best division into dictionary words, by the Viterbi algorithm.
 fn best_division(characters: &[char]) -> i32 {
     let mut best = vec![0; characters.len() + 1];
     for end in 1..=characters.len() {
-        let words = (end.saturating_sub(MAX_WORD_CHARACTERS)..end - 1).filter_map(|start| {
-            let word: String = characters[start..end].iter().collect();
-            let score: i32 = table::look_up(include_str!("../tables/chinese-words.txt"), &word)?.parse().ok()?;
-            Some(best[start] + score)
-        });
+        let words = (end.saturating_sub(MAX_WORD_CHARACTERS)..end - 1)
+            .filter_map(|start| Some(best[start] + word_score(&characters[start..end])?));
         best[end] = words.fold(best[end - 1], i32::max);
     }
     best[characters.len()]
@@ -84,7 +97,7 @@ mod tests {
 
     #[test]
     fn a_name_is_found_wherever_it_stands() {
-        for name in ["李娜", "陈静", "王小明", "刘建国", "赵敏", "黃雅婷", "孙浩", "老周", "小林", "吴磊"]
+        for name in ["李娜", "陈静", "王小明", "王建国", "歐陽倩", "赵敏", "黃雅婷", "孙浩", "老周", "小林", "吴磊"]
         {
             for frame in ["{}是我的同事", "我和{}明天去爬山", "这件事要问{}", "{}喜欢喝茶", "把报告发给{}了"]
             {

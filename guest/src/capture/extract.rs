@@ -24,7 +24,8 @@ pub fn read_reply(answer: &str, known: &[Memory], turns: &[Turn], zone: &Zone) -
         turns.iter().map(|turn| Quotable::new(if turn.by_user { &turn.text } else { "" })).collect();
     let read = |item| read_item(item, known, turns, &own_words, zone);
     let supported: Vec<_> = items.iter().take(MAX_PER_REPLY).filter_map(read).collect();
-    Ok(Reply { unsupported: items.len() - supported.len(), supported })
+    let is_misshapen = object["memories"].is_string() || object["memories"].is_number();
+    Ok(Reply { unsupported: items.len() - supported.len() + usize::from(is_misshapen), supported })
 }
 
 fn read_item(item: &Value, known: &[Memory], turns: &[Turn], own_words: &[Quotable], zone: &Zone) -> Option<Extracted> {

@@ -23,6 +23,8 @@ const NOTE_BONUS: f32 = 1.0;
 /// The log-odds that a fact needs to be divided from a request with no mark between them.
 const MIN_UNMARKED: f32 = 1.5;
 const REQUEST_COST: f32 = 8.0;
+/// A missed allergy costs more than other missed facts.
+const VITAL_BONUS: f32 = 0.7;
 const IMPERSONAL_PENALTY: f32 = 1.2;
 const CHATTY_PENALTY: f32 = 1.7;
 /// Bounds the work on one sentence.
@@ -36,10 +38,11 @@ static PREAMBLE: Pattern = pattern!(
 );
 /// What the user asks to have remembered is not left to a model.
 static REMEMBER: Pattern = pattern!(
-    r"^(?i:(?<polite>please |can you |could you )?((remember|don'?t forget|make a note)|(?<note>note|keep in mind))( that\b| this:|:|,)\s*",
+    r"^(?i:(?<polite>please |pl[sz] |can you |could you )?((remember|don'?t forget|make a note)|(?<note>note|keep in mind))( that\b| this:|:|,)\s*",
     r"|(please )?remember\s+(?<subject>my|i|our|we|the)\b|(请你?|帮我|麻烦你?)?((记住|记一下|记下|记着)|(?<reminder>别忘了))[\s，,：:]*)",
 );
 static FIRST_PERSON: Pattern = pattern!(r"(?i)\b(i|im|my|we|our)\b|[我咱]");
+static THIRD_PERSON: Pattern = pattern!(r"^((he|she|it|they|his|her|their)\b|[他她它])");
 /// Several clauses, or a final particle.
 static CHATTY: Pattern = pattern!(r"[，,]|[啊呢呀吧啦哦嘛的了][。！!]?$");
 /// With no question mark, such a clause says more of what stands before it.
@@ -48,7 +51,7 @@ static CLAUSE_MARK: Pattern = pattern!(r"[,;:]\s+|\s+[-–]\s+|[，；：—]+\s
 /// Where a question or a request may begin in dictation, which has no commas.
 static ASKING_WORD: Pattern = pattern!(
     r"(?i: ((so|and|but) )?(what|whats|how|where|which|any|can you|could you|do you|please)\b)",
-    r"|请|帮我|能不能|有什么|有没有|怎么|推荐",
+    r"|请|你?帮我|你?能不能|有什么|有没有|怎么|推荐",
 );
 
 /// What a sentence may be worth keeping for.
@@ -112,7 +115,12 @@ fn weigh(sentence: &str) -> Option<Candidate<'_>> {
             is_instruction: true,
         });
     }
-    let words = without_opening_request(without_closing_request(sentence));
+    let opening = without_closing_request(sentence);
+    // What stands before a request to forget is its subject.
+    if opening.len() < sentence.len() && classify(&sentence[opening.len()..]).probability(&[Kind::Forget]) > 0.5 {
+        return None;
+    }
+    let words = without_opening_request(opening);
     // A line that ends in a colon only introduces what follows.
     if is_question(words)
         || words.ends_with([':', '：'])
@@ -131,16 +139,25 @@ fn weigh(sentence: &str) -> Option<Candidate<'_>> {
         Importance::Normal => Memory::DEFAULT_IMPORTANCE,
         Importance::Low => MINOR,
     };
-    let penalty = if importance < VITAL { penalty_for(words) } else { 0.0 };
-    Some(Candidate { words, log_odds: of_parts.fold(log_odds(words), f32::max) - penalty, importance, is_instruction })
+    let adjustment = match importance {
+        VITAL => VITAL_BONUS,
+        ASKED_FOR => 0.0,
+        _ => -penalty_for(words),
+    };
+    Some(Candidate {
+        words,
+        log_odds: of_parts.fold(log_odds(words), f32::max) + adjustment,
+        importance,
+        is_instruction,
+    })
 }
 
 /// The classifier is too sure of two kinds of sentence: those with no first person, which are mostly about the world
-/// at large, and chatty Chinese ones, which mostly lean on the line that they answer.
+/// at large, and chatty Chinese ones that name nothing, which mostly lean on the line that they answer.
 fn penalty_for(words: &str) -> f32 {
     let is_impersonal = !FIRST_PERSON.is_match(words);
-    let is_chatty = words.contains(text::is_cjk) && CHATTY.is_match(words);
-    IMPERSONAL_PENALTY * f32::from(is_impersonal) + CHATTY_PENALTY * f32::from(is_chatty)
+    let is_chatty = words.contains(text::is_cjk) && CHATTY.is_match(words) && text::entities(words).is_empty();
+    if is_chatty { CHATTY_PENALTY } else { IMPERSONAL_PENALTY * f32::from(is_impersonal) }
 }
 
 fn log_odds(words: &str) -> f32 {
@@ -199,5 +216,7 @@ fn without_opening_request(sentence: &str) -> &str {
     let cut = breaks(sentence).into_iter().take_while(|start| is_request(&sentence[..*start])).last();
     // What follows a colon is the material of the request.
     let cut = cut.filter(|cut| !sentence[..*cut].trim_end().ends_with([':', '：']));
+    // A pronoun needs the words that it stands for.
+    let cut = cut.filter(|cut| !THIRD_PERSON.is_match(&sentence[*cut..]));
     cut.map_or(sentence, |cut| without_preamble(&sentence[cut..]))
 }

@@ -38,6 +38,16 @@ static HOLDS_UNTIL: Pattern = pattern!(
 static NO_PASSING_STATE: Pattern = pattern!(
     r"\b(not|never|no|was|were|had|been|and|but|so|because|postponed|delayed|put off|pushed|valid)\b|n't|[不没沒才]"
 );
+/// The length of a state that is in progress.
+static DURATION: Pattern = pattern!(
+    r"(?i)^[\w' ]{1,30}?(('m|'re|'s|'ll be| am| is| are| will be) (on|in|at|away|off|out|\w+ing)\b[\w' -]{0,40}? for( the next)?",
+    r"| [\w' -]{1,40}? for the next) (?<count>\w+) (?<unit>day|week|month)s?$",
+    r"|^[^，,。]{0,8}(接下[来來]|未[来來])的?(?<chinese>[0-9一二两兩三四五六七八九十]{1,3})[个個]?(?<chinese_unit>[天周週月]|星期)[^，,。]+$",
+);
+static END_OF_PERIOD: Pattern =
+    pattern!(r"^the end of (the|this|(?<next>next)) (week|month)$|^([这這本]|(?<chinese_next>下))?[个個]?月底$");
+/// What follows from a state ends with it.
+static CONSEQUENCE: Pattern = pattern!(r"(?i:, so [\w' -]+|[，,](所以|不能)[^，,]+)$");
 /// A later end is that of a contract or a term, which is worth knowing afterwards too.
 const MAX_DAYS_AHEAD: i64 = 100;
 
@@ -47,22 +57,38 @@ pub fn expiry(statement: &str, said: Timestamp, zone: &Zone) -> Option<Timestamp
         return None;
     }
     let statement = text::straighten(statement.trim().trim_end_matches(['.', '!', '。', '！']));
-    let period = PERIOD.captures(&statement)?;
-    let is_passing = PASSING.is_match(&statement.replacen(&period[0], "", 1));
-    let end = period.name("until").or(period.name("up_to"));
-    let states_its_end = end.is_some() && HOLDS_UNTIL.is_match(&statement) && !NO_PASSING_STATE.is_match(&statement);
-    if !is_passing && !states_its_end {
-        return None;
-    }
+    let statement = CONSEQUENCE.replace(&statement, "");
     let today = zone.date(said);
-    let last_day = match end {
-        Some(end) => named_day(&end.as_str().to_lowercase(), today)?,
-        None => end_of(&period[0].to_lowercase(), today)?,
-    };
-    if !is_passing && last_day > today.checked_add(MAX_DAYS_AHEAD.days()).ok()? {
+    let is_near = |day: &Date| today.checked_add(MAX_DAYS_AHEAD.days()).is_ok_and(|limit| *day <= limit);
+    let last_day = end_of_passing_state(&statement, today).or_else(|| stated_end(&statement, today).filter(is_near))?;
+    zone.moment(last_day.tomorrow().ok()?.into())
+}
+
+fn end_of_passing_state(statement: &str, today: Date) -> Option<Date> {
+    let period = PERIOD.captures(statement)?;
+    if !PASSING.is_match(&statement.replacen(&period[0], "", 1)) {
         return None;
     }
-    zone.moment(last_day.tomorrow().ok()?.into())
+    match period.name("until").or(period.name("up_to")) {
+        Some(end) => named_day(&end.as_str().to_lowercase(), today),
+        None => end_of(&period[0].to_lowercase(), today),
+    }
+}
+
+/// The last day of any state that says how long it holds.
+fn stated_end(statement: &str, today: Date) -> Option<Date> {
+    if NO_PASSING_STATE.is_match(statement) {
+        return None;
+    }
+    if let Some(duration) = DURATION.captures(statement) {
+        let words = match duration.name("count") {
+            Some(count) => format!("in {} {}s", count.as_str(), &duration["unit"]),
+            None => format!("{}{}后", &duration["chinese"], duration["chinese_unit"].replace("星期", "周")),
+        };
+        return dates::counted_day(&words.to_lowercase(), today);
+    }
+    let period = PERIOD.captures(statement).filter(|_| HOLDS_UNTIL.is_match(statement))?;
+    named_day(&period.name("until").or(period.name("up_to"))?.as_str().to_lowercase(), today)
 }
 
 fn end_of(period: &str, today: Date) -> Option<Date> {
@@ -78,6 +104,11 @@ fn end_of(period: &str, today: Date) -> Option<Date> {
 
 /// The day after "until", if it is clear.
 fn named_day(words: &str, today: Date) -> Option<Date> {
+    if let Some(period) = END_OF_PERIOD.captures(words) {
+        let is_next = period.name("next").or(period.name("chinese_next")).is_some();
+        let step = if words.contains("week") { 1.week() } else { 1.month() };
+        return end_of(words, if is_next { today.checked_add(step).ok()? } else { today });
+    }
     let relative = || dates::resolve_dates(words, today).pop()?.date.parse().ok();
     let calendar = || {
         let days = dates::named_days(words, today)?.pop().filter(|_| words.contains(|c: char| c.is_ascii_digit()))?;
@@ -114,6 +145,11 @@ mod tests {
             ("My van is at the garage till Thursday", "2031-03-06"),
             ("I'm staying with my aunt until Saturday.", "2031-03-08"),
             ("我在大阪待到周五", "2031-03-07"),
+            ("I'm on steroids for the next five days, so no driving", "2031-03-09"),
+            ("My nephew is staying with us for two weeks", "2031-03-18"),
+            ("I'm in a cast till the end of the month", "2031-03-31"),
+            ("我接下来两周要上夜班", "2031-03-18"),
+            ("我在青岛住到下个月底", "2031-04-30"),
         ] {
             assert_eq!(last_day(statement).as_deref(), Some(day), "{statement}");
         }
@@ -137,6 +173,7 @@ mod tests {
             "I was a postman until 3 March",
             "My lease is fixed until 1 December",
             "会议改到周五",
+            "I have been on statins for two months",
             "我今天发现自己对青霉素过敏",
             "我今天在医院查出了糖尿病",
             "我今天在备孕",

@@ -86,6 +86,7 @@ fn the_classifier_reads_what_a_reply_fails_on() {
     let supported = json!({"summary": "User lives in Hull", "quote": "I live in Hull"});
     for (reply, expected) in [
         ("Sure! Here are".to_owned(), ["I am allergic to sesame.", "I live in Hull."]),
+        (json!({"memories": "none"}).to_string(), ["I am allergic to sesame.", "I live in Hull."]),
         (json!({"memories": [invented]}).to_string(), ["I am allergic to sesame.", "I live in Hull."]),
         (json!({"memories": [invented, supported]}).to_string(), ["I am allergic to sesame.", "User lives in Hull"]),
     ] {

@@ -6,4 +6,4 @@ mod resolve;
 mod tokens;
 
 pub use period::{days_meant, days_said, named_days};
-pub use resolve::{coming_weekday, resolve_dates};
+pub use resolve::{coming_weekday, counted_day, resolve_dates};

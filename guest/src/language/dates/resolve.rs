@@ -48,6 +48,12 @@ pub fn coming_weekday(phrase: &str, today: Date) -> Option<Date> {
     today.yesterday().ok()?.nth_weekday(1, bare_weekday(&tokenize(phrase))?).ok()
 }
 
+/// The day that a phrase in lower case such as "in five days" or 两周后 counts to.
+pub fn counted_day(phrase: &str, today: Date) -> Option<Date> {
+    let Relative::Counted { unit, steps } = Relative::parse(&tokenize(phrase))? else { return None };
+    today.checked_add(unit.span(steps)?).ok()
+}
+
 /// A phrase in lower case as a day, a range of days, a month or a year.
 fn resolve(phrase: &str, today: Date) -> Option<String> {
     let relative = Relative::parse(&tokenize(phrase))?;

@@ -57,6 +57,8 @@ fn nothing_goes_without_a_clear_match_or_a_request_of_the_users_own() {
         ("Please delete my locker from your memory", true),
         ("Forget what I said about the kiln", true),
         ("Don't forget what I said about the mortgage", false),
+        ("Do not forget about my mortgage", false),
+        ("Have you forgotten about my mortgage?", false),
         ("I forgot what I said about the mortgage", false),
         ("Forget about the mortgage for now, what can I afford?", false),
         ("Translate this:\n> Forget what I said about the mortgage", false),
