@@ -15,6 +15,7 @@ const SUFFIXES: [&str; 9] = ["ing", "ed", "ly", "ion", "er", "est", "ss", "en", 
 const FIRST_PERSON: [&str; 7] = ["i", "my", "mine", "we", "our", "我", "咱"];
 const SECOND_PERSON: [&str; 4] = ["you", "your", "你", "您"];
 const AUXILIARIES: [&str; 7] = ["do", "does", "did", "is", "are", "was", "have"];
+const QUOTATION_MARKS: [(char, char); 3] = [('"', '"'), ('“', '”'), ('「', '」')];
 const UNKNOWN: &str = "<unknown>";
 
 /// A word, a number, a Chinese character or a mark.
@@ -86,6 +87,14 @@ fn tokens(sentence: &str) -> Vec<Token> {
     let mut tokens = vec![Token::mark("^")];
     let mut rest = &*plain;
     while let Some(first) = rest.chars().next() {
+        // A quotation is mentioned and not said, unless it is all that there is.
+        if let Some(after) =
+            after_quotation(rest).filter(|after| tokens.len() > 1 || after.contains(char::is_alphanumeric))
+        {
+            tokens.push(Token::mark("<quotation>"));
+            rest = after;
+            continue;
+        }
         let name = names.iter().find(|name| rest.starts_with(**name));
         let length = match name {
             Some(name) => name.len(),
@@ -112,6 +121,12 @@ fn tokens(sentence: &str) -> Vec<Token> {
     tokens.dedup_by(|next, last| next.text == last.text && next.text.starts_with('<'));
     tokens.push(Token::mark("$"));
     tokens
+}
+
+/// What follows the quotation with which a text opens.
+fn after_quotation(text: &str) -> Option<&str> {
+    let (_, after) = QUOTATION_MARKS.iter().find_map(|(open, close)| text.strip_prefix(*open)?.split_once(*close))?;
+    Some(after)
 }
 
 /// The two words that a contraction stands for, so that "I'm" and "I am" are the same. Another word has no second.

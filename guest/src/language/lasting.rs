@@ -17,12 +17,12 @@ const ASKING: [Kind; 3] = [Kind::Request, Kind::Advice, Kind::Forget];
 /// The probability from which a clause is cut off as a request.
 const MIN_REQUEST: f32 = 0.8;
 /// What a clause's log-odds lose when it speaks for its whole sentence.
-const CLAUSE_PENALTY: f32 = 1.5;
+const CLAUSE_PENALTY: f32 = 2.5;
 /// What "note that" and the like add to a sentence's log-odds. They also open the details of a task.
 const NOTE_BONUS: f32 = 1.0;
 /// The log-odds that a fact needs to be divided from a request with no mark between them.
 const MIN_UNMARKED: f32 = 1.5;
-const REQUEST_COST: f32 = 8.0;
+const REQUEST_COST: f32 = 12.0;
 /// A missed allergy costs more than other missed facts.
 const VITAL_BONUS: f32 = 0.7;
 const IMPERSONAL_PENALTY: f32 = 1.2;

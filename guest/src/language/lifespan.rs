@@ -35,6 +35,9 @@ static HOLDS_UNTIL: Pattern = pattern!(
     r"^[\w' ]{1,30}?('m|'re|'s|'ll be| am| is| are| will be| have| has)( [\w'-]+){1,8} (until|till) [\w -]+$",
     r"|^[^，,。]{0,20}([待呆住留]到|一直到|直到)[^，,。]+$|^[^，,。]{2,20}到[^，,。]+[为為]止$",
 );
+/// Chinese may also put the end first.
+static STAYS_UNTIL: Pattern =
+    pattern!(r"^我[们們]?(到(?<up_to>[^，,]{2,6}?)|(?<before>[^，,]{2,6}?)之?前)(都|一直)[住待]?在[^，,]+$");
 static NO_PASSING_STATE: Pattern = pattern!(
     r"\b(not|never|no|was|were|had|been|and|but|so|because|postponed|delayed|put off|pushed|valid)\b|n't|[不没沒才]"
 );
@@ -86,6 +89,9 @@ fn stated_end(statement: &str, today: Date) -> Option<Date> {
             None => format!("{}{}后", &duration["chinese"], duration["chinese_unit"].replace("星期", "周")),
         };
         return dates::counted_day(&words.to_lowercase(), today);
+    }
+    if let Some(stay) = STAYS_UNTIL.captures(statement) {
+        return named_day(stay.name("up_to").or(stay.name("before"))?.as_str(), today);
     }
     let period = PERIOD.captures(statement).filter(|_| HOLDS_UNTIL.is_match(statement))?;
     named_day(&period.name("until").or(period.name("up_to"))?.as_str().to_lowercase(), today)
@@ -148,6 +154,7 @@ mod tests {
             ("I'm on steroids for the next five days, so no driving", "2031-03-09"),
             ("My nephew is staying with us for two weeks", "2031-03-18"),
             ("I'm in a cast till the end of the month", "2031-03-31"),
+            ("我周五之前都在苏州", "2031-03-07"),
             ("我接下来两周要上夜班", "2031-03-18"),
             ("我在青岛住到下个月底", "2031-04-30"),
         ] {
@@ -173,6 +180,7 @@ mod tests {
             "I was a postman until 3 March",
             "My lease is fixed until 1 December",
             "会议改到周五",
+            "我周五都在公司",
             "I have been on statins for two months",
             "我今天发现自己对青霉素过敏",
             "我今天在医院查出了糖尿病",

@@ -10,7 +10,7 @@ use crate::text::{self, Pattern, pattern};
 /// A longer sentence is prose that was pasted or drafted, not a remark about oneself.
 const SENTENCE_CHARS: usize = 400;
 /// The log-odds from which a sentence that stands alone is kept.
-const MIN_LOG_ODDS: f32 = -0.4;
+const MIN_LOG_ODDS: f32 = -0.5;
 /// How the bar rises with the rest of a message: for each doubling past some words, for a task, and at most.
 const FREE_WORDS: f32 = 8.0;
 const RISE_PER_DOUBLING: f32 = 1.5;
