@@ -2,7 +2,7 @@
 
 use mymem_lexicon::{chinese_names, is_english_word, is_given_name, simplified};
 use unicode_normalization::UnicodeNormalization;
-use xxhash_rust::xxh3::Xxh3Default;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// The start of a long text stands for all of it.
 const READ_CHARS: usize = 400;
@@ -71,12 +71,7 @@ fn sentence_features(tokens: &[Token]) -> Vec<u32> {
 }
 
 fn hash(parts: &[&str]) -> u32 {
-    let mut hasher = Xxh3Default::new();
-    for part in parts {
-        hasher.update(part.as_bytes());
-        hasher.update(&[0]);
-    }
-    hasher.digest() as u32
+    parts.iter().fold(0, |seed, part| xxh3_64_with_seed(part.as_bytes(), seed)) as u32
 }
 
 /// With a mark at each end, so that n-grams know how a sentence opens and closes.

@@ -8,7 +8,7 @@ use crate::conversation::{Activity, Conversation, ConversationContext, Delivered
 use crate::deletion::Fingerprints;
 use crate::handoff::{Chain, Handoff};
 use crate::index::IndexCache;
-use crate::language::{reach, statements, talk};
+use crate::language::{self, reach, statements, talk};
 use crate::model::{Id, Timestamp, Turn, scope};
 use crate::queue::{self, Review, Task};
 use crate::store::{Transaction, Versioned};
@@ -140,9 +140,10 @@ impl Intake {
             queue::enqueue(call, transaction, conversation, task, 0);
         }
         // What is forgotten by its subject is only hidden, so that an undo can bring it back.
-        let is_hidden = message.request_to_forget.as_deref().is_some_and(talk::speaks_of_forgetting);
+        let is_hidden =
+            || talk::speaks_of_forgetting(&message.opening) && language::subject_to_forget(&message.opening).is_some();
         taken_back
-            .filter(|_| !is_hidden)
+            .filter(|_| !is_hidden())
             .map_or(Ok(()), |said| self.take_back(call, recent, transaction, said, &message.turn.speaker))
     }
 

@@ -31,8 +31,8 @@ pub struct Delivered {
     pub off_record: Option<OffRecord>,
     /// What the request is about.
     topic: Vec<Term>,
-    /// The user's own words, if they ask to forget a subject.
-    pub request_to_forget: Option<String>,
+    /// The start of the user's own words, even if they are off the record. It is read for a request to forget a subject.
+    pub opening: String,
     /// Whether it is a reply that offers to save something, which the next message may turn down.
     pub offers_to_save: bool,
     /// Whether it is a reply that asks for a password or the like, which the next message may give with no label.
@@ -63,7 +63,7 @@ impl Delivered {
             mark,
             off_record,
             topic: Vec::new(),
-            request_to_forget: None,
+            opening: String::new(),
             secrets: 0,
             is_cut: false,
             ..*self
@@ -167,7 +167,7 @@ fn read_message(
         is_dated: at.is_some(),
         off_record,
         topic: if off_record == Some(OffRecord::This) { language::topic_of_request(&turn.text) } else { Vec::new() },
-        request_to_forget: (by_user && language::subject_to_forget(&turn.text).is_some()).then(|| turn.text.clone()),
+        opening: if by_user { text::shorten(&turn.text, CONTEXT_CHARS) } else { String::new() },
         offers_to_save: !by_user && language::offers_to_save(ending(words, OFFER_BYTES)),
         asks_for_secret: !by_user && text::asks_for_secret(words),
         secrets: redactor.count - secrets_before,

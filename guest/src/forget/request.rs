@@ -47,9 +47,8 @@ pub fn on_turn_end(
     let last = request.messages.iter().rposition(|message| message.role == Role::User);
     let Some(last) = last.map(|last| &request.messages[last..=last]) else { return Ok(()) };
     let Some(message) = read_messages(access, last, call.now, Depth::Start)?.into_iter().next() else { return Ok(()) };
-    let Some((own_words, context)) = message.request_to_forget.zip(ConversationContext::of(access)) else {
-        return Ok(());
-    };
+    let context = ConversationContext::of(access).filter(|_| language::subject_to_forget(&message.opening).is_some());
+    let Some(context) = context else { return Ok(()) };
     if Conversation::read(call.host, context, call.now)?.value.seen(message.mark, false) != Seen::Never {
         return Ok(());
     }
@@ -58,7 +57,7 @@ pub fn on_turn_end(
         Origin::Tool if memory.source.session == access.session => memory.valid_from.plus(episodes::TURN_TIME) < said,
         _ => memory.at <= said,
     };
-    follow(call, indexes, forgettings, access, &own_words, is_earlier).map(drop)
+    follow(call, indexes, forgettings, access, &message.opening, is_earlier).map(drop)
 }
 
 fn follow(
@@ -77,9 +76,9 @@ fn follow(
     namespaces.retain(|namespace| namespace.audience == context.writes_to.audience);
     indexes.load(&namespaces)?;
     // In a group, one forgets only one's own words.
-    let speaker = access.speaker().filter(|_| access.is_group());
-    let is_own = |memory: &Memory| !access.is_group() || (speaker.is_some() && memory.source.speaker == speaker);
-    let matches = find(call, indexes, &namespaces, &subject, |memory| is_own(memory) && admit(memory))?;
+    let speaker = access.speaker().as_deref().map(Row::short_hash);
+    let is_own = |row: &Row| !access.is_group() || Some(row.speaker) == speaker;
+    let matches = find(call, indexes, &namespaces, &subject, is_own, admit)?;
     let request = Forgettings::key(context.id(), own_words);
     if !matches.is_clear(&subject) {
         // A hook may be called again, and then finds nothing left.
@@ -100,6 +99,7 @@ fn find(
     indexes: &IndexCache,
     namespaces: &[Namespace],
     subject: &Subject,
+    is_own: impl Fn(&Row) -> bool,
     admit: impl Fn(&Memory) -> bool,
 ) -> Result<Matches> {
     let (episodes, facts): (Vec<Namespace>, Vec<Namespace>) =
@@ -107,11 +107,15 @@ fn find(
     let (episodes, facts) = (indexes.corpus(&episodes), indexes.corpus(&facts));
     let all = indexes.corpus(namespaces);
     let mut matches = Matches::default();
-    for (_, fact) in holding(&facts, subject, |row| !row.has(Row::DERIVED), MAX_FACTS)? {
+    let found = holding(&facts, subject, |row| is_own(row) && !row.has(Row::DERIVED), MAX_FACTS)?;
+    if found.len() > MAX_FACTS {
+        return Ok(matches);
+    }
+    for (_, fact) in found {
         let doc = all.find(fact.id).filter(|_| admit(&fact) && !fact.is_from_team());
         matches.facts.extend(doc.map(|doc| (doc, fact)));
     }
-    let passages = holding(&episodes, subject, Row::is_own_words, MAX_PASSAGES)?;
+    let passages = holding(&episodes, subject, |row| is_own(row) && row.is_own_words(), MAX_PASSAGES)?;
     if passages.len() > MAX_PASSAGES || subject.terms.iter().all(text::is_everyday) {
         return Ok(matches);
     }
@@ -157,7 +161,7 @@ impl Matches {
     fn is_clear(&self, subject: &Subject) -> bool {
         let takes_several = subject.is_whole_subject && !subject.terms.iter().all(text::is_everyday);
         let count = if self.facts.is_empty() { self.sentences.len() } else { self.facts.len() };
-        count == 1 || (count > 1 && takes_several && self.facts.len() <= MAX_FACTS)
+        count == 1 || (count > 1 && takes_several)
     }
 }
 

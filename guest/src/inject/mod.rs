@@ -34,6 +34,7 @@ pub fn on_message(
     }
 }
 
+/// Follows a request to forget first, and then tells the assistant of it.
 pub fn on_prompt_build(
     call: &Call,
     indexes: &mut IndexCache,
@@ -42,12 +43,38 @@ pub fn on_prompt_build(
     access: &Access,
     request: &PromptRequest,
 ) -> Result<Injection> {
+    let prompt = text::shorten(&prompt_of(call, access, &request.prompt).unwrap_or_default(), REQUEST_CHARS);
+    let own_words = language::split_by_provenance(&text::redact(&prompt)).own;
+    let forgetting = forget::request::on_prompt(call, indexes, &mut live.forgettings, access, &own_words)?;
+    let notice = forgetting.and_then(|forgetting| forgotten::notice(access, &forgetting));
+    build(call, indexes, searcher, live, access, request, notice)
+}
+
+/// `mymem-context`, which a read-only client may call.
+pub fn context(
+    call: &Call,
+    indexes: &mut IndexCache,
+    searcher: &mut Searcher,
+    live: &mut LiveState,
+    access: &Access,
+    request: &PromptRequest,
+) -> Result<Injection> {
+    build(call, indexes, searcher, live, access, request, None)
+}
+
+fn build(
+    call: &Call,
+    indexes: &mut IndexCache,
+    searcher: &mut Searcher,
+    live: &mut LiveState,
+    access: &Access,
+    request: &PromptRequest,
+    forgotten: Option<String>,
+) -> Result<Injection> {
     let Some(prompt) = prompt_of(call, access, &request.prompt) else {
         return Ok(Injection { context: String::new(), memories: Vec::new() });
     };
     let context = ConversationContext::of(access).filter(|_| access.automation.is_none());
-    let own_words = language::split_by_provenance(&text::redact(&text::shorten(&prompt, REQUEST_CHARS))).own;
-    let forgetting = forget::request::on_prompt(call, indexes, &mut live.forgettings, access, &own_words)?;
     let recent = recent_turns(call, &live.recent, access, context.as_ref(), request)?
         .into_iter()
         .filter(|turn| !turn.text.is_empty() && turn.text != prompt);
@@ -62,7 +89,7 @@ pub fn on_prompt_build(
     let notes = context.clone().map(|context| notes::blocks(call, indexes, context, &prompt, &recalled)).transpose()?;
     let [handoff, reflection] = notes.unwrap_or_default();
     let blocks = [
-        ("forgotten", forgetting.and_then(|forgetting| forgotten::notice(access, &forgetting))),
+        ("forgotten", forgotten),
         ("instructions", block("instructions", instructions::LABEL, &instruction_lines)),
         // What bears on this prompt comes before what is only carried over, in case a host cuts the text short.
         ("memories", block("memories", label, &memory_lines)),

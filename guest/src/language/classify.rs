@@ -2,8 +2,12 @@
 
 use super::claim;
 use crate::api::Category;
-use mymem_classifier::{self as classifier, Kind, classify};
+use mymem_classifier::{self as classifier, Kind, Prediction, classify};
 
+const LASTING: [Kind; 2] = [Kind::Fact, Kind::Instruction];
+pub(super) const ASKING: [Kind; 3] = [Kind::Request, Kind::Advice, Kind::Forget];
+/// How much worse it is to keep a request as a fact than to keep a remark.
+const REQUEST_COST: f32 = 12.0;
 const MAX_INSTRUCTION_CHARS: usize = 300;
 /// An instruction goes with every prompt, so the classifier must be surer of it than of a fact.
 const MIN_INSTRUCTION: f32 = 0.7;
@@ -31,8 +35,29 @@ pub fn guess_category(statement: &str) -> Category {
 
 /// Whether a statement tells the assistant how to behave in every conversation.
 pub fn is_standing(statement: &str) -> bool {
+    is_instruction(statement, &classify(statement))
+}
+
+/// As [`is_standing`], for a statement that has been classified.
+pub(super) fn is_instruction(statement: &str, prediction: &Prediction) -> bool {
     statement.chars().nth(MAX_INSTRUCTION_CHARS).is_none()
-        && classify(statement).probability(&[Kind::Instruction]) >= MIN_INSTRUCTION
+        && prediction.probability(&[Kind::Instruction]) >= MIN_INSTRUCTION
+}
+
+pub(super) fn instruction_log_odds(prediction: &Prediction) -> f32 {
+    log_odds(prediction.probability(&LASTING), prediction)
+}
+
+/// "I like short answers" may be read as either, so an instruction's share counts if the fact's is the larger.
+pub(super) fn fact_log_odds(prediction: &Prediction) -> f32 {
+    let [fact, instruction] = LASTING.map(|kind| prediction.probability(&[kind]));
+    log_odds(if fact >= instruction { fact + instruction } else { fact }, prediction)
+}
+
+/// They are cost-sensitive: see [`REQUEST_COST`].
+fn log_odds(probability: f32, prediction: &Prediction) -> f32 {
+    let against = 1.0 - probability + (REQUEST_COST - 1.0) * prediction.probability(&ASKING);
+    (probability / against.max(f32::EPSILON)).ln()
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! Reads a request to forget a subject, such as "forget what I said about the loan".
 
-use super::lasting::breaks;
+use super::mixed::breaks;
 use super::off_record::{OffRecord, off_record};
 use super::statements::own_sentences;
 use crate::text::{self, Kind, Pattern, Term, pattern};

@@ -8,6 +8,7 @@ mod extracted;
 mod forgetting;
 mod lasting;
 mod lifespan;
+mod mixed;
 mod off_record;
 mod private;
 mod provenance;

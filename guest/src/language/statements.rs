@@ -4,6 +4,7 @@ pub use super::lasting::{ASKED_FOR, asks_to_remember};
 
 use super::extracted::Extracted;
 use super::lasting::{self, Candidate};
+use super::mixed;
 use crate::model::Turn;
 use crate::text::{self, Pattern, pattern};
 
@@ -98,7 +99,7 @@ fn lasting_among<'a>(sentences: &[&'a str]) -> Vec<(usize, Candidate<'a>)> {
     }
     if !likely.is_empty() {
         let rise = rise_for(&rest);
-        let has_request = rest.iter().take(OPENING_SENTENCES).any(|part| part.len() > 3 && lasting::is_request(part));
+        let has_request = rest.iter().take(OPENING_SENTENCES).any(|part| part.len() > 3 && mixed::is_request(part));
         let rise_of = |candidate: &Candidate| match candidate {
             Candidate { is_instruction: true, .. } => rise + RISE_FOR_A_CONSTRAINT * f32::from(has_request),
             Candidate { importance: lasting::VITAL, .. } => VITAL_SHARE * rise,
@@ -113,7 +114,7 @@ fn rise_for(rest: &[&str]) -> f32 {
     // A Chinese word has about two characters.
     let words_in = |part: &&str| part.split_whitespace().count() + part.matches(text::is_cjk).count() / 2;
     let words = rest.iter().map(words_in).sum::<usize>() as f32;
-    let has_task = rest.iter().take(OPENING_SENTENCES).any(|part| lasting::is_task(part));
+    let has_task = rest.iter().take(OPENING_SENTENCES).any(|part| mixed::is_task(part));
     let rise = RISE_PER_DOUBLING * (words / FREE_WORDS).max(1.0).log2() + RISE_FOR_A_TASK * f32::from(has_task);
     rise.min(MAX_RISE)
 }
@@ -188,6 +189,8 @@ mod tests {
             "Ideas for dinner?",
             "I need a summary of this article",
             "I don't know",
+            "I live in Hull, don't I?",
+            "我对芒果过敏，对吗？",
             "I'm going to bed now",
             "I have a problem with my build",
             "I'd like to book a table",

@@ -22,7 +22,7 @@ const SHORTFALL_WEIGHT: f32 = 8.0;
 /// What a fact gains for having been picked out of the conversation.
 const DISTILLED: f32 = 1.0;
 /// What it gets instead if its passage says it word for word. That passage's own rank is then the better guide.
-const VERBATIM: f32 = -2.0;
+const VERBATIM: f32 = -4.0;
 /// What a passage gains for having yielded a fact that matches too.
 const SOURCE_BONUS: f32 = 0.5;
 /// The weight of a word's relative beside the word itself, in the choice of an excerpt.

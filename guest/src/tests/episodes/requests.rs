@@ -74,6 +74,14 @@ fn nothing_goes_without_a_clear_match_or_a_request_of_the_users_own() {
 }
 
 #[test]
+fn the_tool_that_only_reads_forgets_nothing() {
+    let mut rig = Rig::new();
+    rig.store("My mortgage is with Northgate Bank");
+    rig.call(Engine::mymem_context, &PromptRequest { prompt: REQUEST.into(), messages: vec![] }).unwrap();
+    assert_eq!(rig.texts().len(), 1);
+}
+
+#[test]
 fn one_forgets_only_ones_own_words() {
     let mut rig = Rig::new();
     rig.say("My mortgage is with Northgate Bank");
