@@ -10,8 +10,11 @@ use crate::model::{ModelRelation, Turn};
 use crate::text;
 
 /// With this many strikes a model is doubted. A reply that is of no use adds as many at once.
-const DOUBTED: u32 = 5;
-const MAX_STRIKES: u32 = 10;
+const DOUBTED: u32 = 20;
+const MAX_STRIKES: u32 = 40;
+/// What a reply with a supported fact takes off. An empty list for a plain fact adds only one, since a good model
+/// gives many of those in a role-play.
+const SUCCESS_CREDIT: u32 = 4;
 
 /// Joins a model's reply, or None for an unusable one, with what the classifier found in the same turns.
 /// A model that `has_guidance` may have left a fact out on purpose.
@@ -31,7 +34,7 @@ pub fn complete(
     let missed_a_fact = !has_guidance && by_classifier.iter().any(|it| statements::is_surely_lasting(&it.text));
     activity.model_strikes = match supported.is_empty() {
         true => (strikes + u32::from(missed_a_fact)).min(MAX_STRIKES),
-        false => strikes.saturating_sub(1),
+        false => strikes.saturating_sub(SUCCESS_CREDIT),
     };
     let is_doubted = activity.model_strikes >= DOUBTED;
     if is_doubted {

@@ -2,6 +2,7 @@
 
 use super::claim;
 use crate::api::Category;
+use crate::text::{self, Pattern, pattern};
 use mymem_classifier::{self as classifier, Kind, Prediction, classify};
 
 const LASTING: [Kind; 2] = [Kind::Fact, Kind::Instruction];
@@ -11,6 +12,11 @@ const REQUEST_COST: f32 = 12.0;
 const MAX_INSTRUCTION_CHARS: usize = 300;
 /// An instruction goes with every prompt, so the classifier must be surer of it than of a fact.
 const MIN_INSTRUCTION: f32 = 0.7;
+
+static FOR_GOOD: Pattern = pattern!(
+    r"(?i)^(please,? )?(always|never|from now on|going forward|in (the )?future)\b|^请?你?([以今往]后|从现在|从今)",
+);
+static QUESTION: Pattern = pattern!(r"[?？吗呢哪啥几]|什么|怎|多[少久]|会不会|是不是");
 
 /// Rules never revise an event, and it fades sooner, so a doubt goes to another category.
 const EVENT_WEIGHT: f32 = 0.5;
@@ -41,11 +47,26 @@ pub fn is_standing(statement: &str) -> bool {
 /// As [`is_standing`], for a statement that has been classified.
 pub(super) fn is_instruction(statement: &str, prediction: &Prediction) -> bool {
     statement.chars().nth(MAX_INSTRUCTION_CHARS).is_none()
-        && prediction.probability(&[Kind::Instruction]) >= MIN_INSTRUCTION
+        && prediction.probability(instruction_kinds(statement)) >= MIN_INSTRUCTION
 }
 
-pub(super) fn instruction_log_odds(prediction: &Prediction) -> f32 {
-    log_odds(prediction.probability(&LASTING), prediction)
+/// Whether a statement opens by saying that it holds for good, and asks no question.
+pub(super) fn is_for_good(statement: &str) -> bool {
+    let plain = text::simplified(statement);
+    FOR_GOOD.is_match(&plain) && !QUESTION.is_match(&plain)
+}
+
+/// A request that says it holds for good is an instruction, whatever it asks for.
+fn instruction_kinds(statement: &str) -> &'static [Kind] {
+    if is_for_good(statement) { &[Kind::Instruction, Kind::Request] } else { &[Kind::Instruction] }
+}
+
+pub(super) fn instruction_log_odds(statement: &str, prediction: &Prediction) -> f32 {
+    if !is_for_good(statement) {
+        return log_odds(prediction.probability(&LASTING), prediction);
+    }
+    let probability = prediction.probability(instruction_kinds(statement));
+    (probability / (1.0 - probability).max(f32::EPSILON)).ln()
 }
 
 /// "I like short answers" may be read as either, so an instruction's share counts if the fact's is the larger.
@@ -93,6 +114,7 @@ mod tests {
             "Call me Captain",
             "User prefers short answers",
             "以后请用中文回答",
+            "以后请在周报末尾附一张图",
             "以後都先給我結論",
             "从现在开始，不要用表情符号",
             "以后我问代码时，你只给命令",
@@ -130,6 +152,7 @@ mod tests {
             "The answer is 42",
             "以后我每天跑步",
             "以后再说吧",
+            "以后怎么给它换盆",
             "以后可能会搬家",
             "以后你就知道了",
             "永远搞不懂这个报错",

@@ -77,7 +77,7 @@ fn weigh(sentence: &str) -> Option<Candidate<'_>> {
     let words = if is_instruction(sentence, &whole) { sentence } else { without_requests(sentence)? };
     let prediction = if words == sentence { whole } else { classify(words) };
     if is_instruction(words, &prediction) && (words == sentence || !is_question(words)) {
-        let log_odds = instruction_log_odds(&prediction);
+        let log_odds = instruction_log_odds(words, &prediction);
         return Some(Candidate { words, log_odds, importance: ASKED_FOR, is_instruction: true });
     }
     // A line that ends in a colon only introduces what follows.

@@ -2,6 +2,7 @@
 
 pub use super::lasting::{ASKED_FOR, asks_to_remember};
 
+use super::classify::is_for_good;
 use super::extracted::Extracted;
 use super::lasting::{self, Candidate};
 use super::mixed;
@@ -101,6 +102,7 @@ fn lasting_among<'a>(sentences: &[&'a str]) -> Vec<(usize, Candidate<'a>)> {
         let rise = rise_for(&rest);
         let has_request = rest.iter().take(OPENING_SENTENCES).any(|part| part.len() > 3 && mixed::is_request(part));
         let rise_of = |candidate: &Candidate| match candidate {
+            Candidate { is_instruction: true, words, .. } if is_for_good(words) => 0.0,
             Candidate { is_instruction: true, .. } => rise + RISE_FOR_A_CONSTRAINT * f32::from(has_request),
             Candidate { importance: lasting::VITAL, .. } => VITAL_SHARE * rise,
             _ => rise,
@@ -172,6 +174,7 @@ mod tests {
             ("Please remember that locker 48 is mine", "locker 48 is mine"),
             ("Remember my bike is the blue one", "my bike is the blue one"),
             ("记住：三号柜是我的", "三号柜是我的"),
+            ("Rename the billing module and update its imports. Never push to main.", "Never push to main."),
             ("請記住，備用鑰匙在鞋櫃上", "備用鑰匙在鞋櫃上"),
             ("Suggest a quick lunch, I can't eat gluten", "I can't eat gluten"),
             ("im allergic to cats what dog should i get", "im allergic to cats"),

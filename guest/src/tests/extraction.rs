@@ -102,16 +102,9 @@ fn an_empty_list_counts_until_the_model_has_missed_many_plain_facts() {
     let mut rig = answering(json!([]));
     rig.say("Remember that locker 48 is mine");
     assert_eq!(rig.texts(), ["locker 48 is mine"]);
-    for fact in [
-        "I live in Hull",
-        "I own a green canoe",
-        "I row on Sundays",
-        "I teach Latin at a college",
-        "My sister lives in Porto",
-    ] {
-        assert_eq!(rig.texts().len(), 1);
-        rig.say(fact);
-    }
+    (0..15).for_each(|_| rig.say("My sister lives in Porto"));
+    assert_eq!(rig.texts().len(), 1);
+    (0..5).for_each(|_| rig.say("My sister lives in Porto"));
     assert!(rig.texts().contains(&"My sister lives in Porto".to_owned()));
 }
 

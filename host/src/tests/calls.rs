@@ -122,14 +122,14 @@ fn a_call_goes_on_without_a_model_that_misses_its_deadline() {
 #[test]
 fn the_config_outlasts_a_trap_and_a_refused_config() {
     let mut manifest = MANIFEST.clone();
-    manifest.limits.memory_bytes = 8 << 20;
+    manifest.limits.memory_bytes = 24 << 20;
     let manifest = Box::leak(Box::new(manifest));
     let component = Component::compile_with(mymem_component::BYTES, Some(mymem_component::HASH), manifest).unwrap();
     let memory = Memory::new(&component, InMemoryStore::default()).unwrap();
     memory.configure(&json!({"scopes": {"agentAccess": {"main": ["project:garden"]}}})).unwrap();
     assert!(matches!(memory.configure(&json!({"autoRecall": 7})), Err(Error::Config(_))));
 
-    let trap = remember(&memory, &"x".repeat(9 << 20)).unwrap_err();
+    let trap = remember(&memory, &"x".repeat(25 << 20)).unwrap_err();
     assert!(matches!(trap, Error::Trap { cause: TrapCause::MemoryLimit(_), .. }), "{trap:?}");
 
     let in_garden = || vec![owner(), json!({"text": "Paint is teal", "scope": "project:garden"})];

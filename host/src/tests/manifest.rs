@@ -85,11 +85,11 @@ fn an_endless_loop_is_stopped_in_a_call_and_while_starting() {
 
 #[test]
 fn a_trap_costs_one_call_and_loses_nothing() {
-    let component = component(|manifest| manifest.limits.memory_bytes = 8 << 20).unwrap();
+    let component = component(|manifest| manifest.limits.memory_bytes = 24 << 20).unwrap();
     let memory = Memory::new(&component, InMemoryStore::default()).unwrap();
     call(&memory, "mymem-store", json!({"text": "Paint is teal"})).unwrap();
-    let failure = call(&memory, "mymem-store", json!({"text": "x".repeat(9 << 20)})).unwrap_err();
-    assert!(failure.to_string().contains("limit of 8 MiB"), "{failure}");
+    let failure = call(&memory, "mymem-store", json!({"text": "x".repeat(25 << 20)})).unwrap_err();
+    assert!(failure.to_string().contains("limit of 24 MiB"), "{failure}");
     let found = call(&memory, "mymem-recall", json!({"query": "paint"})).unwrap();
     assert_eq!(found["memories"][0]["summary"], "Paint is teal");
 }
