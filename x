@@ -31,7 +31,7 @@ usage: ./x run ARGS…              build, then run mymem; start with ./x run se
        ./x fuzz [SECONDS [NAME…]] fuzz the parsers, ten minutes each by default
        ./x package                leave the npm tarball, the binary, and mymem.wasm with its WIT in dist/
        ./x promise                record additions to the interfaces that later versions must keep
-       ./x fit                    rebuild the lexicon's tables, and fit the sentence classifier to its corpus
+       ./x fit                    rebuild the lexicon's tables, and fit the classifiers to their corpora
        ./x generate               write what derives from plugin-manifest.json and config.schema.json
        ./x bench [SIZE…]          measure speed, memory and disk beside LanceDB and SQLite; see --help
        ./x bench recall FOLDER…   measure recall quality through the hooks, beside SQLite's full-text search

@@ -1,5 +1,6 @@
 //! Turns a sentence into hashed n-grams of its tokens, and of their shapes, which stand in for words never seen.
 
+use crate::bag::is_letter;
 use mymem_lexicon::{chinese_names, is_english_word, is_given_name, simplified};
 use unicode_normalization::UnicodeNormalization;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -149,11 +150,6 @@ fn without_contraction(word: &str) -> [&str; 2] {
         Some((stem, ending)) => [stem, ending],
         None => [word, ""],
     }
-}
-
-/// Whether a character belongs to a word of a script with spaces.
-fn is_letter(character: char) -> bool {
-    character.is_alphanumeric() && character < '\u{3000}'
 }
 
 impl Token {

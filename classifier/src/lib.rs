@@ -1,17 +1,25 @@
-//! Classifies one sentence of a user's, in English or Chinese, with multinomial logistic regression.
+//! Classifies what a user says, in English or Chinese, with linear models over hashed features.
 //!
-//! `fit.py` fits the weights to the sentences in `corpus/`, whose README defines the labels.
+//! [`classify`] tells capture what a sentence does, by multinomial logistic regression. A [`Bag`] serves two quicker
+//! models, which also run on everything that is indexed.
+//!
+//! `fit.py` fits the weights to `corpus/`, `topics/` and `facets/`, whose READMEs define the labels.
 
+mod bag;
 mod features;
+mod linear;
+mod role;
+mod topics;
 
+pub use bag::Bag;
 pub use features::features;
+pub use role::{Facet, Form, Role};
+pub use topics::{Topic, Topics};
 
-/// A record for each feature, sorted by it: four bytes of its hash, and then a signed byte for each output.
-/// The first record is the bias, which every sentence has.
-const WEIGHTS: &[u8] = include_bytes!("../weights.bin");
-/// What one step of a stored weight is worth. `fit.py` has the same figure.
-const WEIGHT_STEP: f32 = 0.25;
+use linear::{Weights, argmax, softmax};
+
 const OUTPUTS: usize = Kind::ALL.len() + Category::ALL.len() + Importance::ALL.len();
+static WEIGHTS: Weights<OUTPUTS> = Weights(include_bytes!("../weights/sentence.bin"));
 
 /// What a sentence does.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -94,7 +102,7 @@ impl Prediction {
 
 /// Only the first 400 characters are read.
 pub fn classify(sentence: &str) -> Prediction {
-    let logits = logits(&features(sentence));
+    let logits = WEIGHTS.logits(&features(sentence));
     let (kinds, rest) = logits.split_at(Kind::ALL.len());
     let (categories, importances) = rest.split_at(Category::ALL.len());
     Prediction {
@@ -102,29 +110,4 @@ pub fn classify(sentence: &str) -> Prediction {
         categories: softmax(categories),
         importance: Importance::ALL[argmax(importances)],
     }
-}
-
-/// The feature vector has unit length, so a long sentence is no surer than a short one.
-fn logits(features: &[u32]) -> [f32; OUTPUTS] {
-    let (records, _) = WEIGHTS.as_chunks::<{ 4 + OUTPUTS }>();
-    let feature_of = |record: &[u8; 4 + OUTPUTS]| u32::from_le_bytes([record[0], record[1], record[2], record[3]]);
-    let known = features.iter().filter_map(|feature| records.binary_search_by_key(feature, feature_of).ok());
-    let value = (features.len() as f32).sqrt().recip();
-    let mut logits = [0.0; OUTPUTS];
-    for (index, value) in known.map(|index| (index, value)).chain([(0, 1.0)]) {
-        for (logit, weight) in logits.iter_mut().zip(&records[index][4..]) {
-            *logit += value * WEIGHT_STEP * f32::from(weight.cast_signed());
-        }
-    }
-    logits
-}
-
-fn softmax<const N: usize>(logits: &[f32]) -> [f32; N] {
-    let highest = logits[argmax(logits)];
-    let odds: [f32; N] = std::array::from_fn(|index| (logits[index] - highest).exp());
-    odds.map(|own| own / odds.iter().sum::<f32>())
-}
-
-fn argmax(values: &[f32]) -> usize {
-    (0..values.len()).max_by(|left, right| values[*left].total_cmp(&values[*right])).unwrap_or(0)
 }

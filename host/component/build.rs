@@ -7,7 +7,7 @@ use std::{env, fs};
 /// What the component is built from, from the top of the repository.
 const INPUTS: &[&str] = &[
     "classifier/src",
-    "classifier/weights.bin",
+    "classifier/weights",
     "config/src",
     "escape/src",
     "guest/src",
