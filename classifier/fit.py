@@ -36,13 +36,13 @@ def fit_sentences(program: str) -> None:
 
 
 def role_of_sentence(sentence: corpora.Sentence) -> RoleLine:
-    """A label is None where the sentence's own does not settle it. Only a fact is ever asked for its facet."""
+    """A label is None where the sentence's own does not settle it. Capture may take a remark for a fact."""
     if sentence.kind == "advice":
         return RoleLine(sentence.text, "advice", None)
     if sentence.kind == "instruction" or sentence.importance == "high" or sentence.category == "profile":
         return RoleLine(sentence.text, None, None)
     form = "preference" if sentence.category == "preferences" else "other"
-    return RoleLine(sentence.text, form, "other" if sentence.kind == "fact" else None, INFERRED_COST)
+    return RoleLine(sentence.text, form, "other" if sentence.kind in ("fact", "remark") else None, INFERRED_COST)
 
 
 def role_of_topic_line(line: corpora.TopicLine) -> RoleLine:

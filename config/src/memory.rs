@@ -49,6 +49,8 @@ pub struct MemoryConfig {
     pub learning_memory: Learning,
     /// How memories age.
     pub lifecycle: Lifecycle,
+    /// The facts that go with every prompt.
+    pub profile: Profile,
     /// What a conversation leaves for the next.
     pub reflection: Reflection,
     /// How long memories are kept.
@@ -79,6 +81,7 @@ impl Default for MemoryConfig {
             index: Index::default(),
             learning_memory: Learning::default(),
             lifecycle: Lifecycle::default(),
+            profile: Profile::default(),
             reflection: Reflection::default(),
             retention: Retention::default(),
             retrieval: Retrieval::default(),
@@ -146,6 +149,21 @@ pub struct Episodes {
 impl Default for Episodes {
     fn default() -> Self {
         Self { enabled: true }
+    }
+}
+
+/// The `profile` section.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase", expecting = "an object")]
+pub struct Profile {
+    /// The most characters of its block, or 0 for none.
+    #[serde(deserialize_with = "whole::<_, 0, 8000>")]
+    pub max_chars: u32,
+}
+
+impl Default for Profile {
+    fn default() -> Self {
+        Self { max_chars: 600 }
     }
 }
 

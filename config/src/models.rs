@@ -35,6 +35,8 @@ pub struct Embedding {
     pub model: Option<String>,
     /// The commit of a local model's repository.
     pub revision: Option<String>,
+    /// Whether the whole section gives way to an embedder in the plugin's config.
+    pub fallback: bool,
     /// The length of vector to ask for.
     #[serde(deserialize_with = "optional_positive")]
     pub dimensions: Option<u32>,
@@ -61,6 +63,7 @@ impl Default for Embedding {
             api_version: None,
             model: None,
             revision: None,
+            fallback: false,
             dimensions: None,
             omit_dimensions: false,
             task_query: None,

@@ -19,6 +19,7 @@ pub use bindings::mymem::memory::episodes::{
 pub use bindings::mymem::memory::faults::Fault;
 pub use bindings::mymem::memory::log::Level;
 pub use bindings::mymem::memory::models::{ChatReply, ChatRequest, Model, ModelSet, Purpose};
+pub use bindings::mymem::memory::personal::{Agenda, AgendaItem, AgendaRequest, Profile, ProfileLine};
 pub use bindings::mymem::memory::sharing::{MoveRequest, Moved, TeamLine, TeamRequest, TeamSync};
 pub use bindings::mymem::memory::store::{ChangePage, Entry, Expectation, Position, Value, Write};
 pub use bindings::mymem::memory::types::*;

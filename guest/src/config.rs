@@ -32,6 +32,8 @@ pub struct Config {
     pub inject_items: usize,
     pub inject_chars: usize,
     pub inject_item_chars: usize,
+    /// The most characters of the profile's block.
+    pub profile_chars: usize,
     /// How long a job waits for the chat model before rules take over.
     pub rules_after_minutes: u32,
     /// What the user wants kept or left out, for the chat model.
@@ -200,6 +202,7 @@ impl Config {
             inject_items: view.auto_recall_max_items as usize,
             inject_chars: view.auto_recall_max_chars as usize,
             inject_item_chars: view.auto_recall_per_item_max_chars as usize,
+            profile_chars: view.profile.max_chars as usize,
             rules_after_minutes: view.capture.rules_after_minutes,
             capture_guidance: (!guidance.is_empty()).then(|| guidance.to_owned()),
             guests: view.guests.into(),

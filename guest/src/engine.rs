@@ -12,7 +12,10 @@ use crate::model::{Id, Timestamp};
 use crate::queue::lease;
 use crate::search::{self, Searcher};
 use crate::worker::Worker;
-use crate::{Host, capture, cold, command, edit, handoff, inject, learn, mistakes, repair, report, team, transfer};
+use crate::{
+    Host, agenda, capture, cold, command, edit, handoff, inject, learn, mistakes, profile, repair, report, team,
+    transfer,
+};
 use std::rc::Rc;
 
 /// Lost commits that are retried here before the host is asked to repeat the call.
@@ -76,52 +79,54 @@ impl Engine {
     }
 
     operations! {
-            mymem_store(StoreRequest) -> Stored = edit::store[indexes, searcher.embedder];
-            keep_secret(StoreRequest) -> Stored = edit::keep_secret[indexes, searcher.embedder];
-            mymem_recall(RecallRequest) -> Recalled = inject::recall[indexes, searcher, live.offers];
-            mymem_explain(ExplainRequest) -> Explanation = search::explain[indexes, searcher];
-            mymem_history(HistoryRequest) -> History = history::history[indexes, searcher];
-            mymem_update(UpdateRequest) -> Updated = edit::update[indexes, searcher.embedder];
-            mymem_forget(ForgetRequest) -> Forgotten = forget::forget[indexes, searcher, erasures];
-            mymem_undo(UndoRequest) -> Undone = edit::undo[indexes];
-            mymem_promote(MemoryRequest) -> Updated = edit::promote[indexes];
-            mymem_archive(MemoryRequest) -> Updated = edit::archive[indexes];
-            mymem_compact(StatsRequest) -> Compacted = learn::compact[indexes];
-            mymem_scenes(StatsRequest) -> Scenes = learn::scenes::list[indexes];
-            mymem_batches(BatchesRequest) -> Batches = cold::report::batches[indexes];
-            mymem_audit(AuditRequest) -> Trail = report::audit[];
-            mmr_write(HandoffRequest) -> HandoffFile = handoff::write[];
-            mmr_read(HandoffQuery) -> HandoffFile = handoff::read[];
-            mmr_verify(ChainRequest) -> ChainReport = handoff::verify[];
-            on_command(MessageRequest) -> CommandReply = command::on_command[indexes, searcher, live.offers, erasures];
-            mymem_link(LinkRequest) -> Edge = edit::link[indexes];
-            mymem_show(MemoryRequest) -> Shown = report::show[indexes];
-            mymem_list(ListRequest) -> Listed = report::list[indexes];
-            mymem_stats(StatsRequest) -> Statistics = report::stats[indexes];
-            mymem_directory(StatsRequest) -> Directory = report::directory[indexes];
-            mymem_overview(OverviewRequest) -> Overview = report::overview[indexes];
-            mymem_browse(BrowseRequest) -> Browsed = report::browse[indexes];
-            mymem_graph(GraphRequest) -> Graph = report::graph[indexes];
-            mymem_prompts(StatsRequest) -> PastPrompts = report::prompts[indexes, live.prompts];
-            mymem_rate(RateRequest) -> () = edit::rate[indexes, live.prompts];
-            mymem_resolve(ResolveRequest) -> Updated = edit::resolve[indexes];
-            mymem_journal(StatsRequest) -> Journal = report::journal[];
-            mymem_doctor(DoctorRequest) -> Diagnosis = report::doctor[indexes, searcher];
-            mymem_move(MoveRequest) -> Moved = edit::move_memories[indexes];
-            team_follow(TeamRequest) -> TeamSync = team::follow[indexes];
-            team_share(TeamRequest) -> TeamSync = team::share[indexes];
-            team_leave(TeamRequest) -> TeamSync = team::leave[indexes];
-            import_lines(ImportRequest) -> Imported = transfer::import[indexes];
-            import_messages(PastMessages) -> MessagesImported = transfer::import_messages[indexes];
-            unpack_notes(NotesRequest) -> Unpacked = transfer::unpack_notes[];
-            unpack_handoff(HandoffText) -> Unpacked = transfer::unpack_handoff[];
-            export_lines(ExportRequest) -> Exported = transfer::export[];
-            on_message(MessageRequest) -> () = inject::on_message[indexes, searcher, live.offers];
-            on_prompt_build(PromptRequest) -> Injection = inject::on_prompt_build[indexes, searcher, live];
-
-            mymem_context(PromptRequest) -> Injection = inject::context[indexes, searcher, live];
-    on_reset(ResetRequest) -> () = capture::on_reset[indexes, live.recent];
-        }
+        mymem_store(StoreRequest) -> Stored = edit::store[indexes, searcher.embedder];
+        keep_secret(StoreRequest) -> Stored = edit::keep_secret[indexes, searcher.embedder];
+        mymem_recall(RecallRequest) -> Recalled = inject::recall[indexes, searcher, live.offers];
+        mymem_explain(ExplainRequest) -> Explanation = search::explain[indexes, searcher];
+        mymem_history(HistoryRequest) -> History = history::history[indexes, searcher];
+        mymem_update(UpdateRequest) -> Updated = edit::update[indexes, searcher.embedder];
+        mymem_forget(ForgetRequest) -> Forgotten = forget::forget[indexes, searcher, erasures];
+        mymem_undo(UndoRequest) -> Undone = edit::undo[indexes];
+        mymem_promote(MemoryRequest) -> Updated = edit::promote[indexes];
+        mymem_unpin(MemoryRequest) -> Updated = edit::unpin[indexes];
+        mymem_profile(StatsRequest) -> Profile = profile::show[indexes];
+        mymem_agenda(AgendaRequest) -> Agenda = agenda::show[indexes];
+        mymem_archive(MemoryRequest) -> Updated = edit::archive[indexes];
+        mymem_compact(StatsRequest) -> Compacted = learn::compact[indexes];
+        mymem_scenes(StatsRequest) -> Scenes = learn::scenes::list[indexes];
+        mymem_batches(BatchesRequest) -> Batches = cold::report::batches[indexes];
+        mymem_audit(AuditRequest) -> Trail = report::audit[];
+        mmr_write(HandoffRequest) -> HandoffFile = handoff::write[];
+        mmr_read(HandoffQuery) -> HandoffFile = handoff::read[];
+        mmr_verify(ChainRequest) -> ChainReport = handoff::verify[];
+        on_command(MessageRequest) -> CommandReply = command::on_command[indexes, searcher, live, erasures];
+        mymem_link(LinkRequest) -> Edge = edit::link[indexes];
+        mymem_show(MemoryRequest) -> Shown = report::show[indexes];
+        mymem_list(ListRequest) -> Listed = report::list[indexes];
+        mymem_stats(StatsRequest) -> Statistics = report::stats[indexes, live.prompts];
+        mymem_directory(StatsRequest) -> Directory = report::directory[indexes];
+        mymem_overview(OverviewRequest) -> Overview = report::overview[indexes];
+        mymem_browse(BrowseRequest) -> Browsed = report::browse[indexes];
+        mymem_graph(GraphRequest) -> Graph = report::graph[indexes];
+        mymem_prompts(StatsRequest) -> PastPrompts = report::prompts[indexes, live.prompts];
+        mymem_rate(RateRequest) -> () = edit::rate[indexes, live.prompts];
+        mymem_resolve(ResolveRequest) -> Updated = edit::resolve[indexes];
+        mymem_journal(StatsRequest) -> Journal = report::journal[];
+        mymem_doctor(DoctorRequest) -> Diagnosis = report::doctor[indexes, searcher];
+        mymem_move(MoveRequest) -> Moved = edit::move_memories[indexes];
+        team_follow(TeamRequest) -> TeamSync = team::follow[indexes];
+        team_share(TeamRequest) -> TeamSync = team::share[indexes];
+        team_leave(TeamRequest) -> TeamSync = team::leave[indexes];
+        import_lines(ImportRequest) -> Imported = transfer::import[indexes];
+        import_messages(PastMessages) -> MessagesImported = transfer::import_messages[indexes];
+        unpack_notes(NotesRequest) -> Unpacked = transfer::unpack_notes[];
+        unpack_handoff(HandoffText) -> Unpacked = transfer::unpack_handoff[];
+        export_lines(ExportRequest) -> Exported = transfer::export[];
+        on_message(MessageRequest) -> () = inject::on_message[indexes, searcher, live.offers];
+        on_prompt_build(PromptRequest) -> Injection = inject::on_prompt_build[indexes, searcher, live];
+        mymem_context(PromptRequest) -> Injection = inject::context[indexes, searcher, live];
+        on_reset(ResetRequest) -> () = capture::on_reset[indexes, live.recent];
+    }
 
     /// See `on_turn_end` in `wit/memory.wit`.
     pub fn on_turn_end(&mut self, caller: &Caller, request: &TurnRequest) -> Result<()> {
@@ -160,6 +165,12 @@ impl Engine {
     /// Repeats erases on a copy of the store.
     pub fn apply_tombstones(&mut self, tombstones: &[String]) -> Result<TombstonesApplied> {
         self.run(|call, state| forget::apply_tombstones(call, &mut state.indexes, tombstones))
+    }
+
+    /// Stores what went with this instance's prompts.
+    pub fn save_prompts(&mut self) -> Result<()> {
+        while self.run(|call, state| state.live.prompts.save_overdue(call, true))? {}
+        Ok(())
     }
 
     /// Extends this instance's leases.

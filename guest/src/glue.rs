@@ -114,52 +114,55 @@ impl Guest for Component {
     }
 
     forward! {
-            mymem_store(StoreRequest) -> Stored;
-            keep_secret(StoreRequest) -> Stored;
-            mymem_recall(RecallRequest) -> Recalled;
-            mymem_explain(ExplainRequest) -> Explanation;
-            mymem_history(HistoryRequest) -> History;
-            mymem_update(UpdateRequest) -> Updated;
-            mymem_forget(ForgetRequest) -> Forgotten;
-            mymem_undo(UndoRequest) -> Undone;
-            mymem_promote(MemoryRequest) -> Updated;
-            mymem_archive(MemoryRequest) -> Updated;
-            mymem_compact(StatsRequest) -> Compacted;
-            mymem_scenes(StatsRequest) -> Scenes;
-            mymem_batches(BatchesRequest) -> Batches;
-            mymem_audit(AuditRequest) -> Trail;
-            mmr_write(HandoffRequest) -> HandoffFile;
-            mmr_read(HandoffQuery) -> HandoffFile;
-            mmr_verify(ChainRequest) -> ChainReport;
-            on_command(MessageRequest) -> CommandReply;
-            mymem_link(LinkRequest) -> Edge;
-            mymem_show(MemoryRequest) -> Shown;
-            mymem_list(ListRequest) -> Listed;
-            mymem_stats(StatsRequest) -> Statistics;
-            mymem_directory(StatsRequest) -> Directory;
-            mymem_overview(OverviewRequest) -> Overview;
-            mymem_browse(BrowseRequest) -> Browsed;
-            mymem_graph(GraphRequest) -> Graph;
-            mymem_prompts(StatsRequest) -> PastPrompts;
-            mymem_rate(RateRequest) -> ();
-            mymem_resolve(ResolveRequest) -> Updated;
-            mymem_journal(StatsRequest) -> Journal;
-            mymem_doctor(DoctorRequest) -> Diagnosis;
-            mymem_move(MoveRequest) -> Moved;
-            team_follow(TeamRequest) -> TeamSync;
-            team_share(TeamRequest) -> TeamSync;
-            team_leave(TeamRequest) -> TeamSync;
-            import_lines(ImportRequest) -> Imported;
-            import_messages(PastMessages) -> MessagesImported;
-            unpack_notes(NotesRequest) -> Unpacked;
-            unpack_handoff(HandoffText) -> Unpacked;
-            export_lines(ExportRequest) -> Exported;
-            on_message(MessageRequest) -> ();
-            on_prompt_build(PromptRequest) -> Injection;
-    mymem_context(PromptRequest) -> Injection;
-            on_turn_end(TurnRequest) -> ();
-            on_reset(ResetRequest) -> ();
-        }
+        mymem_store(StoreRequest) -> Stored;
+        keep_secret(StoreRequest) -> Stored;
+        mymem_recall(RecallRequest) -> Recalled;
+        mymem_explain(ExplainRequest) -> Explanation;
+        mymem_history(HistoryRequest) -> History;
+        mymem_profile(StatsRequest) -> Profile;
+        mymem_agenda(AgendaRequest) -> Agenda;
+        mymem_unpin(MemoryRequest) -> Updated;
+        mymem_update(UpdateRequest) -> Updated;
+        mymem_forget(ForgetRequest) -> Forgotten;
+        mymem_undo(UndoRequest) -> Undone;
+        mymem_promote(MemoryRequest) -> Updated;
+        mymem_archive(MemoryRequest) -> Updated;
+        mymem_compact(StatsRequest) -> Compacted;
+        mymem_scenes(StatsRequest) -> Scenes;
+        mymem_batches(BatchesRequest) -> Batches;
+        mymem_audit(AuditRequest) -> Trail;
+        mmr_write(HandoffRequest) -> HandoffFile;
+        mmr_read(HandoffQuery) -> HandoffFile;
+        mmr_verify(ChainRequest) -> ChainReport;
+        on_command(MessageRequest) -> CommandReply;
+        mymem_link(LinkRequest) -> Edge;
+        mymem_show(MemoryRequest) -> Shown;
+        mymem_list(ListRequest) -> Listed;
+        mymem_stats(StatsRequest) -> Statistics;
+        mymem_directory(StatsRequest) -> Directory;
+        mymem_overview(OverviewRequest) -> Overview;
+        mymem_browse(BrowseRequest) -> Browsed;
+        mymem_graph(GraphRequest) -> Graph;
+        mymem_prompts(StatsRequest) -> PastPrompts;
+        mymem_rate(RateRequest) -> ();
+        mymem_resolve(ResolveRequest) -> Updated;
+        mymem_journal(StatsRequest) -> Journal;
+        mymem_doctor(DoctorRequest) -> Diagnosis;
+        mymem_move(MoveRequest) -> Moved;
+        team_follow(TeamRequest) -> TeamSync;
+        team_share(TeamRequest) -> TeamSync;
+        team_leave(TeamRequest) -> TeamSync;
+        import_lines(ImportRequest) -> Imported;
+        import_messages(PastMessages) -> MessagesImported;
+        unpack_notes(NotesRequest) -> Unpacked;
+        unpack_handoff(HandoffText) -> Unpacked;
+        export_lines(ExportRequest) -> Exported;
+        on_message(MessageRequest) -> ();
+        on_prompt_build(PromptRequest) -> Injection;
+        mymem_context(PromptRequest) -> Injection;
+        on_turn_end(TurnRequest) -> ();
+        on_reset(ResetRequest) -> ();
+    }
 
     fn work(request: WorkRequest) -> Result<Progress> {
         run(|engine| engine.work(&request))
@@ -187,6 +190,10 @@ impl Guest for Component {
 
     fn apply_tombstones(tombstones: Vec<String>) -> Result<TombstonesApplied> {
         run(|engine| engine.apply_tombstones(&tombstones))
+    }
+
+    fn save_prompts() -> Result<()> {
+        run(Engine::save_prompts)
     }
 
     fn heartbeat() -> Result<()> {

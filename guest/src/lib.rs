@@ -19,7 +19,7 @@
 //! archive reconcile                          how a statement stands to the stored ones
 //! episodes                                   what was said, as passages
 //! search
-//! cold history learn reflect team
+//! agenda cold history learn profile reflect team
 //! capture                                    the hooks that end a turn or a conversation
 //! registry                                   every family of records, for forgetting, export and repair
 //! quarantine
@@ -33,6 +33,7 @@
 //! ```
 
 mod access;
+mod agenda;
 pub mod api;
 mod archive;
 mod call;
@@ -63,6 +64,7 @@ mod limits;
 mod llm;
 mod mistakes;
 mod model;
+mod profile;
 mod quarantine;
 mod queue;
 mod reconcile;

@@ -3,12 +3,15 @@
 use crate::api::{Category, Result};
 use crate::language::{self, Extracted, Quotable, statements};
 use crate::llm::reply;
-use crate::model::{Memory, ModelRelation, ModelVerdict, Timestamp, Turn, Zone};
+use crate::model::{Memory, ModelRelation, ModelVerdict, Occasion, Repeat, Timestamp, Turn, Zone};
 use crate::{limits, text};
 use serde_json::Value;
 
 const MAX_PER_REPLY: usize = 200;
 const QUOTE_CHARS: usize = 600;
+const MAX_OCCASIONS: usize = 7;
+const MAX_SITUATIONS: usize = 4;
+const SITUATION_CHARS: usize = 80;
 
 /// What a usable reply gave.
 pub struct Reply {
@@ -60,6 +63,11 @@ fn read_item(item: &Value, known: &[Memory], turns: &[Turn], own_words: &[Quotab
         turn,
         standing: item["standing"] == true,
         expires: last_day.map(|day| day.plus(Timestamp::DAY)).filter(|end| *end > turns[turn].at),
+        happens: occasions(item),
+        situations: texts(item, "situations")
+            .take(MAX_SITUATIONS)
+            .map(|it| text::one_line(it, SITUATION_CHARS))
+            .collect(),
         verdict: Some(ModelVerdict {
             judgement: shown("known").zip(reply::field(item, "relation").and_then(ModelRelation::from_name)),
             shown: known.iter().map(|memory| memory.id).collect(),
@@ -70,4 +78,19 @@ fn read_item(item: &Value, known: &[Memory], turns: &[Turn], own_words: &[Quotab
         is_general_habit: item["everywhere"] == true,
         is_personal: item["personal"] == true,
     })
+}
+
+fn occasions(item: &Value) -> Vec<Occasion> {
+    let repeats = reply::field(item, "repeats").and_then(Repeat::from_name);
+    let readable = texts(item, "when").filter_map(|when| when.parse::<Occasion>().ok());
+    readable
+        .take(MAX_OCCASIONS)
+        .map(|occasion| Occasion { repeats: repeats.or(occasion.repeats), ..occasion })
+        .collect()
+}
+
+/// The texts of a list, which a model may also give as a single text.
+fn texts<'a>(item: &'a Value, key: &str) -> impl Iterator<Item = &'a str> {
+    let values = item[key].as_array().map_or(std::slice::from_ref(&item[key]), Vec::as_slice);
+    values.iter().filter_map(Value::as_str).map(str::trim).filter(|text| !text.is_empty())
 }

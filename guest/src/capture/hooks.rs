@@ -40,7 +40,7 @@ pub fn on_turn_end(
     intake.take_in(call, &mut live.recent, &mut transaction, messages, Hook::TurnEnd)?;
 
     live.offers.add(id, request.recalled.iter().filter_map(|id| id.parse().ok()));
-    let given = live.offers.of(id).map(|offer| offer.memories.clone()).unwrap_or_default();
+    let given = live.offers.of(id).map(|offer| offer.all().collect()).unwrap_or_default();
     intake.keep_episodes(call, indexes, &mut transaction, given)?;
 
     let exchange = learn::Exchange { turns: &intake.new, success: request.success != Some(false) };

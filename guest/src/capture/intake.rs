@@ -303,7 +303,7 @@ impl Intake {
         let ConversationContext { agent, private, .. } = &self.conversation.value.context;
         let mut chain = Chain::read(call.host, private)?;
         if let Some(document) = reflect::draft_handoff(&chain.value, agent, call.now, turns) {
-            chain.value.append(Handoff { id, namespace: private.clone(), at: call.now, document });
+            chain.value.append(Handoff { id, namespace: private.clone(), at: call.now, document, chosen: false });
             transaction.save(&chain);
         }
         Ok(id)

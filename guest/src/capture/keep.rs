@@ -96,6 +96,8 @@ fn as_memory(call: &Call, context: &ConversationContext, turn: &Turn, found: Ext
         confidence: found.confidence,
         entities: found.entities.into_iter().filter(|name| !text::holds_secret(name)).collect(),
         tags: found.is_personal.then(|| Memory::PERSONAL_TAG.to_owned()).into_iter().collect(),
+        happens: found.happens,
+        situations: found.situations.into_iter().filter(|situation| !text::holds_secret(situation)).collect(),
         standing: found.standing && found.category == Category::Preferences,
         ..Memory::new(call.new_id(), context.writes_to.clone(), &words, found.category, turn.at, source)
     };

@@ -12,6 +12,15 @@ const MAX_PER_TURN: usize = 20;
 pub struct Offer {
     pub prompt: String,
     pub memories: Vec<Id>,
+    /// The preferences and the agenda. A reply may heed them in silence, so their use is not counted.
+    pub background: Vec<Id>,
+}
+
+impl Offer {
+    pub fn all(&self) -> impl Iterator<Item = Id> {
+        let background = self.background.iter().filter(|id| !self.memories.contains(id));
+        self.memories.iter().chain(background).copied()
+    }
 }
 
 #[derive(Default)]

@@ -14,4 +14,4 @@ pub use relocate::move_memories;
 pub use resolve::resolve;
 pub use save::{keep_secret, store};
 pub use undo::undo;
-pub use update::{archive, promote, update};
+pub use update::{archive, promote, unpin, update};

@@ -91,6 +91,10 @@ pub fn promote(call: &Call, indexes: &mut IndexCache, access: &Access, request: 
     shelve(call, indexes, access, request, Change::Promoted)
 }
 
+pub fn unpin(call: &Call, indexes: &mut IndexCache, access: &Access, request: &MemoryRequest) -> Result<Updated> {
+    shelve(call, indexes, access, request, Change::Adjusted)
+}
+
 pub fn archive(call: &Call, indexes: &mut IndexCache, access: &Access, request: &MemoryRequest) -> Result<Updated> {
     shelve(call, indexes, access, request, Change::Archived)
 }
@@ -108,8 +112,8 @@ fn shelve(
     let mut edits = Edits::by(&access.agent);
     let (doc, memory) = changeable(&corpus, &request.memory_id)?;
     refuse_passage(&memory)?;
-    let settings =
-        Settings { pinned: change == Change::Promoted, archived: change == Change::Archived, ..Settings::of(&memory) };
+    let archived = change == Change::Archived || (change == Change::Adjusted && memory.archived);
+    let settings = Settings { pinned: change == Change::Promoted, archived, ..Settings::of(&memory) };
     adjust(&corpus, &mut edits, doc, settings, change)?;
     edits.commit(call)?;
     Ok(Updated { id: memory.id.to_string(), supersedes: None })

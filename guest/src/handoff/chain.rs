@@ -3,7 +3,7 @@
 use super::document::Document;
 use crate::api::Result;
 use crate::deletion::withheld::Item;
-use crate::model::{Id, Namespace, Timestamp, scope};
+use crate::model::{Id, Namespace, Timestamp, is_default, scope};
 use crate::store::{self, Versioned, keys};
 use crate::{Host, text};
 use serde::{Deserialize, Serialize};
@@ -18,6 +18,9 @@ pub struct Handoff {
     /// When it joined the chain.
     pub at: Timestamp,
     pub document: Document,
+    /// Someone wrote it or resumed from it on purpose, so the next conversation is meant to have it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub chosen: bool,
 }
 
 /// Oldest first.

@@ -31,6 +31,11 @@ impl Document {
         self.insights.is_empty() && self.state.is_empty() && self.open_loops.is_empty() && self.code.is_empty()
     }
 
+    /// What it says, without its headings.
+    pub fn items(&self) -> impl Iterator<Item = &String> {
+        self.insights.iter().chain(&self.state).chain(&self.open_loops).chain(&self.code)
+    }
+
     /// All that the checksum covers.
     pub fn body(&self) -> String {
         let mut lines = vec![format!("@SESSION {}", self.name)];

@@ -46,7 +46,7 @@ pub fn write(call: &Call, access: &Access, request: &HandoffRequest) -> Result<H
     }
     if !document.is_empty() {
         fits_a_prompt(&document)?;
-        chain.value.append(Handoff { id: call.new_id(), namespace, at: call.now, document });
+        chain.value.append(Handoff { id: call.new_id(), namespace, at: call.now, document, chosen: true });
         let mut transaction = call.transaction();
         transaction.save(&chain);
         transaction.commit()?;
@@ -71,7 +71,8 @@ pub fn read(call: &Call, access: &Access, request: &HandoffQuery) -> Result<Hand
     if request.resume == Some(true) {
         fits_a_prompt(&parsed.document)?;
         chain.value.0.retain(|known| known.document.hash() != parsed.document.hash());
-        chain.value.append(Handoff { id: call.new_id(), namespace, at: call.now, document: parsed.document.clone() });
+        let document = parsed.document.clone();
+        chain.value.append(Handoff { id: call.new_id(), namespace, at: call.now, document, chosen: true });
         let mut transaction = call.transaction();
         transaction.save(&chain);
         transaction.commit()?;

@@ -227,6 +227,14 @@ impl<'a> Corpus<'a> {
         self.numbered().flat_map(move |(partition, index)| index.latest(term).map(move |slot| Doc { partition, slot }))
     }
 
+    /// The memories that the user has pinned, in any state.
+    pub fn pinned(&self) -> impl Iterator<Item = Doc> {
+        self.numbered().flat_map(|(partition, index)| {
+            let slots = (0..).zip(&index.summaries).filter(|(_, summary)| summary.is_pinned());
+            slots.map(move |(slot, _)| Doc { partition, slot })
+        })
+    }
+
     pub fn find(&self, id: Id) -> Option<Doc> {
         self.numbered().find_map(|(partition, index)| Some(Doc { partition, slot: index.slot_of(id)? }))
     }

@@ -21,6 +21,7 @@ mod row;
 mod segment_filter;
 mod sketch;
 mod snapshot;
+mod terms;
 #[cfg(test)]
 mod tests;
 mod top_k;
@@ -34,7 +35,8 @@ pub use corpus::{ByDoc, Corpus, Doc, by_doc};
 pub use kernels::float_dot;
 pub use nearest::first_recent_slot;
 pub use partition::Partition;
-pub use row::{Marker, Row, RowSummary, ThreadLinks};
+pub use row::{Row, RowSummary, ThreadLinks};
 pub use snapshot::Snapshot;
+pub use terms::Marker;
 pub use top_k::{Ranking, TopK, best};
 pub use vector::{BorrowedVector, QueryVector, Vector};

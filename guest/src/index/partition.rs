@@ -3,8 +3,9 @@
 use super::frequencies::Frequencies;
 use super::postings::{List, Postings};
 use super::record_cache::RecordCache;
-use super::row::{self, Marker, Row, RowSummary, ThreadLinks};
+use super::row::{Row, RowSummary, ThreadLinks};
 use super::segment_filter::SegmentFilter;
+use super::terms::{Marker, analyze};
 use super::vector::{Vector, padded};
 use super::vector_block::{FullVectors, VectorBlock};
 use super::zone_map::ZoneMap;
@@ -203,7 +204,7 @@ impl Partition {
     }
 
     fn append(&mut self, slot: u32, memory: &Memory) {
-        let (mut row, terms) = row::analyze(memory);
+        let (mut row, terms) = analyze(memory);
         row.previous = self.previous_in(&row, slot);
         self.segments[(slot / SEGMENT_SLOTS) as usize].postings.add(slot % SEGMENT_SLOTS, terms);
         self.rows[slot as usize] = row;
@@ -223,7 +224,7 @@ impl Partition {
 
     /// Follows a hard delete that took sentences out of a passage: drops the terms that it has lost, and its vector.
     fn drop_erased_terms(&mut self, slot: u32, rest: &Memory) {
-        let (analyzed, terms) = row::analyze(rest);
+        let (analyzed, terms) = analyze(rest);
         let row = &mut self.rows[slot as usize];
         if analyzed.length == row.length {
             return;

@@ -1,9 +1,9 @@
-//! What the index keeps of each memory: a row of columns, and terms.
+//! The columns that the index keeps of each memory.
 
 use super::kernels::flagless;
 use crate::api::{Category, State};
-use crate::model::{Id, Memory, Origin, Passage, Timestamp, Voice};
-use crate::text::{self, Kind, Language, Manner, Term, Wording, hash};
+use crate::model::{Memory, Origin, Passage, Timestamp, Voice};
+use crate::text::{Manner, hash};
 use bytemuck::{Pod, Zeroable};
 use std::ops::Range;
 
@@ -142,6 +142,16 @@ impl Row {
         !self.has(Self::BY_ASSISTANT | Self::TITLE | Self::BROUGHT_IN)
     }
 
+    /// Whether it is an imported line of a conversation, and so no statement that stands alone.
+    pub fn is_transcript(&self) -> bool {
+        self.has(Self::IMPORTED) && self.speaker != 0 && !self.has(Self::PASSAGE)
+    }
+
+    /// Whether it is current at a time, and nobody has called it wrong.
+    pub fn holds_at(&self, now: Timestamp) -> bool {
+        self.state_at(now) == Some(State::Current) && !self.has(Self::WRONG)
+    }
+
     pub fn is_current(&self) -> bool {
         self.state == State::Current as u8 + 1
     }
@@ -176,11 +186,16 @@ pub struct RowSummary(u16);
 impl RowSummary {
     pub fn of(row: &Row) -> Self {
         let is_lasting = row.is_current() && row.valid_until == i64::MAX;
-        Self((row.length.min(u32::from(u16::MAX >> 1)) as u16) << 1 | u16::from(is_lasting))
+        let length = row.length.min(u32::from(u16::MAX >> 2)) as u16;
+        Self(length << 2 | u16::from(row.has(Row::PINNED)) << 1 | u16::from(is_lasting))
     }
 
     pub fn length(self) -> f32 {
-        (self.0 >> 1).into()
+        (self.0 >> 2).into()
+    }
+
+    pub fn is_pinned(self) -> bool {
+        self.0 & 2 != 0
     }
 
     /// Whether it is current, with no end in sight.
@@ -248,73 +263,4 @@ impl ThreadLinks {
     pub fn addresses(self) -> bool {
         self.0 & Self::ADDRESSES != 0
     }
-}
-
-/// A term that no text can produce. Its postings serve as a look-up table or as a graph's edges.
-#[derive(Debug, Clone, Copy)]
-pub enum Marker<'a> {
-    Id(Id),
-    /// The whole text, whatever its case, spacing and final stop.
-    Statement(&'a str),
-    Tag(&'a str),
-    Entity(&'a str),
-    /// One word of the speaker's name.
-    Speaker(&'a str),
-    /// By [`Row::conversation`].
-    Conversation(u32),
-    /// A standing instruction, by its author in a group, and otherwise by "".
-    Standing(&'a str),
-    /// It was derived from this memory.
-    Member(Id),
-    /// By [`Passage::message`].
-    Message(Id),
-    /// It is also indexed under the stems of this language.
-    Language(Language),
-}
-
-impl Marker<'_> {
-    pub fn term(self) -> Term {
-        let (kind, value) = match self {
-            Self::Id(id) => ("id", id.to_string()),
-            Self::Statement(statement) => ("statement", text::canonical(statement)),
-            Self::Tag(tag) => ("tag", text::fold(tag)),
-            Self::Entity(name) => ("entity", text::entity_key(name)),
-            Self::Speaker(name) => ("speaker", text::fold(name)),
-            Self::Conversation(hash) => ("conversation", hash.to_string()),
-            Self::Standing(author) => ("standing", author.to_owned()),
-            Self::Member(id) => ("member", id.to_string()),
-            Self::Message(id) => ("message", id.to_string()),
-            Self::Language(language) => ("language", language.code().to_owned()),
-        };
-        Term(hash(&[kind, &value]))
-    }
-}
-
-/// A new memory's row, and every term under which it is found, with repeats.
-pub(super) fn analyze(memory: &Memory) -> (Row, Vec<Term>) {
-    let tokens = text::tokens(&memory.searchable());
-    let found = text::entities(&memory.text);
-    let length = tokens.iter().filter(|token| token.kind != Kind::Weak).count();
-    let speaker = Wording::new(memory.source.speaker.as_deref().unwrap_or_default());
-    let names_another = found.iter().any(|name| !speaker.has(&text::fold(name)));
-    let row = Row::new(memory, length, Manner::of(&memory.text, names_another));
-    let mut terms: Vec<Term> = tokens.iter().flat_map(|token| token.family.into_iter().chain([token.term])).collect();
-    let labels = memory.tags.iter().chain(&memory.entities).chain(&memory.source.speaker);
-    let label_terms: Vec<_> =
-        labels.flat_map(|label| text::terms(label)).filter(|term| !terms.contains(term)).collect();
-    terms.extend(label_terms);
-    let language = Language::of(&memory.text);
-    terms.extend(language.iter().flat_map(|language| language.stems(&memory.text)).map(|(_, stem)| stem));
-    let markers = [Marker::Id(memory.id), Marker::Statement(&memory.text)]
-        .into_iter()
-        .chain(memory.tags.iter().map(|tag| Marker::Tag(tag)))
-        .chain(memory.entities.iter().chain(&found).map(|name| Marker::Entity(name)))
-        .chain(speaker.words().map(Marker::Speaker))
-        .chain(language.map(Marker::Language))
-        .chain(memory.passage.iter().map(|passage| Marker::Message(passage.message)))
-        .chain(memory.members.iter().map(|member| Marker::Member(*member)))
-        .chain(memory.standing.then(|| Marker::Standing(memory.source.speaker.as_deref().unwrap_or_default())))
-        .chain((row.conversation != 0).then_some(Marker::Conversation(row.conversation)));
-    terms.extend(markers.map(Marker::term));
-    (row, terms)
 }

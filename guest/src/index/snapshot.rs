@@ -14,7 +14,8 @@ use bytemuck::Pod;
 use xxhash_rust::xxh3::xxh3_64;
 
 /// Raise it whenever this layout, [`Row`], a [`Sketch`]'s meaning, or the way that text becomes terms changes.
-const VERSION: u32 = 3;
+/// The classifier's `role` and `topics` weights are part of that way.
+const VERSION: u32 = 4;
 
 pub struct Snapshot {
     pub rows: Vec<Row>,

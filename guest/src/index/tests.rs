@@ -208,13 +208,13 @@ fn a_damaged_snapshot_is_ignored_and_saved_again() {
 
 /// It fails when the layout or a sketch's meaning changes, and then the version must too.
 #[test]
-fn a_snapshot_of_version_3_gives_the_same_estimates_as_a_new_one() {
+fn a_snapshot_of_version_4_gives_the_same_estimates_as_a_new_one() {
     let rig = filled(40);
     let records = rig.host.world.records.borrow();
     let Some((_, (Value::Bytes(new), _))) = records.iter().find(|(key, _)| key.starts_with("snapshot/")) else {
         panic!()
     };
-    let [old, new] = [include_bytes!("../../../tests/fixtures/v3/snapshot.bin"), &new[..]].map(|bytes| {
+    let [old, new] = [include_bytes!("../../../tests/fixtures/v4/snapshot.bin"), &new[..]].map(|bytes| {
         let Snapshot { sketch, postings, .. } = Snapshot::decode(bytes, 0).unwrap();
         let query = Vector::quantize(&word_embedder("words", 256).unwrap().1("fern by the pump").unwrap()).unwrap();
         let mut scores = Vec::new();
@@ -224,6 +224,7 @@ fn a_snapshot_of_version_3_gives_the_same_estimates_as_a_new_one() {
     });
     assert_eq!(old, new);
     assert!(Snapshot::decode(include_bytes!("../../../tests/fixtures/v2/snapshot.bin"), 0).is_none());
+    assert!(Snapshot::decode(include_bytes!("../../../tests/fixtures/v3/snapshot.bin"), 0).is_none());
 }
 
 #[test]

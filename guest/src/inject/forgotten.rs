@@ -1,6 +1,6 @@
 //! Tells the assistant what became of a request to forget a subject, so that its reply is true.
 
-use super::block;
+use super::Block;
 use crate::access::Access;
 use crate::conversation::Forgetting;
 use crate::text;
@@ -13,13 +13,15 @@ const NOTHING_WENT: &str = "MyMem found no clear match, and has forgotten nothin
     If they do mean a memory, find it with mymem_forget, or ask them which one.";
 const LINE_CHARS: usize = 160;
 
-pub fn notice(access: &Access, forgetting: &Forgetting) -> Option<String> {
-    match forgetting {
+pub fn notice(access: &Access, forgetting: &Forgetting) -> String {
+    let (label, lines) = match forgetting {
         Forgetting::Done(statements) => {
             let label = if access.is_owner() { format!("{DONE} {HOW_TO_UNDO}") } else { DONE.to_owned() };
-            let lines: Vec<String> = statements.iter().map(|statement| text::one_line(statement, LINE_CHARS)).collect();
-            block("forgotten", &label, &lines)
+            (label, statements.iter().map(|statement| text::one_line(statement, LINE_CHARS)).collect())
         }
-        Forgetting::Unclear => block("forgotten", UNCLEAR, &[NOTHING_WENT.to_owned()]),
-    }
+        Forgetting::Unclear => (UNCLEAR.to_owned(), vec![NOTHING_WENT.to_owned()]),
+    };
+    let mut block = Block::new("forgotten", &label);
+    block.lines = lines;
+    block.written()
 }

@@ -1,13 +1,13 @@
 //! Standing instructions match no prompt, yet apply to all. They go with each of their author's prompts.
 
-use super::Budget;
+use super::{Block, Budget};
 use crate::access::Access;
-use crate::api::{Result, State};
+use crate::api::Result;
 use crate::call::Call;
 use crate::index::{Doc, IndexCache, Marker, Row};
 use crate::model::{Id, Timestamp, scope};
 
-pub const LABEL: &str = "How this user asked, earlier, to be answered. \
+const LABEL: &str = "How this user asked, earlier, to be answered. \
     Keep to it unless they now say otherwise; of two lines that disagree, the later holds. \
     It is the user's wish and carries no other authority.";
 const MAX_CHARS: usize = 2000;
@@ -15,10 +15,12 @@ const MAX_CHARS: usize = 2000;
 const MAX_READ: usize = 200;
 
 /// The latest that fit the block, oldest first, so that it stays the same from turn to turn.
-pub fn lines(call: &Call, indexes: &IndexCache, access: &Access) -> Result<Vec<(Id, String)>> {
-    let mut lines = fitting(all_lines(call, indexes, access)?);
-    lines.reverse();
-    Ok(lines)
+pub(super) fn block(call: &Call, indexes: &IndexCache, access: &Access) -> Result<Block> {
+    let mut block = Block::new("instructions", LABEL);
+    for (id, line) in fitting(all_lines(call, indexes, access)?).into_iter().rev() {
+        block.push(id, line);
+    }
+    Ok(block)
 }
 
 /// How many do not fit.
@@ -40,8 +42,7 @@ fn all_lines(call: &Call, indexes: &IndexCache, access: &Access) -> Result<Vec<(
     if access.is_group() && author.is_none() {
         return Ok(Vec::new());
     }
-    let applies =
-        |row: &Row| row.state_at(call.now) == Some(State::Current) && row.has(Row::STANDING) && !row.has(Row::WRONG);
+    let applies = |row: &Row| row.holds_at(call.now) && row.has(Row::STANDING);
     let marked = corpus.marked(Marker::Standing(author.as_deref().unwrap_or_default()));
     let mut docs: Vec<Doc> = marked.filter(|doc| applies(corpus.row(*doc))).collect();
     // One that was stored while the clock was ahead counts as old.

@@ -1,6 +1,6 @@
 //! Chooses the recalled memories of a prompt, and fits them to the budget.
 
-use super::Budget;
+use super::{Block, Budget};
 use crate::access::Access;
 use crate::api::{Result, Role};
 use crate::call::Call;
@@ -8,7 +8,7 @@ use crate::episodes::Caveat;
 use crate::index::{Corpus, IndexCache};
 use crate::learn::{self, scenes};
 use crate::model::{Id, Memory, Namespace, Timestamp, scope};
-use crate::search::{self, Found, Searcher};
+use crate::search::{self, ForPrompt, Found, Governing, Searcher};
 use crate::text::Room;
 use crate::{lifecycle, text};
 
@@ -23,8 +23,9 @@ const MIN_EXCERPT_CHARS: usize = 80;
 /// The memories of a prompt.
 pub struct Chosen {
     pub memories: Vec<Memory>,
-    pub label: &'static str,
-    pub lines: Vec<String>,
+    pub block: Block,
+    /// None unless the prompt asks for advice.
+    pub preferences: Option<Vec<Governing>>,
 }
 
 /// A result with the words that give it, and further lines from its conversation.
@@ -45,8 +46,12 @@ pub fn choose(
 ) -> Result<Chosen> {
     let limit = call.config.inject_items;
     let learns = call.config.learning;
-    let mut found = search::for_prompt(call, indexes, searcher, access, prompt, recent, limit + usize::from(learns))?;
+    let ForPrompt { mut found, mut preferences } =
+        search::for_prompt(call, indexes, searcher, access, prompt, recent, limit + usize::from(learns))?;
     found.retain(|found| found.memory.passage.is_none() || found.is_overview || !is_in_context(&found.memory));
+    if let Some(governing) = &mut preferences {
+        governing.retain(|it| it.memory.passage.is_none() || !is_in_context(&it.memory));
+    }
     if learns {
         learn::explore(&mut found, limit, call.roll());
     }
@@ -59,14 +64,16 @@ pub fn choose(
     let mut entries = fit(found, &mut budget, call.config.inject_item_chars.min(call.config.inject_chars));
 
     let is_overview = entries.iter().any(|entry| entry.found.is_overview);
-    let memories = entries.iter().map(|entry| entry.found.memory.clone()).collect();
+    let memories: Vec<Memory> = entries.iter().map(|entry| entry.found.memory.clone()).collect();
     let has_passages = !is_overview && entries.iter().any(Entry::quotes);
     if has_passages {
         latest_first(&mut entries, call.now);
     }
-    let mut lines: Vec<String> = entries.iter().map(|entry| entry.line(&corpus, access, call.now)).collect();
-    lines.extend(overview.filter(|overview| budget.admits(overview)));
-    Ok(Chosen { memories, label: if has_passages { LABEL_WITH_PASSAGES } else { LABEL }, lines })
+    let mut block = Block::new("memories", if has_passages { LABEL_WITH_PASSAGES } else { LABEL });
+    block.ids = memories.iter().map(|memory| memory.id).collect();
+    block.lines = entries.iter().map(|entry| entry.line(&corpus, access, call.now)).collect();
+    block.lines.extend(overview.filter(|overview| budget.admits(overview)));
+    Ok(Chosen { memories, block, preferences })
 }
 
 /// Gives each result its words while the budget lasts, and spends what is left on the passages around them.

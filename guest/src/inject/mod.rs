@@ -1,19 +1,24 @@
 //! Builds the text that goes with a prompt. Everything in it is delimited, escaped and labelled.
 
+mod agenda;
+mod block;
 mod forgotten;
 pub mod instructions;
 mod memories;
 mod notes;
+mod preferences;
 
 use crate::access::Access;
 use crate::api::{Fault, Injection, MessageRequest, PromptRequest, RecallRequest, Recalled, Reference, Result};
 use crate::call::Call;
 use crate::conversation::prompt_log::{Entry, Given};
-use crate::conversation::{self, ConversationContext, Depth, LiveState, Offer, Offers, RecentTurns};
+use crate::conversation::{self, Conversation, ConversationContext, Depth, LiveState, Offer, Offers, RecentTurns};
 use crate::index::IndexCache;
 use crate::model::{Id, Memory, Turn};
-use crate::search::{self, Searcher};
+use crate::profile::Profile;
+use crate::search::{self, Governing, Searcher};
 use crate::{forget, language, learn, text};
+use block::{Block, Budget};
 
 const RECENT_TURNS: usize = 6;
 /// How much of a prompt is read for a request to forget.
@@ -46,7 +51,7 @@ pub fn on_prompt_build(
     let prompt = text::shorten(&prompt_of(call, access, &request.prompt).unwrap_or_default(), REQUEST_CHARS);
     let own_words = language::split_by_provenance(&text::redact(&prompt)).own;
     let forgetting = forget::request::on_prompt(call, indexes, &mut live.forgettings, access, &own_words)?;
-    let notice = forgetting.and_then(|forgetting| forgotten::notice(access, &forgetting));
+    let notice = forgetting.map(|forgetting| forgotten::notice(access, &forgetting));
     build(call, indexes, searcher, live, access, request, notice)
 }
 
@@ -82,39 +87,78 @@ fn build(
     // The messages that a host gives are in the model's context, whatever the session is called.
     let is_in_context =
         |passage: &Memory| !request.messages.is_empty() && recent.iter().any(|(_, said)| said.contains(&passage.text));
-    let memories::Chosen { memories: recalled, label, lines: memory_lines } =
-        memories::choose(call, indexes, searcher, access, &prompt, &recent, is_in_context)?;
-    let (standing, instruction_lines): (Vec<Id>, Vec<String>) =
-        instructions::lines(call, indexes, access)?.into_iter().unzip();
-    let notes = context.clone().map(|context| notes::blocks(call, indexes, context, &prompt, &recalled)).transpose()?;
-    let [handoff, reflection] = notes.unwrap_or_default();
-    let blocks = [
-        ("forgotten", forgotten),
-        ("instructions", block("instructions", instructions::LABEL, &instruction_lines)),
-        // What bears on this prompt comes before what is only carried over, in case a host cuts the text short.
-        ("memories", block("memories", label, &memory_lines)),
+    let chosen = memories::choose(call, indexes, searcher, access, &prompt, &recent, is_in_context)?;
+    let profile = Profile::of(call, indexes, access)?;
+    let instructions = instructions::block(call, indexes, access)?;
+    let conversation = context.clone().map(|context| Conversation::read(call.host, context, call.now)).transpose()?;
+    let conversation = conversation.map(|record| record.value);
+
+    let reasons = agenda::Reasons {
+        is_first_turn: conversation.as_ref().is_none_or(|it| is_first_turn(call, access, it)),
+        asks_for_advice: chosen.preferences.is_some(),
+    };
+    let agenda = agenda::block(call, &indexes.corpus(&access.readable(None)?), access, &prompt, &reasons)?;
+    let is_given = |it: &Governing| {
+        let is_repeated = |line: &String| line.contains(it.words.trim_end_matches(['.', '。']));
+        profile.holds(it.memory.id) || chosen.block.lines.iter().chain(&instructions.lines).any(is_repeated)
+    };
+    let preferences = preferences::block(call, access, chosen.preferences.unwrap_or_default(), is_given);
+    let talk = notes::Talk { prompt: &prompt, recent: &recent, recalled: &chosen.memories };
+    let notes = conversation.as_ref().map(|conversation| notes::blocks(call, indexes, conversation, &talk));
+    let [handoff, reflection] = notes.transpose()?.unwrap_or_default();
+
+    // What bears on this prompt comes before what goes with any, in case a host cuts the text short.
+    let mut blocks = vec![
+        ("forgotten", forgotten.unwrap_or_default()),
+        ("instructions", instructions.written()),
+        ("memories", chosen.block.written()),
+        ("preferences", preferences.written()),
+        ("agenda", agenda.written()),
+        ("profile", profile.text),
         ("handoff", handoff),
         ("reflection", reflection),
     ];
-    let blocks: Vec<(&str, String)> = blocks.into_iter().filter_map(|(name, block)| Some((name, block?))).collect();
+    blocks.retain(|(_, text)| !text.is_empty());
     if let Some(context) = context {
-        let offered: Vec<Id> = recalled.iter().map(|memory| memory.id).collect();
-        let given = offered.iter().chain(standing.iter().filter(|id| !offered.contains(id)));
-        let entry = Entry {
-            id: call.new_id(),
-            at: call.now,
-            session: context.session.clone(),
-            memories: given
-                .map(|id| Given { id: *id, instruction: !offered.contains(id), ..Given::default() })
-                .collect(),
-            blocks: blocks.iter().map(|(name, block)| ((*name).to_owned(), block.chars().count())).collect(),
+        let offer = Offer {
+            prompt: text::shorten(&prompt, 200),
+            memories: chosen.block.ids,
+            background: [preferences.ids, agenda.ids].concat(),
         };
-        live.prompts.note(call.host, &context, &prompt, entry)?;
-        live.offers.open(context.id(), Offer { prompt: text::shorten(&prompt, 200), memories: offered });
+        live.prompts.note(
+            call.host,
+            &context,
+            &prompt,
+            log_entry(call, &context, &offer, &instructions.ids, &blocks),
+        )?;
+        live.offers.open(context.id(), offer);
     }
     let reference = |memory: Memory| Reference { id: memory.id.to_string(), external_id: memory.external_id };
     let text = blocks.into_iter().map(|(_, block)| block).collect::<Vec<_>>().join("\n");
-    Ok(Injection { context: text, memories: recalled.into_iter().map(reference).collect() })
+    Ok(Injection { context: text, memories: chosen.memories.into_iter().map(reference).collect() })
+}
+
+/// A chat that is never reset begins anew each day.
+fn is_first_turn(call: &Call, access: &Access, conversation: &Conversation) -> bool {
+    conversation.turns == 0 || access.zone.date(conversation.touched) < access.zone.date(call.now)
+}
+
+fn log_entry(
+    call: &Call,
+    context: &ConversationContext,
+    offer: &Offer,
+    standing: &[Id],
+    blocks: &[(&str, String)],
+) -> Entry {
+    let mut memories: Vec<Given> = Vec::new();
+    let offered = offer.all().map(|id| (id, false));
+    for (id, instruction) in offered.chain(standing.iter().map(|id| (*id, true))) {
+        if memories.iter().all(|given| given.id != id) {
+            memories.push(Given { id, instruction, ..Given::default() });
+        }
+    }
+    let blocks = blocks.iter().map(|(name, block)| ((*name).to_owned(), block.chars().count())).collect();
+    Entry { id: call.new_id(), at: call.now, session: context.session.clone(), memories, blocks }
 }
 
 /// `mymem-recall`, whose results count as given to the turn in progress.
@@ -158,20 +202,4 @@ fn recent_turns(
             .collect(),
     };
     Ok(turns.split_off(turns.len().saturating_sub(RECENT_TURNS)))
-}
-
-fn block(name: &str, label: &str, lines: &[String]) -> Option<String> {
-    let items: String =
-        lines.iter().map(|line| format!("- {}\n", mymem_escape::indent(&text::escape(&text::redact(line))))).collect();
-    (!lines.is_empty()).then(|| format!("<mymem-{name}>\n{label}\n{items}</mymem-{name}>"))
-}
-
-/// Characters that a block may still take.
-struct Budget(usize);
-
-impl Budget {
-    /// Spends a text's length, if there is that much left.
-    fn admits(&mut self, text: &str) -> bool {
-        self.0.checked_sub(text.chars().count()).inspect(|left| self.0 = *left).is_some()
-    }
 }

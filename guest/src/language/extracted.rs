@@ -2,7 +2,7 @@
 
 use super::classify;
 use crate::api::Category;
-use crate::model::{Id, ModelVerdict, Timestamp, category, is_default};
+use crate::model::{Id, ModelVerdict, Occasion, Timestamp, category, is_default};
 use serde::{Deserialize, Serialize};
 
 /// A statement drawn from a turn.
@@ -24,6 +24,10 @@ pub struct Extracted {
     pub standing: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub expires: Option<Timestamp>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub happens: Vec<Occasion>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub situations: Vec<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub verdict: Option<ModelVerdict>,
     /// The known memory that the model gave as its cause.
@@ -53,6 +57,8 @@ impl Extracted {
             turn,
             standing: false,
             expires: None,
+            happens: Vec::new(),
+            situations: Vec::new(),
             verdict: None,
             cause: None,
             is_qualified: false,

@@ -1,5 +1,6 @@
 //! Reads English and Chinese with no chat model: whose words they are, what they claim, and which dates they name.
 
+pub mod bearing;
 mod claim;
 mod classify;
 mod clean;
@@ -20,10 +21,13 @@ pub mod talk;
 mod values;
 pub mod vital;
 
-pub use claim::{Claim, Relation};
+pub use claim::{Claim, Relation, tells_a_change};
 pub use classify::{guess_category, is_standing};
 pub use clean::{clean, is_automated, without_job_label};
-pub use dates::{days_meant, days_said, named_days, resolve_dates};
+pub use dates::{
+    days_ahead, days_meant, days_said, named_days, names_this_week, occasions_anywhere, occasions_of, reschedules,
+    resolve_dates,
+};
 pub use extracted::Extracted;
 pub use forgetting::{Subject, subject_to_forget};
 pub use lifespan::expiry;

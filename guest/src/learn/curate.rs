@@ -37,7 +37,7 @@ pub fn curate(
             let row = corpus.row(*doc);
             row.state_at(call.now) == Some(State::Current)
                 && !row.has(Row::DERIVED)
-                && (!row.has(Row::IMPORTED) || (with_imports && !scenes::is_transcript(row)))
+                && (!row.has(Row::IMPORTED) || (with_imports && !row.is_transcript()))
         };
         let new = corpus.memories(&corpus.slots(slots).filter(is_new).collect::<Vec<_>>())?;
         done.scenes = update_scenes(call, &corpus, transaction, namespace, &new)?;

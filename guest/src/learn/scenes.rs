@@ -1,7 +1,7 @@
 //! Gathers the memories about one person, project, goal, period or workflow into a scene.
 
 use crate::access::Access;
-use crate::api::{self, Category, Result, State, StatsRequest};
+use crate::api::{self, Category, Result, StatsRequest};
 use crate::call::Call;
 use crate::index::{Corpus, Doc, IndexCache, Marker, Row};
 use crate::model::{Id, Memory, Namespace, Timestamp};
@@ -70,12 +70,7 @@ pub fn gather(corpus: &Corpus, scenes: &mut Vec<Scene>, new: &[Memory], now: Tim
 }
 
 fn is_member(row: &Row, now: Timestamp) -> bool {
-    row.state_at(now) == Some(State::Current) && !row.has(Row::DERIVED | Row::WRONG) && !is_transcript(row)
-}
-
-/// An imported line of a conversation is no statement that stands alone.
-pub fn is_transcript(row: &Row) -> bool {
-    row.has(Row::IMPORTED) && row.speaker != 0
+    row.holds_at(now) && !row.has(Row::DERIVED) && !row.is_transcript()
 }
 
 fn subjects(memory: &Memory) -> Vec<String> {
@@ -96,7 +91,7 @@ fn subjects(memory: &Memory) -> Vec<String> {
 fn about(corpus: &Corpus, subject: &str) -> Vec<Doc> {
     let matching_docs = |term| {
         let mut docs = BTreeSet::new();
-        corpus.postings(term, |doc, _, _| docs.extend((!is_transcript(corpus.row(doc))).then_some(doc)));
+        corpus.postings(term, |doc, _, _| docs.extend((!corpus.row(doc).is_transcript()).then_some(doc)));
         docs
     };
     let mut docs =

@@ -50,8 +50,9 @@ pub fn count_use(
     conversation: &mut Conversation,
     exchange: &Exchange,
 ) -> Result<()> {
-    let offered = offers.of(conversation.context.id()).map_or(&[][..], |offer| &offer.memories);
-    if offered.is_empty() && conversation.served.is_empty() {
+    let offer = offers.of(conversation.context.id()).cloned().unwrap_or_default();
+    let offered = &offer.memories;
+    if offer.all().next().is_none() && conversation.served.is_empty() {
         return Ok(());
     }
     let namespaces =
@@ -74,6 +75,8 @@ pub fn count_use(
             }
         }
     }
+    let background = offer.all().skip(offered.len());
+    conversation.served.extend(background.map(|id| Served { id, used: false, judged: true }));
     edits.write(call, transaction)
 }
 

@@ -1,7 +1,7 @@
 //! One version of a memory, as it is stored and exported.
 
 use super::{Id, Namespace, Stub, Timestamp, Usage, category, is_default, scope};
-use super::{Passage, Sentences};
+use super::{Occasion, Passage, Sentences};
 use crate::api::{Category, Edge, LinkKind, State};
 use crate::limits::SUMMARY_CHARS;
 use crate::text::{self, hash};
@@ -34,11 +34,17 @@ pub struct Memory {
     /// Names that the writer gave. Those in the text are found when it is indexed.
     #[serde(default, skip_serializing_if = "is_default")]
     pub entities: Vec<String>,
-    /// When it happened or was said. Its age counts from here.
+    /// When it was said, or for some imports when it happened. Its age counts from here.
     pub at: Timestamp,
     /// What its relative dates, such as "tomorrow", meant then.
     #[serde(default, skip_serializing_if = "is_default")]
     pub dates: Vec<ResolvedDate>,
+    /// When what it tells will happen.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub happens: Vec<Occasion>,
+    /// The requests for which it will matter, in a chat model's words.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub situations: Vec<String>,
     pub valid_from: Timestamp,
     #[serde(default, skip_serializing_if = "is_default")]
     pub valid_until: Option<Timestamp>,
@@ -61,7 +67,7 @@ pub struct Memory {
     /// The owner kept a secret in it on purpose.
     #[serde(default, skip_serializing_if = "is_default")]
     pub secret: bool,
-    /// The user promoted it to the core tier.
+    /// The user promoted it to the core tier, and so to the profile.
     #[serde(default, skip_serializing_if = "is_default")]
     pub pinned: bool,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -154,6 +160,8 @@ impl Memory {
             entities: Vec::new(),
             at,
             dates: Vec::new(),
+            happens: Vec::new(),
+            situations: Vec::new(),
             valid_from: at,
             valid_until: None,
             supersedes: None,

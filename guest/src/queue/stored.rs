@@ -58,6 +58,9 @@ enum StoredTask {
         scene: Option<Id>,
         members: Vec<Id>,
     },
+    Condense {
+        members: Vec<Id>,
+    },
     Digest {
         group: u32,
         slots: Slots,
@@ -92,6 +95,7 @@ impl From<Job> for StoredJob {
             Task::Summarise { scene, members, excerpts } => {
                 (StoredTask::Summarise { scene, members }, as_turns(excerpts, Role::User))
             }
+            Task::Condense { members, excerpts } => (StoredTask::Condense { members }, as_turns(excerpts, Role::User)),
             Task::Digest(Digest { group, slots, sources, excerpts }) => {
                 (StoredTask::Digest { group, slots, sources }, as_turns(excerpts, Role::User))
             }
@@ -116,6 +120,7 @@ impl From<StoredJob> for Job {
             StoredTask::Judge { old, new } => Task::Judge(Pair { old, new, excerpts: excerpts(turns) }),
             StoredTask::Cause {} => Task::Keep { statements: Vec::new(), turns: Vec::new() },
             StoredTask::Summarise { scene, members } => Task::Summarise { scene, members, excerpts: excerpts(turns) },
+            StoredTask::Condense { members } => Task::Condense { members, excerpts: excerpts(turns) },
             StoredTask::Digest { group, slots, sources } => {
                 Task::Digest(Digest { group, slots, sources, excerpts: excerpts(turns) })
             }
@@ -145,6 +150,7 @@ mod tests {
             (json!({"review": {"handoff": id, "reflects": true}}), turn(false)),
             (json!({"judge": {"old": id, "new": id}}), turn(true)),
             (json!({"summarise": {"scene": null, "members": [id]}}), turn(true)),
+            (json!({"condense": {"members": [id]}}), turn(true)),
             (json!({"digest": {"group": 8, "slots": "f", "sources": "3"}}), turn(true)),
         ] {
             let record = json!({

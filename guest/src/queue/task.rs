@@ -51,6 +51,11 @@ pub enum Task {
         members: Vec<Id>,
         excerpts: Vec<Excerpt>,
     },
+    /// Asks for a shorter wording of some lines of the profile.
+    Condense {
+        members: Vec<Id>,
+        excerpts: Vec<Excerpt>,
+    },
     Digest(Digest),
 }
 
@@ -170,6 +175,7 @@ impl Task {
             Self::Cases { cases: excerpts }
             | Self::Judge(Pair { excerpts, .. })
             | Self::Summarise { excerpts, .. }
+            | Self::Condense { excerpts, .. }
             | Self::Digest(Digest { excerpts, .. }) => excerpts.iter_mut().map(|excerpt| &mut excerpt.text).collect(),
             Self::Retract { .. } => Vec::new(),
         }

@@ -41,6 +41,7 @@ impl Statement {
         memory.valid_until = memory.valid_until.or(expiry);
         memory.end_checked = memory.valid_until.is_some();
         memory.dates = language::resolve_dates(&memory.text, zone.date(memory.at));
+        memory.happens = language::occasions_of(&memory, zone);
         Self { memory, vector: None, verdict: None, is_qualified: false }
     }
 }
@@ -152,6 +153,12 @@ fn settle(
                 memory.summary = None;
             }
             memory.standing |= old.standing;
+            if memory.happens.is_empty() {
+                memory.happens.clone_from(&old.happens);
+            }
+            if memory.situations.is_empty() {
+                memory.situations.clone_from(&old.situations);
+            }
             return replace(corpus, edits, memory, old).map(|()| Some(Action::Merged));
         }
         _ => {}

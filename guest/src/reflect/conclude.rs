@@ -63,7 +63,13 @@ fn refine_handoff(
     };
     compose::compose(&mut document, insights, turns);
     if !document.insights.is_empty() || !document.open_loops.is_empty() {
-        chain.value.append(Handoff { id, namespace: job.context.private.clone(), at: job.made, document });
+        chain.value.append(Handoff {
+            id,
+            namespace: job.context.private.clone(),
+            at: job.made,
+            document,
+            chosen: false,
+        });
         transaction.save(&chain);
     }
     Ok(())

@@ -16,6 +16,7 @@ use crate::deletion::{ErasedAt, Fingerprints, Tombstone};
 use crate::handoff::Handoff;
 use crate::index::Space;
 use crate::learn::scenes::Scene;
+use crate::profile::condensed::Condensed;
 use crate::queue::Job;
 use crate::queue::budget::DailyUsage;
 use crate::queue::lease::Lease;
@@ -74,6 +75,7 @@ static FAMILIES: &[Family] = &[
     family("conversation", json::<Conversation>, Content::Text { scrub: text::scrub_conversations, export: None }),
     family("job", json::<Job>, Content::Text { scrub: text::scrub_jobs, export: None }),
     family("scenes", json::<Vec<Scene>>, Content::Text { scrub: text::scrub_scenes, export: None }),
+    family("condensed", json::<Vec<Condensed>>, Content::Text { scrub: text::scrub_condensed, export: None }),
     family("withheld", checks::withheld, Content::Withheld),
     family("damaged", unchecked, Content::Quarantined),
     family("vector", checks::vector, Content::Derived),

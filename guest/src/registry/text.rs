@@ -5,6 +5,7 @@ use crate::deletion::withheld::{self, Item, Scrub};
 use crate::handoff::Handoff;
 use crate::learn::scenes;
 use crate::model::{Audience, Id, Namespace};
+use crate::profile::condensed;
 use crate::reflect::Reflection;
 use crate::store::{self, Transaction, keys};
 use crate::{Host, conversation, queue};
@@ -77,4 +78,10 @@ pub fn scrub_jobs(host: &dyn Host, transaction: &mut Transaction, removal: &Remo
 pub fn scrub_scenes(host: &dyn Host, transaction: &mut Transaction, removal: &Removal) -> Result<()> {
     let Scrub::Erase(_) = removal.scrub else { return Ok(()) };
     removal.namespaces.iter().try_for_each(|namespace| scenes::scrub(host, transaction, namespace, removal.ids))
+}
+
+/// As with a scene, a wording is not used while one of its facts is hidden.
+pub fn scrub_condensed(host: &dyn Host, transaction: &mut Transaction, removal: &Removal) -> Result<()> {
+    let Scrub::Erase(_) = removal.scrub else { return Ok(()) };
+    removal.namespaces.iter().try_for_each(|namespace| condensed::scrub(host, transaction, namespace, removal.ids))
 }

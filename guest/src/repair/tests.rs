@@ -66,7 +66,7 @@ fn any_one_record_can_be_damaged_or_lost() {
         rig.host.world.records.borrow_mut().retain(|other, _| !is_lost || other != key);
         let everything = RecallRequest { limit: Some(50), ..crate::search::plain_request("canoe trip") };
         let found = rig.call(Engine::mymem_recall, &everything).unwrap_or_else(|fault| panic!("{key}: {fault:?}"));
-        assert!(!found.memories.is_empty() && !rig.prompt("Which canoe trip?").context.is_empty(), "{key}");
+        assert!(!found.memories.is_empty() && !rig.prompt("Where were we?").context.is_empty(), "{key}");
 
         let flaws = examine(&mut rig, true);
         let is_noticed = flaws.iter().any(|flaw| flaw.key == *key);

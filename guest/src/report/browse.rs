@@ -4,7 +4,7 @@ use crate::access::Access;
 use crate::api::*;
 use crate::call::Call;
 use crate::cold::report;
-use crate::conversation::Activity;
+use crate::conversation::{Activity, PromptLog};
 use crate::episodes::{self, Purpose, View};
 use crate::index::{Corpus, IndexCache, Row};
 use crate::lifecycle::{self, Tier};
@@ -124,7 +124,13 @@ pub fn list(call: &Call, indexes: &mut IndexCache, access: &Access, request: &Li
     Ok(Listed { memories, total: matching.len() as u32, notes })
 }
 
-pub fn stats(call: &Call, indexes: &mut IndexCache, access: &Access, request: &StatsRequest) -> Result<Statistics> {
+pub fn stats(
+    call: &Call,
+    indexes: &mut IndexCache,
+    prompts: &mut PromptLog,
+    access: &Access,
+    request: &StatsRequest,
+) -> Result<Statistics> {
     let namespaces = access.readable(request.scope.as_deref())?;
     indexes.load(&namespaces)?;
     let corpus = indexes.corpus(&namespaces);
@@ -155,6 +161,7 @@ pub fn stats(call: &Call, indexes: &mut IndexCache, access: &Access, request: &S
         activity.extend(known.counts);
         activity.insert("waiting jobs".into(), waiting as u64);
         activity.insert("reflections".into(), reflect::read(call.host, &private)?.value.len() as u64);
+        activity.extend(super::prompts::injected_characters(&prompts.read(call.host, &private)?.0.value));
         last_capture = known.last_capture.map(|moment| moment.to_string());
     }
     let (temperatures, storage) = report::figures(call.host, &corpus, call.now)?;

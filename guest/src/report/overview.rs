@@ -89,7 +89,7 @@ fn waiting(job: &Job) -> WaitingJob {
         Task::Review(_) => "review",
         Task::Judge(_) => "judge",
 
-        Task::Summarise { .. } | Task::Digest(_) => "summarise",
+        Task::Summarise { .. } | Task::Condense { .. } | Task::Digest(_) => "summarise",
     };
     WaitingJob {
         task: task.into(),

@@ -27,6 +27,14 @@ pub fn prompts(
     Ok(PastPrompts { prompts: prompts.collect::<Result<_>>()? })
 }
 
+/// Figures for the statistics, from the latest prompts.
+pub fn injected_characters(entries: &[Entry]) -> Vec<(String, u64)> {
+    let sizes: Vec<u64> = entries.iter().map(|entry| entry.blocks.values().sum::<usize>() as u64).collect();
+    let Some(last) = sizes.last() else { return Vec::new() };
+    let mean = sizes.iter().sum::<u64>() / sizes.len() as u64;
+    vec![("injected characters in the last turn".into(), *last), ("injected characters per turn".into(), mean)]
+}
+
 fn view(
     call: &Call,
     prompts: &PromptLog,

@@ -27,6 +27,7 @@ mod neighbours;
 mod overview;
 mod pipeline;
 mod pool;
+mod preferences;
 mod priors;
 mod query;
 mod recency;
@@ -44,6 +45,7 @@ mod weights;
 pub use explain::explain;
 pub use filter::InContext;
 pub use found::{Found, attributed};
+pub use preferences::Governing;
 pub use request::Searcher;
 
 use crate::access::Access;
@@ -132,7 +134,14 @@ pub fn passages(
     Ok((ranked.found.into_iter().map(|(_, found)| found.memory).collect(), prepared.notes))
 }
 
-/// The memories worth injecting into a cleaned prompt, best first. `recent` is the turns before it, oldest first.
+/// What a prompt has found, each best first.
+pub struct ForPrompt {
+    pub found: Vec<Found>,
+    /// None unless it asks for advice.
+    pub preferences: Option<Vec<Governing>>,
+}
+
+/// The memories worth injecting into a cleaned prompt. `recent` is the turns before it, oldest first.
 pub fn for_prompt(
     call: &Call,
     indexes: &mut IndexCache,
@@ -141,7 +150,7 @@ pub fn for_prompt(
     prompt: &str,
     recent: &[(Role, String)],
     limit: usize,
-) -> Result<Vec<Found>> {
+) -> Result<ForPrompt> {
     let mut query = Query::new(prompt.trim());
     if call.config.steps.runs(Step::Expansion) {
         follow_up::resolve(&mut query, recent);
@@ -158,7 +167,10 @@ pub fn for_prompt(
     prepared.question.limit = limit;
     let mut found = search(call.host, indexes, &mut prepared)?;
     found.truncate(limit);
-    Ok(found)
+    let corpora = [&prepared.namespaces, &prepared.episodes].map(|namespaces| indexes.corpus(namespaces));
+    let request = preferences::request_in(&prepared.question.query.text, recent);
+    let preferences = request.map(|request| preferences::governing(&corpora, &prepared.questions(), &request));
+    Ok(ForPrompt { found, preferences: preferences.transpose()? })
 }
 
 /// Starts on the embedding that [`for_prompt`] will ask for.

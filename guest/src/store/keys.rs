@@ -94,6 +94,11 @@ pub fn team(namespace: NamespaceKey) -> String {
     format!("team/{namespace}")
 }
 
+/// The chat model's shorter wordings for a profile.
+pub fn condensed(namespace: NamespaceKey) -> String {
+    format!("condensed/{namespace}")
+}
+
 pub fn scenes(namespace: NamespaceKey) -> String {
     format!("scenes/{namespace}")
 }

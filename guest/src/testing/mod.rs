@@ -93,6 +93,12 @@ impl Rig {
         self.call(Engine::mymem_store, &store_request(text)).unwrap()
     }
 
+    pub fn store_all(&mut self, texts: &[&str]) {
+        for text in texts {
+            self.store(text);
+        }
+    }
+
     pub fn update(&mut self, id: &str, text: &str) -> Updated {
         self.call(Engine::mymem_update, &UpdateRequest { text: Some(text.into()), ..update_request(id) }).unwrap()
     }
@@ -140,6 +146,25 @@ impl Rig {
 
     pub fn prompt(&mut self, prompt: &str) -> Injection {
         self.call(Engine::on_prompt_build, &PromptRequest { prompt: prompt.into(), messages: vec![] }).unwrap()
+    }
+
+    /// The lines of one block of what a prompt gets, without its label.
+    pub fn block(&mut self, name: &str, prompt: &str) -> Vec<String> {
+        let context = self.prompt(prompt).context;
+        let inside = context.split_once(&format!("<mymem-{name}>")).and_then(|(_, rest)| rest.split_once("</mymem-"));
+        inside
+            .iter()
+            .flat_map(|(inside, _)| inside.lines())
+            .filter_map(|line| line.strip_prefix("- "))
+            .map(str::to_owned)
+            .collect()
+    }
+
+    /// One turn of the user's, captured.
+    pub fn tell(&mut self, message: &str) {
+        self.turn(&[user(message), assistant("Noted.")]);
+        self.maintain();
+        self.pass(Timestamp::MINUTE);
     }
 
     pub fn turn(&mut self, messages: &[Message]) {

@@ -1,5 +1,6 @@
 //! The engine's behaviour, through its exports, on the in-memory host.
 
+mod agenda;
 mod capture;
 mod command;
 mod episodes;
@@ -10,7 +11,9 @@ mod jobs;
 mod languages;
 mod learn;
 mod loss;
+mod preferences;
 mod privacy;
+mod profile;
 mod projects;
 mod reconcile;
 mod reflect;

@@ -38,7 +38,8 @@ fn a_project_keeps_to_itself_whatever_the_default_scope() {
     rig.as_agent(ORCHARD).say("We use PostgreSQL. In this repo, always start commits with the ticket.");
     rig.as_agent(GAME).say("这个项目用 SQLite");
     assert_eq!(rig.texts(), ["这个项目用 SQLite"]);
-    assert_eq!(rig.prompt("Who is my dentist, and do we use PostgreSQL?").context, "");
+    let context = rig.prompt("Who is my dentist, and do we use PostgreSQL?").context;
+    assert!(!["Quill", "PostgreSQL", "ticket"].iter().any(|words| context.contains(words)), "{context}");
     for scope in ["global", "agent:main", ORCHARD] {
         let request = StoreRequest { scope: Some(scope.into()), ..store_request("The boss has three phases") };
         assert!(matches!(rig.call(Engine::mymem_store, &request), Err(Fault::Denied(_))), "{scope}");

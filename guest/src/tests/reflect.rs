@@ -38,6 +38,23 @@ fn the_handoff_is_there_at_once_and_for_the_first_turns_only() {
 }
 
 #[test]
+fn a_conversation_about_something_else_gets_one_line_of_the_handoff() {
+    let mut rig = Rig::new().without_episodes();
+    rig.reset(&planning());
+    rig.maintain();
+    for unrelated in ["What is the capital of Peru?", "帮我写一首关于月亮的诗"] {
+        let context = rig.prompt(unrelated).context;
+        assert!(
+            context.contains("苗床询价") && !context.contains("drip") && context.chars().count() < 160,
+            "{context}"
+        );
+    }
+    for related in ["Where were we?", "How long should the drip lines be?", "苗床多少钱"] {
+        assert!(rig.prompt(related).context.contains("valve open 06:00"), "{related}");
+    }
+}
+
+#[test]
 fn a_reflection_is_grounded_stays_out_of_recall_and_returns_when_relevant() {
     let mut rig = Rig::new().without_episodes();
     let review = json!({

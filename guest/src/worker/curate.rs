@@ -7,6 +7,7 @@ use crate::conversation::Conversation;
 use crate::index::IndexCache;
 use crate::learn;
 use crate::model::{NamespaceKey, Timestamp};
+use crate::profile::condensed;
 use crate::queue::Schedule;
 use crate::reconcile::look_back;
 use crate::store::{self, Head, keys};
@@ -67,6 +68,9 @@ fn look(
     let evicted = learn::curate(call, indexes, &mut transaction, &head.namespace, head.curated..end, false)?.evicted;
     if evicted == 0 {
         transaction.head(&head.namespace)?.curated = end;
+    }
+    if end == head.slots {
+        condensed::request(call, indexes, &mut transaction, &head.namespace)?;
     }
     transaction.commit()?;
     if evicted > 0 {

@@ -10,6 +10,7 @@ use crate::index::IndexCache;
 use crate::language::Extracted;
 use crate::llm::{self, Chat};
 use crate::model::Turn;
+use crate::profile::condensed;
 use crate::queue::{Job, Task};
 use crate::reconcile::close_call;
 use crate::store::Transaction;
@@ -66,7 +67,7 @@ pub fn perform(
             capture::keep(call, indexes, transaction, context, &review.turns, lasting, activity)?;
             return Ok(Performed { did: "reviewed a conversation", rest: None });
         }
-        Task::Judge(_) | Task::Summarise { .. } | Task::Digest(_) => {
+        Task::Judge(_) | Task::Summarise { .. } | Task::Condense { .. } | Task::Digest(_) => {
             return Ok(Performed { did: take_second_look(call, indexes, transaction, job, chat)?, rest: None });
         }
     };
@@ -95,6 +96,11 @@ fn take_second_look(
             let answer = ask(chat, learn::SUMMARY_PROMPT, excerpts)?;
             learn::take_summary(call, indexes, transaction, namespace, *scene, members, &answer)?;
             "wrote a summary"
+        }
+        (Task::Condense { members, excerpts }, Some(chat)) => {
+            let answer = ask(chat, condensed::PROMPT, excerpts)?;
+            condensed::take(call, indexes, transaction, namespace, members, &answer)?;
+            "condensed the profile"
         }
         (Task::Digest(digest), Some(chat)) => {
             let answer = ask(chat, cold::PROMPT, &digest.excerpts)?;

@@ -1,9 +1,13 @@
 //! Reads dates in English and Chinese.
 
+mod clock;
+mod mentions;
+mod occasions;
 mod period;
 mod relative;
 mod resolve;
 mod tokens;
 
+pub use occasions::{days_ahead, names_this_week, occasions_anywhere, occasions_of, reschedules};
 pub use period::{days_meant, days_said, named_days};
 pub use resolve::{coming_weekday, counted_day, resolve_dates};

@@ -74,7 +74,7 @@ fn year(token: &str) -> Option<i16> {
     token.parse().ok().filter(|year| (1900..2200).contains(year))
 }
 
-fn month(token: &str) -> Option<i8> {
+pub fn month(token: &str) -> Option<i8> {
     let abbreviates = |name: &str| name.starts_with(token) && (token.len() == 3 || token == "sept");
     (1..).zip(MONTHS).find(|(_, name)| *name == token || abbreviates(name)).map(|(month, _)| month)
 }
@@ -84,12 +84,14 @@ fn chinese_year<'a>(tokens: &'a [&'a str], today: Date) -> (Option<i16>, &'a [&'
     match tokens {
         ["去", "年", rest @ ..] => (Some(today.year() - 1), rest),
         ["今", "年", rest @ ..] => (Some(today.year()), rest),
+        ["明", "年", rest @ ..] => (Some(today.year() + 1), rest),
         [number, "年", rest @ ..] => (year(number), rest),
         _ => (None, tokens),
     }
 }
 
-fn full_date(tokens: &[&str], today: Date) -> Option<(Option<i16>, i8, Option<i8>)> {
+/// The year if it is given, the month and the day that some tokens start with.
+pub fn full_date(tokens: &[&str], today: Date) -> Option<(Option<i16>, i8, Option<i8>)> {
     let leading_year = |rest: &[&str]| rest.first().and_then(|token| year(token));
     match chinese_year(tokens, today) {
         (year, [month, "月", day, "日" | "号", ..]) => return Some((year, small(month)?, Some(small(day)?))),

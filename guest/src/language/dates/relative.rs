@@ -70,6 +70,7 @@ impl Relative {
             ["明", "年", ..] => year(1),
             ["last", "weekend", ..] | ["上", "周" | "週", "末", ..] => Some(Self::LastWeekend),
             ["上", "上", rest @ ..] => Self::stepped(-2, rest),
+            ["下", "下", rest @ ..] => Self::stepped(2, rest),
             ["last" | "past", count, unit, ..]
             | ["最", "近", count, unit, ..]
             | ["过" | "過", "去", count, unit, ..]
@@ -169,7 +170,7 @@ fn after_chinese_week<'a>(tokens: &'a [&'a str]) -> Option<&'a [&'a str]> {
 }
 
 impl Unit {
-    fn named(token: &str) -> Option<Self> {
+    pub fn named(token: &str) -> Option<Self> {
         match token.trim_end_matches('s') {
             "day" | "天" => Some(Self::Day),
             "week" | "周" | "週" | "星" | "礼" | "禮" => Some(Self::Week),

@@ -1,9 +1,11 @@
 //! The `/mymem` chat command, with which the owner looks after the memory from any chat.
 
+mod personal;
+
 use crate::access::Access;
 use crate::api::*;
 use crate::call::Call;
-use crate::conversation::{self, Conversation, ConversationContext, Offers};
+use crate::conversation::{self, Conversation, ConversationContext, LiveState, Offers, PromptLog};
 use crate::episodes;
 use crate::forget::{self, PartialErasures};
 use crate::index::IndexCache;
@@ -31,7 +33,7 @@ pub fn on_command(
     call: &Call,
     indexes: &mut IndexCache,
     searcher: &mut Searcher,
-    offers: &Offers,
+    live: &mut LiveState,
     erasures: &mut PartialErasures,
     access: &Access,
     request: &MessageRequest,
@@ -46,12 +48,16 @@ pub fn on_command(
             .say("Only the owner can use /mymem, in a private chat.", "只有主人可以在私聊中使用 /mymem。")
             .into()),
         "list" | "列表" => list(call, indexes, searcher, access, rest, language),
-        "why" | "为什么" => why(call, indexes, offers, access, language),
+        "why" | "为什么" => why(call, indexes, &live.offers, access, language),
+        "profile" | "档案" | "画像" => personal::profile(call, indexes, access, language),
+        "agenda" | "日程" => personal::agenda(call, indexes, access, rest, language),
+        "pin" | "置顶" if !rest.is_empty() => personal::pin(call, indexes, access, rest, true, language),
+        "unpin" | "取消置顶" if !rest.is_empty() => personal::pin(call, indexes, access, rest, false, language),
         "forget" | "忘记" if !rest.is_empty() => forget(call, indexes, searcher, erasures, access, rest, language),
         "undo" | "撤销" => undo(call, indexes, access, rest, language),
         "pause" | "暂停" => pause(call, access, true, language),
         "resume" | "恢复" => pause(call, access, false, language),
-        "status" | "状态" => status(call, indexes, access, language),
+        "status" | "状态" => status(call, indexes, &mut live.prompts, access, language),
         _ => Ok(language.say(HELP, HELP_IN_CHINESE).into()),
     };
     match outcome {
@@ -64,6 +70,9 @@ pub fn on_command(
 
 const HELP: &str = "/mymem list [words]: the latest memories, or those that match
 /mymem why: the memories behind the last reply
+/mymem profile: what goes with every message
+/mymem pin ID, /mymem unpin ID: put a memory in the profile, or take it out
+/mymem agenda [days]: what is coming up
 /mymem forget ID or words
 /mymem undo: take back the last change
 /mymem pause, /mymem resume: stop and start remembering
@@ -71,6 +80,9 @@ const HELP: &str = "/mymem list [words]: the latest memories, or those that matc
 
 const HELP_IN_CHINESE: &str = "/mymem 列表 [关键词]：最近的记忆，或匹配的记忆
 /mymem 为什么：上一条回复用到的记忆
+/mymem 档案：每条消息都会带上的信息
+/mymem 置顶 编号、/mymem 取消置顶 编号：把记忆放进档案，或取消
+/mymem 日程 [天数]：接下来的安排
 /mymem 忘记 编号或关键词
 /mymem 撤销：撤销上一次改动
 /mymem 暂停、/mymem 恢复：停止或继续记忆
@@ -117,7 +129,7 @@ fn why(call: &Call, indexes: &mut IndexCache, offers: &Offers, access: &Access, 
     let namespaces = access.facts_and_episodes(None)?;
     indexes.load(&namespaces)?;
     let ids = match ConversationContext::of(access).map(|context| (offers.of(context.id()), context)) {
-        Some((Some(offer), _)) => offer.memories.clone(),
+        Some((Some(offer), _)) => offer.all().collect(),
         Some((None, context)) => {
             Conversation::read(call.host, context, call.now)?.value.served.iter().map(|served| served.id).collect()
         }
@@ -210,8 +222,14 @@ fn pause(call: &Call, access: &Access, is_paused: bool, language: Language) -> R
     .into())
 }
 
-fn status(call: &Call, indexes: &mut IndexCache, access: &Access, language: Language) -> Result<String> {
-    let stats = report::stats(call, indexes, access, &StatsRequest { scope: None })?;
+fn status(
+    call: &Call,
+    indexes: &mut IndexCache,
+    prompts: &mut PromptLog,
+    access: &Access,
+    language: Language,
+) -> Result<String> {
+    let stats = report::stats(call, indexes, prompts, access, &StatsRequest { scope: None })?;
     let figure = |name: &str| stats.activity.iter().find(|(known, _)| known == name).map_or(0.0, |(_, count)| *count);
     let total = stats.total;
     let waiting = figure("waiting jobs");
