@@ -213,7 +213,7 @@ fn setup_offers_conversations_and_imports_them_when_told_yes() {
     let state = openclaw::state(&home);
     let setup = |more: &[&str]| -> Value {
         let mut command = home.command();
-        command.env("HOME", home.beside("")).args(["setup", "--json"]).args(more);
+        command.env("HOME", home.beside("")).args(["setup", "--no-models", "--json"]).args(more);
         for variable in ["CLAUDE_CONFIG_DIR", "CODEX_HOME", "MNEMON_DATA_DIR"] {
             command.env_remove(variable);
         }

@@ -136,7 +136,13 @@ fn setup_offers_what_it_finds_and_imports_nothing() {
     let backup = home.file("openclaw/memory/backups/memory-backup-2026-01-02.jsonl", "");
     let mnemon = home.file(".mnemon/data/default/mnemon.db", "");
     let mut setup = home.command();
-    setup.env("HOME", &user).env_remove("MNEMON_DATA_DIR").args(["setup", "--target", "openclaw", "--json"]);
+    setup.env("HOME", &user).env_remove("MNEMON_DATA_DIR").args([
+        "setup",
+        "--no-models",
+        "--target",
+        "openclaw",
+        "--json",
+    ]);
     let result: Value = serde_json::from_slice(&setup.output().unwrap().stdout).unwrap();
     let found: Vec<_> =
         result["importable"].as_array().unwrap().iter().map(|it| it["path"].as_str().unwrap()).collect();

@@ -49,3 +49,55 @@ fn a_model_that_cannot_be_had_is_named_and_changes_nothing() {
     home.store("The ferry leaves at noon");
     assert_eq!(home.recall("ferry"), ["The ferry leaves at noon"]);
 }
+
+/// `mymem setup` with a scratch `HOME`, and the machine's own cache of models.
+fn setup(home: &Home, more: &[&str], variables: &[(&str, &str)]) -> Value {
+    let cache =
+        std::env::var_os("XDG_CACHE_HOME").map_or_else(|| std::env::home_dir().unwrap().join(".cache"), Into::into);
+    let mut command = home.command();
+    command.env("HOME", home.beside("")).env("XDG_CACHE_HOME", cache).envs(variables.iter().copied());
+    let output = command.args(["setup", "--target", "openclaw", "--json"]).args(more).output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+    let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+    report["checks"].as_array().unwrap().iter().find(|check| check["name"] == "embedder").cloned().unwrap_or_default()
+}
+
+fn embedder(home: &Home) -> Value {
+    home.json(&["models"])["models"][0]["name"].clone()
+}
+
+#[test]
+fn setup_turns_on_the_local_embedder_which_gives_way_to_one_in_the_plugins_config() {
+    let home = Home::new();
+    assert_eq!((setup(&home, &["--no-models"], &[]), embedder(&home)), (Value::Null, Value::Null));
+    let check = setup(&home, &[], &[]);
+    if check["status"] != "ok" && std::env::var_os("CI").is_none() {
+        return write!(std::io::stderr(), "SKIPPED the test of setup's download: {check}").unwrap();
+    }
+    assert!(embedder(&home).as_str().unwrap().starts_with("local:"), "{check}");
+    let hosted = json!({"embedding": {"baseURL": "http://127.0.0.1:9/v1", "model": "mine"}}).to_string();
+    let listed = home.command().env("MYMEM_PLUGIN_CONFIG", hosted).arg("models").output().unwrap().stdout;
+    assert!(String::from_utf8(listed).unwrap().starts_with("embedder  mine\n"));
+}
+
+#[test]
+fn setup_leaves_a_configured_embedder_alone() {
+    let section = json!({"embedding": {"baseURL": "http://127.0.0.1:9/v1", "model": "mine"}});
+    let home = Home::with_config(&section);
+    assert_eq!((setup(&home, &[], &[])["status"].clone(), embedder(&home)), (json!("ok"), json!("mine")));
+
+    let home = Home::new();
+    std::fs::create_dir(home.beside("openclaw")).unwrap();
+    home.file("openclaw/openclaw.json", json!({"plugins": {"entries": {"mymem": {"config": section}}}}).to_string());
+    assert_eq!((setup(&home, &[], &[])["status"].clone(), embedder(&home)), (json!("ok"), Value::Null));
+}
+
+#[test]
+fn a_failed_download_is_named_and_everything_else_works() {
+    let home = Home::new();
+    let empty = home.beside("no-models");
+    let check = setup(&home, &[], &[("HF_HUB_CACHE", empty.to_str().unwrap()), ("HF_HUB_OFFLINE", "1")]);
+    assert!(check["status"] == "warn" && check["message"].as_str().unwrap().contains("HF_HUB_OFFLINE"), "{check}");
+    home.store("The ferry leaves at noon");
+    assert_eq!((home.recall("ferry").len(), embedder(&home)), (1, Value::Null));
+}

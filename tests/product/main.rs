@@ -26,6 +26,7 @@ mod lost_store;
 mod mistakes;
 mod models;
 mod openclaw;
+mod personal;
 mod projects;
 mod recall;
 mod repair;

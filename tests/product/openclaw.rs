@@ -39,7 +39,8 @@ impl User {
     pub fn run(&self, command: &str) -> Output {
         let mut process = Command::new(env!("CARGO_BIN_EXE_mymem"));
         process.env_clear().env("HOME", self.0.path()).env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
-        process.args(command.split(' ')).arg("--json").output().unwrap()
+        process.args(command.split(' ')).args(command.starts_with("setup").then_some("--no-models"));
+        process.arg("--json").output().unwrap()
     }
 
     pub fn json(&self, command: &str) -> Value {

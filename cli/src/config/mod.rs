@@ -60,7 +60,13 @@ impl Sources {
             None => read_file(&self.home.mirrored_config())?.unwrap_or_default(),
         };
         match (read_file(&self.path())?, &self.file) {
-            (Some(own), _) => overlay(&mut document, own),
+            (Some(mut own), _) => {
+                let gives_way = own.get("embedding").is_some_and(|section| section["fallback"] == true);
+                if gives_way && document.get("embedding").is_some_and(names_embedder) {
+                    own.remove("embedding");
+                }
+                overlay(&mut document, own);
+            }
             (None, Some(path)) => return Err(Kind::Config.because(format!("config {} does not exist", path.display()))),
             (None, None) => {}
         }
@@ -87,6 +93,11 @@ impl Sources {
         mymem_files::write_private(&path, format!("{public:#}\n").as_bytes())
             .map_err(|error| Kind::Storage.because(format!("cannot write {}: {error}", path.display())))
     }
+}
+
+/// Whether an `embedding` section chooses an embedder, as opposed to only tuning one.
+pub fn names_embedder(section: &Value) -> bool {
+    section["provider"] == "local" || ["model", "baseURL", "apiKey"].iter().any(|key| !section[key].is_null())
 }
 
 /// None when there is no such file. An empty one is an empty config.

@@ -54,6 +54,12 @@ pub fn needs_agent_override(settings: &Value) -> bool {
     agents(settings).len() > 1 && !has_own_model(settings) && !has_default
 }
 
+/// Whether the plugin's config names an embedder. The home has a copy of that config only once the gateway has run.
+pub fn has_embedder() -> bool {
+    let file = ConfigFile::find().and_then(|path| ConfigFile::read(&path).ok());
+    file.is_some_and(|file| crate::config::names_embedder(at(&file.settings, "plugins.entries.mymem.config.embedding")))
+}
+
 fn has_own_model(settings: &Value) -> bool {
     let llm = at(settings, "plugins.entries.mymem.config.llm");
     llm["model"].is_string() && llm["auth"] != "oauth"

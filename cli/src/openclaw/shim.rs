@@ -28,6 +28,7 @@ const FILES: &[(&str, &str)] = embed![
     "src/launch.js",
     "src/off-record.js",
     "src/outbox.js",
+    "src/placement.js",
     "src/provenance.js",
     "src/service.js",
     "src/session-key.js",

@@ -187,6 +187,12 @@ impl Service {
         Ok(running::with_notices(self.loaded()?.memory.call_json(export, vec![request])?))
     }
 
+    /// Stores what went with this process's prompts, before it ends. The prompt is served even if that fails.
+    pub fn save_prompts(&self) {
+        let saved = self.loaded().and_then(|loaded| Ok(loaded.memory.call_json("save-prompts", Vec::new())?));
+        saved.map(drop).unwrap_or_else(crate::warn);
+    }
+
     /// Lets the current call finish, and closes the store. Work that waits for a model stays queued.
     pub fn close(&self) {
         self.background.close();

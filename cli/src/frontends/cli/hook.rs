@@ -57,6 +57,7 @@ impl Hook {
         let mut params = read(r#": {"caller": {…}, "args": {…}}"#)?;
         fill_in_caller(&mut params["caller"], &context.caller);
         print(&context.service.call(Request::from_params(&method, params)?)?.to_string());
+        context.service.save_prompts();
         Ok(())
     }
 }

@@ -18,6 +18,7 @@ mod projects;
 mod relocate;
 mod repair;
 mod setup;
+mod stats;
 mod team;
 mod tokens;
 mod tools;
@@ -78,6 +79,19 @@ enum Action {
     Show {
         /// An id, or a unique prefix of it
         id: String,
+    },
+    /// Print the facts that go with every prompt
+    Profile,
+    /// Take back `mymem pin`
+    Unpin {
+        /// An id, or a unique prefix of it
+        id: String,
+    },
+    /// List what is coming up
+    Agenda {
+        /// How many days, today included; 7 when left out
+        #[arg(long, value_name = "N")]
+        days: Option<u32>,
     },
     /// Revert the latest change to a memory
     Undo {
@@ -218,7 +232,8 @@ fn run_tool(context: &Context, matches: &ArgMatches, method: &str, args: Value) 
     if repair::is_wanted(matches) {
         return repair::run(context, args);
     }
-    context.run(method, args).map_err(|failure| match failure.kind {
+    let outcome = if method == "mymem_stats" { stats::run(context, args) } else { context.run(method, args) };
+    outcome.map_err(|failure| match failure.kind {
         // The message names the tool's arguments, and the help has their flags.
         Kind::Invalid => {
             let command = matches.subcommand_name().unwrap_or_default();
@@ -233,6 +248,9 @@ fn act(context: &Context, action: Action, folder: Option<PathBuf>) -> Result<Exi
         Action::Setup(setup) => return setup.run(context),
         Action::Models { action } => models::run(context, action)?,
         Action::Show { id } => return context.run("show", json!({"memoryId": id})),
+        Action::Profile => return context.run("profile", json!({})),
+        Action::Unpin { id } => return context.run("unpin", json!({"memoryId": id})),
+        Action::Agenda { days } => return context.run("agenda", json!({"days": days})),
         Action::Undo { id } => return context.run("undo", json!({"memoryId": id})),
         Action::Move(request) => request.run(context)?,
         Action::Projects => projects::list(context)?,

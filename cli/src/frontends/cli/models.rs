@@ -29,11 +29,16 @@ pub struct Pull {
     /// A cross-encoder, such as cross-encoder/ms-marco-MiniLM-L6-v2
     #[arg(long, value_name = "REPO")]
     reranker: Option<String>,
+    /// Nobody chose the embedder, so it gives way to one that the plugin's config may come to name.
+    #[arg(skip)]
+    is_fallback: bool,
 }
 
 pub fn run(context: &Context, action: Option<Action>) -> Result<()> {
     if let Some(Action::Pull(pull)) = action {
         pull.run(context)?;
+        let path = context.service.sources.path();
+        eprintln!("Turned on in {}. `mymem maintain` embeds the memories that you already have.", path.display());
     }
     let models = configured(&context.service.sources.read()?)?;
     let rows = [
@@ -44,6 +49,21 @@ pub fn run(context: &Context, action: Option<Action>) -> Result<()> {
     let (entries, lines): (Vec<_>, Vec<_>) = rows.into_iter().unzip();
     context.print(&json!({"models": entries}), &lines.join("\n"));
     Ok(())
+}
+
+/// Downloads the default embedder and turns it on, unless the config has one. Gives the name of the one in use, and
+/// whether it is new. A local one whose files are missing is downloaded again.
+pub fn ensure_embedder(context: &Context) -> Result<(String, bool)> {
+    let embedder = || configured(&context.service.sources.read()?).map(|models| models.embedder);
+    let known = embedder()?;
+    let is_missing = |name: &str| Cache::is_repository(name) && Cache::from_environment().locate(name).is_err();
+    let is_fallback = known.is_none() || context.service.sources.read()?["embedding"]["fallback"] == true;
+    if let Some(known) = known.filter(|known| !local_name(Some(known)).is_some_and(is_missing)) {
+        return Ok((known.name, false));
+    }
+    eprintln!("Downloading the model for recall by meaning. To do without it, run setup with --no-models.");
+    Pull { embedding: None, reranker: None, is_fallback }.run(context)?;
+    Ok((embedder()?.map(|embedder| embedder.name).unwrap_or_default(), true))
 }
 
 impl Pull {
@@ -83,11 +103,15 @@ impl Pull {
             // The file may have been edited during the download.
             configured(&sources.read()?)?;
             changes.into_iter().for_each(|(section, key, value)| own[section][key] = value.into());
+            if self.is_fallback {
+                own["embedding"]["fallback"] = true.into();
+            } else if let Some(section) =
+                own.get_mut("embedding").and_then(Value::as_object_mut).filter(|_| self.embedding.is_some())
+            {
+                section.remove("fallback");
+            }
             Ok(())
-        })?;
-        let path = sources.path();
-        eprintln!("Turned on in {}. `mymem maintain` embeds the memories that you already have.", path.display());
-        Ok(())
+        })
     }
 }
 

@@ -1,7 +1,7 @@
 //! `mymem setup`: wires MyMem into the agents that are installed, then proves that this binary can remember.
 
 use super::import::Import;
-use super::{Context, backfill, consent, progress};
+use super::{Context, backfill, consent, models, progress};
 use crate::agents::{self, Agent, Change, Launch};
 use crate::check::{Check, Status};
 use crate::config::Sources;
@@ -27,6 +27,9 @@ pub struct Setup {
     /// Accept every offer: wire each coding agent that is installed, and import what is found
     #[arg(long, short)]
     yes: bool,
+    /// Download nothing. Recall is then by keyword, unless an embedder is configured
+    #[arg(long)]
+    no_models: bool,
     /// Take MyMem out of their settings again. The memories stay
     #[arg(long)]
     remove: bool,
@@ -64,6 +67,7 @@ impl Setup {
             // `doctor` names what keeps the store from being read.
             let _ = context.service.publish_key();
             report.checks.push(check_trial());
+            self.provide_embedder(context, &mut report);
             self.offer_imports(context, &mut report);
         }
         Ok(self.print(context, report, launch))
@@ -103,6 +107,28 @@ impl Setup {
         }
     }
 
+    /// Everything else works without it, so a failure is only a warning.
+    fn provide_embedder(&self, context: &Context, report: &mut Report) {
+        if self.no_models {
+            report
+                .lines
+                .push("No model was downloaded. For recall by meaning, with no account: mymem models pull".into());
+            return;
+        }
+        if openclaw::has_embedder() {
+            report.checks.push(Check::ok("embedder", "OpenClaw's config names one"));
+            return;
+        }
+        report.checks.push(match models::ensure_embedder(context) {
+            Ok((name, true)) => Check::ok("embedder", format!("{name} is downloaded and turned on")),
+            Ok((name, false)) => Check::ok("embedder", format!("the config names {name}")),
+            Err(failure) => {
+                let message = format!("none was set up, so recall is by keyword: {}", failure.message);
+                Check::trouble("embedder", Status::Warn, message, "Run `mymem models pull` when it can be downloaded")
+            }
+        });
+    }
+
     /// With `--yes`, it imports what the chosen targets keep. The rest is left for the user to ask for.
     fn offer_imports(&self, context: &Context, report: &mut Report) {
         let is_accepted = |found: &Found| {
@@ -138,10 +164,7 @@ impl Setup {
         });
         lines.push(render::text("mymem_doctor", &result, Reader::Person));
         lines.extend(found.iter().map(|found| format!("To bring in {}: mymem import {:?}", found.what, found.path)));
-        lines.push(match self.remove {
-            true => format!("The memories stay in {}.", home.display()),
-            false => "For recall by meaning, with no account: mymem models pull".into(),
-        });
+        lines.extend(self.remove.then(|| format!("The memories stay in {}.", home.display())));
         lines.extend(launch.and_then(|launch| how_to_run(&launch.binary)));
         context.print(&result, &lines.join("\n"));
         if status == Status::Fail { ExitCode::FAILURE } else { ExitCode::SUCCESS }

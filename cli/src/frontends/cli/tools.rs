@@ -14,7 +14,7 @@ const COMMANDS: [(&str, &str, &[&str]); 13] = [
     ("update", "Correct a memory, keeping its old version", &["memoryId"]),
     ("forget", "Forget a memory, or find its id with --query", &["memoryId"]),
     ("link", "Link two memories", &["from", "to"]),
-    ("promote", "Keep a memory for good", &["memoryId"]),
+    ("promote", "Keep a memory for good, and put it in the profile", &["memoryId"]),
     ("archive", "Set a memory aside without forgetting it", &["memoryId"]),
     ("compact", "Evict, gather scenes and distil patterns now", &[]),
     ("list", "List memories, newest first", &[]),
@@ -23,7 +23,7 @@ const COMMANDS: [(&str, &str, &[&str]); 13] = [
     ("doctor", "Test each part, and give the fix for each failure", &[]),
 ];
 
-const ALIASES: [(&str, &str); 2] = [("store", "remember"), ("recall", "search")];
+const ALIASES: [(&str, &str); 3] = [("store", "remember"), ("promote", "pin"), ("recall", "search")];
 /// The flag of `store`, and the method that it chooses.
 const KEEP_SECRET: &str = "keep-secret";
 

@@ -122,7 +122,10 @@ impl<'a> Hook<'a> {
 
     fn injection(&self, prompt: &str, recent: &[Value]) -> Result<Value> {
         self.project.iter().for_each(|project| team::sync_if_followed(self.service(), project));
-        call(self.service(), "hook.prompt-build", &self.caller, json!({"prompt": prompt, "messages": recent}))
+        let injection =
+            call(self.service(), "hook.prompt-build", &self.caller, json!({"prompt": prompt, "messages": recent}))?;
+        self.service().save_prompts();
+        Ok(injection)
     }
 
     /// The latest prompts, each with the last text of its reply.

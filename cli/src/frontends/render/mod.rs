@@ -1,5 +1,7 @@
 //! Results as compact text, for a model or for a terminal.
 
+mod personal;
+
 use serde_json::Value;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -16,7 +18,7 @@ pub fn text(method: &str, result: &Value, reader: Reader) -> String {
         "mymem_history" => renderer.history(result),
         "batches" => or_else(items(&result["batches"]).map(|batch| renderer.batch(batch)).collect(), "No batches."),
         "mymem_explain" => renderer.explanation(result),
-        "mymem_update" | "mymem_promote" | "mymem_archive" => vec![match result["supersedes"].as_str() {
+        "mymem_update" | "mymem_promote" | "unpin" | "mymem_archive" => vec![match result["supersedes"].as_str() {
             Some(old) => format!(
                 "The current version is {}; it replaces {old}, which stays in history.",
                 renderer.escaped(&result["id"])
@@ -41,6 +43,9 @@ pub fn text(method: &str, result: &Value, reader: Reader) -> String {
             lines
         }
         "mymem_stats" | "mymem_compact" => renderer.fields(result),
+        "profile" => renderer.profile(result),
+        "agenda" => renderer.agenda(result),
+        "injected" => vec![renderer.injected(result)],
         "show" => renderer.shown(result),
         "mymem_doctor" | "mmr.verify" => renderer.diagnosis(result),
         _ => vec![result.to_string()],
