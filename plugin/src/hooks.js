@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe } from "./errors.js";
 import { Identity } from "./identity.js";
+import { place } from "./placement.js";
 import { cronJobOfSession } from "./session-key.js";
 import { markBroughtIn, noteBroughtIn } from "./provenance.js";
 import { connection } from "./service.js";
@@ -146,8 +147,7 @@ export function registerHooks(api) {
       const args = { prompt: bounded(prompt), messages: recent };
       await resetDelivered(caller);
       const reply = await connection(api).sidecar.call("hook.prompt-build", { caller, args }, deadlineMs);
-      const prependContext = /** @type {{ context: string }} */ (reply).context;
-      return prependContext ? { prependContext } : undefined;
+      return place(/** @type {{ context: string }} */ (reply).context, caller);
     },
     { timeoutMs: PROMPT_HOOK_MS },
   );

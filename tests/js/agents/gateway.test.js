@@ -18,7 +18,7 @@ it("recalls over MCP and by the CLI what OpenClaw stored, and the other way roun
   openclaw.configure({
     plugins: { allow: ["telegram"], entries: { mymem: { config: { dashboard: { enabled: false } } } } },
   });
-  assert.equal((await openclaw.mymem("setup")).status, 0);
+  assert.equal((await openclaw.mymem("setup", "--no-models")).status, 0);
   await openclaw.start();
   const mcp = await connect(context, overStdio(openclaw.env));
   assert.deepEqual(await mcp.recall("boiler"), []);

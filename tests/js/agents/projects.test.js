@@ -131,7 +131,7 @@ const PROMPTS = [
 for (const [name, program] of Object.entries(PROGRAMS)) {
   it(`keeps two repositories and the assistant apart in ${name}`, async (context) => {
     const home = new Home(context, { enableManagementTools: true });
-    home.json("setup", "--target", name);
+    home.json("setup", "--no-models", "--target", name);
     const prompters = {};
     const clients = {};
     for (const side of ["orchard", "game"]) {
@@ -179,7 +179,7 @@ for (const [name, program] of Object.entries(PROGRAMS)) {
 for (const [name, program] of Object.entries(PROGRAMS)) {
   it(`keeps each text of a reply once, and dates a turn that no hook saw, in ${name}`, async (context) => {
     const home = new Home(context);
-    home.json("setup", "--target", name);
+    home.json("setup", "--no-models", "--target", name);
     const folder = repository(home, "orchard");
     const said = (query) =>
       home.json("history", query, "--project", folder).messages.filter(({ text }) => text.includes(query));
@@ -206,7 +206,7 @@ for (const [name, program] of Object.entries(PROGRAMS)) {
 
 it("serves Cursor at the start of a conversation, and never without a folder or through Claude Code's hooks", async (context) => {
   const home = new Home(context);
-  home.json("setup", "--target", "cursor,claude-code");
+  home.json("setup", "--no-models", "--target", "cursor,claude-code");
   const { cursor } = PROGRAMS;
   const folder = repository(home, "orchard");
   const first = conversation(home, cursor, folder);

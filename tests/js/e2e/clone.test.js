@@ -28,6 +28,6 @@ it("logs the command that builds it and lets the chat go on, then captures what 
   await openclaw.say(`${KILN.quote}.`);
 
   copy("plugin/bin");
-  assert.equal((await openclaw.mymem("setup")).status, 0);
+  assert.equal((await openclaw.mymem("setup", "--no-models")).status, 0);
   await openclaw.remembered(KILN.summary);
 });

@@ -47,7 +47,7 @@ describe("a gateway that serves others too", () => {
         entries: { mymem: { config: { retrieval: { deadlineMs: 14_000 } } } },
       },
     });
-    assert.equal((await openclaw.mymem("setup", "--target", "openclaw,claude-code")).status, 0);
+    assert.equal((await openclaw.mymem("setup", "--no-models", "--target", "openclaw,claude-code")).status, 0);
     for (const [fact] of FACTS) await openclaw.mymem("store", fact, "--scope", "global");
     await openclaw.start();
   });

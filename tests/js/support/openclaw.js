@@ -97,7 +97,7 @@ export class OpenClaw {
   async install() {
     const tarball = readdirSync(join(ROOT, "dist")).find((name) => name.endsWith(".tgz"));
     const install = ["plugins", "install", join(ROOT, "dist", tarball), "--force", "--accept-capabilities"];
-    for (const command of [install, ["mymem", "setup"]]) {
+    for (const command of [install, ["mymem", "setup", "--no-models"]]) {
       const { status, stdout, stderr } = await this.cli(...command);
       assert.equal(status, 0, stdout + stderr);
     }
