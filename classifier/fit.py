@@ -14,7 +14,10 @@ VITAL_COST = 3.0
 INFERRED_COST = 0.5
 # What a line of a class with few examples counts for.
 RARE_COST = 2.0
-LIMITS = ["safety", "health", "diet"]
+FORM_OF_FACET = {
+    **dict.fromkeys(["safety", "health", "diet"], "preference"),
+    **dict.fromkeys(["name", "place", "work"], "other"),
+}
 
 
 class RoleLine(NamedTuple):
@@ -52,7 +55,7 @@ def role_of_topic_line(line: corpora.TopicLine) -> RoleLine:
 
 
 def role_of_facet_line(line: corpora.FacetLine) -> RoleLine:
-    form = "preference" if line.facet in LIMITS else None
+    form = FORM_OF_FACET.get(line.facet)
     return RoleLine(line.text, form, line.facet, VITAL_COST if line.facet == "safety" else RARE_COST)
 
 

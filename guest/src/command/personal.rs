@@ -43,7 +43,12 @@ pub fn agenda(
         let time = item.time.as_ref().map(|time| format!(" {time}")).unwrap_or_default();
         let end = item.last_day.as_ref().map(|day| format!(" – {day}")).unwrap_or_default();
         let later = item.later.as_ref().map(|later| format!("\n    {}{later}", language.say("Later: ", "后来：")));
-        format!("{}{time}{end}  {}{}", item.day, line(&item.id, &item.summary), later.unwrap_or_default())
+        let repeats = item.repeats.as_deref().map_or("", |repeats| match repeats {
+            "weekly" => language.say(", weekly", "，每周"),
+            "monthly" => language.say(", monthly", "，每月"),
+            _ => language.say(", yearly", "，每年"),
+        });
+        format!("{}{time}{end}{repeats}  {}{}", item.day, line(&item.id, &item.summary), later.unwrap_or_default())
     };
     let mut lines: Vec<String> = agenda.items.iter().take(MAX_ITEMS).map(written).collect();
     let (last, more) = (&agenda.last_day, agenda.total as usize - lines.len());

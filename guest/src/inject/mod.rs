@@ -97,7 +97,7 @@ fn build(
         is_first_turn: conversation.as_ref().is_none_or(|it| is_first_turn(call, access, it)),
         asks_for_advice: chosen.preferences.is_some(),
     };
-    let agenda = agenda::block(call, &indexes.corpus(&access.readable(None)?), access, &prompt, &reasons)?;
+    let agenda = agenda::block(call, indexes, access, &prompt, &reasons)?;
     let is_given = |it: &Governing| {
         let is_repeated = |line: &String| line.contains(it.words.trim_end_matches(['.', '。']));
         profile.holds(it.memory.id) || chosen.block.lines.iter().chain(&instructions.lines).any(is_repeated)

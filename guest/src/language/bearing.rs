@@ -2,11 +2,12 @@
 
 pub use mymem_classifier::{Facet, Topic};
 
+use super::people::{Circle, subject_circle};
 use super::statements::own_sentences;
 use super::talk;
 use crate::api::Category;
 use crate::model::Memory;
-use crate::text;
+use crate::text::{self, Wording};
 use mymem_classifier::{Bag, Form, Kind, Role, Topics, classify};
 
 /// A longer fact is a note, and no line of a profile.
@@ -15,16 +16,27 @@ const MAX_FACT_CHARS: usize = 400;
 /// fact that is of the category `profile`.
 const MIN_FACET: f32 = 0.6;
 const MIN_EXPECTED_FACET: f32 = 0.45;
+const SURE_FACET: f32 = 0.9;
+const MIN_CLAUSE_FACET: f32 = 0.8;
 /// The probability from which a fact is a preference, and a sentence that capture did not keep.
 const MIN_PREFERENCE_IN_FACT: f32 = 0.25;
 const MIN_PREFERENCE_IN_PASSAGE: f32 = 0.5;
-const MIN_ADVICE: f32 = 0.25;
+/// The strengths of a fact that is no preference, and of another person's.
+const CIRCUMSTANCE: f32 = 0.6;
+const OF_A_RELATIVE: f32 = 0.7;
+const OF_AN_ACQUAINTANCE: f32 = 0.25;
+/// The probability from which a sentence is a joke, a supposition or another passing remark.
+const MIN_REMARK: f32 = 0.75;
+const MIN_ADVICE: f32 = 0.3;
 const MIN_AGENDA: f32 = 0.4;
 /// A less likely topic is left out.
 const MIN_TOPIC: f32 = 0.04;
 const CLEAR_TOPIC: f32 = 0.4;
 /// How many sentences are read at each end of a prompt.
 const END_SENTENCES: usize = 4;
+
+/// What makes a relative one of the household.
+const LIVES_WITH: [&str; 7] = ["with me", "with us", "moved in", "一起", "同住", "跟我", "和我"];
 
 /// What a memory bears on.
 #[derive(Default)]
@@ -39,6 +51,8 @@ pub struct Preference {
     /// The sentence of a passage that tells it. None for a fact, which is given whole.
     pub sentence: Option<String>,
     pub topics: TopicMix,
+    /// What its topics count for, from 0 to 1.
+    pub strength: f32,
 }
 
 /// The likely topics of a text, each with its probability.
@@ -83,13 +97,62 @@ impl Bearing {
         }
         let bag = Bag::of(statement);
         let role = Role::of(&bag);
-        let (facet, probability) = role.facet();
-        let is_expected = facet == Facet::Safety || fact.category == Category::Profile;
-        let facet = (probability >= if is_expected { MIN_EXPECTED_FACET } else { MIN_FACET }).then_some(facet);
-        let is_preference = facet.is_some_and(is_limit) || role.probability(Form::Preference) >= MIN_PREFERENCE_IN_FACT;
-        let own = is_preference.then(|| TopicMix::of_bag(&bag));
-        let mixes = own.into_iter().chain(fact.situations.iter().map(|situation| TopicMix::of(situation)));
-        Self { facet, preferences: mixes.map(|topics| Preference { sentence: None, topics }).collect() }
+        let facet = facet_of(fact, statement, &role);
+        let own = strength(fact, statement, &role, facet).map(|strength| (TopicMix::of_bag(&bag), strength));
+        let situations = fact.situations.iter().map(|situation| (TopicMix::of(situation), 1.0));
+        let preference = |(topics, strength)| Preference { sentence: None, topics, strength };
+        Self { facet, preferences: own.into_iter().chain(situations).map(preference).collect() }
+    }
+}
+
+/// A side remark dilutes a sentence, so a limit is also looked for in each clause.
+fn facet_of(fact: &Memory, statement: &str, role: &Role) -> Option<Facet> {
+    let (facet, probability) = role.facet();
+    let is_expected = facet == Facet::Safety || fact.category == Category::Profile;
+    let of_whole = (probability >= if is_expected { MIN_EXPECTED_FACET } else { MIN_FACET }).then_some(facet);
+    let of_a_clause = || {
+        let clauses = Some(text::clauses(statement)).filter(|clauses| clauses.len() > 1)?;
+        let facets = clauses.into_iter().map(|clause| Role::of(&Bag::of(clause)).facet());
+        facets.filter(|(facet, sure)| is_limit(*facet) && *sure >= MIN_CLAUSE_FACET).map(|(facet, _)| facet).min()
+    };
+    facet_for(of_whole.or_else(of_a_clause)?, statement)
+}
+
+/// How much a fact has to say on advice, if anything. "We have no car" is no taste, and bears on a day out all the same.
+fn strength(fact: &Memory, statement: &str, role: &Role, facet: Option<Facet>) -> Option<f32> {
+    let is_preference = role.probability(Form::Preference) >= MIN_PREFERENCE_IN_FACT;
+    let is_lasting = matches!(fact.category, Category::Profile | Category::Preferences | Category::Entities);
+    match facet {
+        Some(facet) if is_limit(facet) => Some(1.0),
+        Some(Facet::Name | Facet::Place | Facet::Work) => None,
+        _ if is_preference => Some(strength_by_subject(statement)),
+        _ if is_lasting && is_personal(statement) => Some(CIRCUMSTANCE * strength_by_subject(statement)),
+        _ => None,
+    }
+}
+
+fn strength_by_subject(statement: &str) -> f32 {
+    match subject_circle(statement) {
+        None | Some(Circle::Household) => 1.0,
+        Some(Circle::Relative) => OF_A_RELATIVE,
+        Some(Circle::Acquaintance) => OF_AN_ACQUAINTANCE,
+    }
+}
+
+fn is_personal(statement: &str) -> bool {
+    Wording::new(statement).has("i|my|we|our|user|我|用户|用戶|家里")
+}
+
+/// The classifier reads words and no grammar, so it can take a boss's name or home for the user's.
+fn facet_for(facet: Facet, statement: &str) -> Option<Facet> {
+    match (subject_circle(statement), facet) {
+        (None, _) | (Some(Circle::Household | Circle::Relative), Facet::Safety) => Some(facet),
+        (Some(Circle::Household), Facet::Name) => Some(Facet::Household),
+        (Some(Circle::Household), Facet::Health | Facet::Diet | Facet::Household) => Some(facet),
+        (Some(Circle::Relative), Facet::Household) if LIVES_WITH.iter().any(|words| statement.contains(words)) => {
+            Some(facet)
+        }
+        _ => None,
     }
 }
 
@@ -102,16 +165,32 @@ fn preferences_in(passage: &str) -> Vec<Preference> {
     let preference = |sentence: &str| {
         let bag = Bag::of(sentence);
         let is_one = Role::of(&bag).probability(Form::Preference) >= MIN_PREFERENCE_IN_PASSAGE;
-        is_one.then(|| Preference { sentence: Some(sentence.to_owned()), topics: TopicMix::of_bag(&bag) })
+        is_one.then(|| Preference {
+            sentence: Some(sentence.to_owned()),
+            topics: TopicMix::of_bag(&bag),
+            strength: strength_by_subject(sentence),
+        })
     };
     own_sentences(passage).into_iter().filter_map(preference).collect()
 }
 
-/// Whether a prompt asks for a recommendation, a plan, a purchase or a draft. Two models vote on each sentence.
+/// Whether a sentence only sounds like a preference. This takes the slower classifier, so it is for a short list.
+pub fn is_passing_remark(sentence: &str) -> bool {
+    classify(sentence).probability(&[Kind::Remark]) >= MIN_REMARK
+}
+
+/// Whether a sentence surely gives a part of the profile.
+pub(super) fn is_profile_line(sentence: &str) -> bool {
+    let (facet, probability) = Role::of(&Bag::of(sentence)).facet();
+    probability >= SURE_FACET && facet_for(facet, sentence).is_some()
+}
+
+/// Whether a prompt asks for a recommendation, a plan, a purchase or a draft. Capture's classifier has seen fewer such
+/// requests, and so has the smaller vote.
 pub fn asks_for_advice(prompt: &str) -> bool {
     let asks = |sentence: &str| {
         let by_phrases = Role::of(&Bag::of(sentence)).probability(Form::Advice);
-        by_phrases.midpoint(classify(sentence).probability(&[Kind::Advice])) >= MIN_ADVICE
+        0.7 * by_phrases + 0.3 * classify(sentence).probability(&[Kind::Advice]) >= MIN_ADVICE
     };
     !talk::asks_for_assistants_words(prompt) && ends(prompt).into_iter().any(asks)
 }

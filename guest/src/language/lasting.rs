@@ -2,7 +2,9 @@
 //!
 //! A missed fact is still in the episodes, while a wrong one misleads for months, so a doubt goes against keeping.
 
+use super::bearing::is_profile_line;
 use super::classify::{fact_log_odds, instruction_log_odds, is_instruction};
+use super::dates::is_appointment;
 use super::mixed::{breaks, is_question, without_closing_request, without_preamble, without_requests};
 use crate::model::Memory;
 use crate::text::{self, Pattern, pattern};
@@ -19,6 +21,9 @@ const CLAUSE_PENALTY: f32 = 2.5;
 const NOTE_BONUS: f32 = 1.0;
 /// A missed allergy costs more than other missed facts.
 const VITAL_BONUS: f32 = 0.7;
+/// What a close call gains by being a line of the profile or of the agenda, as far as others can tell.
+const CORROBORATION: f32 = 2.0;
+const CLEAR_LOG_ODDS: f32 = 3.0;
 const IMPERSONAL_PENALTY: f32 = 1.2;
 const CHATTY_PENALTY: f32 = 1.7;
 
@@ -89,6 +94,8 @@ fn weigh(sentence: &str) -> Option<Candidate<'_>> {
     let parts = breaks(words).into_iter().flat_map(|start| [&words[..start], &words[start..]]);
     let best =
         parts.map(|part| fact_log_odds(&classify(part)) - CLAUSE_PENALTY).fold(fact_log_odds(&prediction), f32::max);
+    let is_close = (-CORROBORATION - CHATTY_PENALTY..CLEAR_LOG_ODDS).contains(&best);
+    let best = best + CORROBORATION * f32::from(is_close && (is_profile_line(words) || is_appointment(words)));
     let (importance, log_odds) = match prediction.importance {
         Importance::High => (VITAL, best + VITAL_BONUS),
         Importance::Normal => (Memory::DEFAULT_IMPORTANCE, best - penalty_for(words)),

@@ -5,12 +5,14 @@ mod claim;
 mod classify;
 mod clean;
 mod dates;
+mod denial;
 mod extracted;
 mod forgetting;
 mod lasting;
 mod lifespan;
 mod mixed;
 mod off_record;
+mod people;
 mod private;
 mod provenance;
 mod quote;
@@ -26,8 +28,9 @@ pub use classify::{guess_category, is_standing};
 pub use clean::{clean, is_automated, without_job_label};
 pub use dates::{
     days_ahead, days_meant, days_said, named_days, names_this_week, occasions_anywhere, occasions_of, reschedules,
-    resolve_dates,
+    resolve_dates, subject_of_plan,
 };
+pub use denial::{denies, has_negation};
 pub use extracted::Extracted;
 pub use forgetting::{Subject, subject_to_forget};
 pub use lifespan::expiry;

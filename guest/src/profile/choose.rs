@@ -4,7 +4,7 @@ use super::line::{Line, Section};
 use crate::api::{Category, Channel, Result};
 use crate::index::{Corpus, Doc, Marker, Row};
 use crate::language::bearing::{Facet, is_limit};
-use crate::language::tells_a_change;
+use crate::language::{self, tells_a_change};
 use crate::lifecycle;
 use crate::model::{Memory, Timestamp, Zone};
 use crate::text::Manner;
@@ -101,9 +101,9 @@ impl Chooser<'_> {
         }
         let mut lines = Vec::new();
         for facts in by_speaker.values() {
-            let given = if has_one_value(facet) { latest_value(facts) } else { facts.iter().collect() };
+            let given = if has_one_value(facet) { latest_value(facts) } else { undenied(facts) };
             // One allergy is no rival of another, and dates would take the room of a third.
-            let has_rivals = facts.len() > 1 && facet != Facet::Safety;
+            let has_rivals = facts.len() > 1 && (facet != Facet::Safety || given.len() < facts.len());
             lines.extend(given.into_iter().map(|(_, fact)| self.line(fact, Section::Facet(facet), has_rivals)));
         }
         Ok(lines)
@@ -144,4 +144,11 @@ fn latest_value<'a, 'b>(facts: &'a [(&'b Row, Memory)]) -> Vec<&'a (&'b Row, Mem
         }
         _ => facts.iter().take(1).collect(),
     }
+}
+
+/// One person's facts, but for those whose every word a later one repeats with a denial. That one says all that they did.
+fn undenied<'a, 'b>(facts: &'a [(&'b Row, Memory)]) -> Vec<&'a (&'b Row, Memory)> {
+    let is_denied =
+        |place: usize| facts[..place].iter().any(|(_, later)| language::denies(&later.text, &facts[place].1.text));
+    (0..facts.len()).filter(|place| !is_denied(*place)).map(|place| &facts[place]).collect()
 }

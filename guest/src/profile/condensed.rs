@@ -9,19 +9,18 @@ use crate::api::Result;
 use crate::call::Call;
 use crate::index::{Corpus, IndexCache};
 use crate::language::bearing::Facet;
+use crate::language::has_negation;
 use crate::llm::reply;
 use crate::model::{Audience, Id, Memory, Namespace, Zone, scope};
 use crate::queue::{self, Task};
 use crate::store::{self, Transaction, Versioned, keys};
-use crate::text::{self, Pattern, Term, pattern};
+use crate::text::{self, Term};
 use crate::{Host, limits};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 
 pub const PROMPT: &str = include_str!("condense.prompt.txt");
 const VERSION: u32 = 1;
-
-static NEGATION: Pattern = pattern!(r"(?i)\b(not?|never|cannot|without)\b|n['’]t\b|[不没沒无無别別]");
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Condensed {
@@ -129,7 +128,7 @@ fn is_faithful(wording: &str, facts: &[String]) -> bool {
     let kept = words(wording);
     let is_shared = |term: &Term| of_facts.iter().filter(|words| words.contains(term)).count() > 1;
     of_facts.iter().flatten().all(|term| kept.contains(term) || is_shared(term))
-        && NEGATION.is_match(wording) == facts.iter().any(|fact| NEGATION.is_match(fact))
+        && has_negation(wording) == facts.iter().any(|fact| has_negation(fact))
         && (1..facts.iter().map(String::len).sum()).contains(&wording.len())
 }
 

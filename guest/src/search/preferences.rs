@@ -164,13 +164,14 @@ impl Finder<'_> {
             }
             memory = viewed.passage;
         }
-        let Bearing { facet, preferences } = Bearing::of(&memory);
+        let Bearing { facet, mut preferences } = Bearing::of(&memory);
+        preferences.retain(|it| !it.sentence.as_deref().is_some_and(bearing::is_passing_remark));
         let bonus = LIMIT_BONUS * f32::from(facet.is_some_and(bearing::is_limit))
             + FACT_BONUS * f32::from(memory.passage.is_none());
         let scored = preferences.into_iter().map(|preference| {
             let words = preference.sentence.unwrap_or_else(|| memory.masked_summary());
             let evidence = Evidence {
-                affinity: preference.topics.affinity(self.topics),
+                affinity: preference.strength * preference.topics.affinity(self.topics),
                 words: evidence.words * self.share_in(&words, &memory),
                 ..evidence
             };

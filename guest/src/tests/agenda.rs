@@ -90,7 +90,9 @@ fn a_later_change_of_plan_is_given_with_the_item() {
     let mut rig = Rig::new();
     rig.store("I have a dentist appointment on Friday");
     rig.pass(Timestamp::HOUR);
-    rig.store("The dentist appointment has been cancelled");
+    rig.store("The vet appointment has moved to Friday");
+    assert!(!rig.block("agenda", "What's on my calendar this week?").concat().contains("Later"));
+    rig.turn(&[user("Ugh. The dentist appointment has been cancelled"), assistant("Noted.")]);
     assert!(rig.block("agenda", "What's on my calendar this week?")[0].ends_with("has been cancelled"));
 }
 

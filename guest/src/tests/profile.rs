@@ -48,8 +48,15 @@ fn it_holds_each_facet_with_safety_first_and_nothing_else() {
         "I work as a surveyor",
     ];
     let chinese = ["我女儿对芝麻过敏", "我吃素", "我叫林悦", "我有两个孩子", "我住在厦门", "我是一名测绘工程师"];
-    let others =
-        ["My brother lives in Oslo", "I like jazz", "The kiln fires at 1200 C", "我姐住在杭州", "我喜欢爵士乐"];
+    let others = [
+        "My brother lives in Oslo",
+        "I like jazz",
+        "The kiln fires at 1200 C",
+        "我姐住在杭州",
+        "我喜欢爵士乐",
+        "我上司的名字叫王岚",
+        "My boss is called Ida",
+    ];
     for facts in [english, chinese] {
         let mut rig = Rig::new();
         facts.iter().rev().chain(&others).for_each(|fact| rig.tell(fact));
@@ -66,6 +73,19 @@ fn of_two_homes_it_gives_the_newer_with_its_date() {
     rig.store("Home is a houseboat in Utrecht these days");
     let lines = rig.block("profile", UNRELATED);
     assert!(lines.len() == 1 && lines[0].contains("Utrecht") && lines[0].contains("2031-04-13"), "{lines:?}");
+}
+
+#[test]
+fn a_fact_that_a_later_one_denies_is_left_out_unless_that_is_about_someone_else() {
+    let mut rig = Rig::new();
+    for fact in ["I am allergic to kiwi", "My son is not allergic to kiwi"] {
+        rig.store(fact);
+        rig.pass(Timestamp::DAY);
+    }
+    assert!(texts(&mut rig).contains(&"I am allergic to kiwi".to_owned()));
+    rig.store("It is not kiwi that I am allergic to, it is latex");
+    assert!(!texts(&mut rig).contains(&"I am allergic to kiwi".to_owned()));
+    assert!(rig.block("profile", UNRELATED)[0].contains("latex (2031-03-06"));
 }
 
 #[test]

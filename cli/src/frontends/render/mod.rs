@@ -18,7 +18,9 @@ pub fn text(method: &str, result: &Value, reader: Reader) -> String {
         "mymem_history" => renderer.history(result),
         "batches" => or_else(items(&result["batches"]).map(|batch| renderer.batch(batch)).collect(), "No batches."),
         "mymem_explain" => renderer.explanation(result),
-        "mymem_update" | "mymem_promote" | "unpin" | "mymem_archive" => vec![match result["supersedes"].as_str() {
+        "mymem_promote" => vec![format!("Pinned {}.", renderer.escaped(&result["id"]))],
+        "unpin" => vec![format!("{} is not pinned now.", renderer.escaped(&result["id"]))],
+        "mymem_update" | "mymem_archive" => vec![match result["supersedes"].as_str() {
             Some(old) => format!(
                 "The current version is {}; it replaces {old}, which stays in history.",
                 renderer.escaped(&result["id"])

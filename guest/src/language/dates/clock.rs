@@ -4,7 +4,7 @@ use super::tokens::number;
 use crate::text::{Pattern, pattern};
 use jiff::civil::Time;
 
-static CLOCK: Pattern = pattern!(
+pub static CLOCK: Pattern = pattern!(
     r"\b(?<hour>\d{1,2})(([:.](?<minute>\d\d))? ?(?<half_day>[ap])\.?m\b|:(?<digital>\d\d)\b)",
     r"|(?<chinese_hour>[0-9一二两三四五六七八九十]{1,3})点((?<half>半)|(?<chinese_minute>[0-9一二三四五十]{1,3}))?",
 );

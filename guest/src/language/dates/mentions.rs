@@ -19,7 +19,7 @@ const NUMERAL: &str = "[0-9一二两三四五六七八九十]{1,3}";
 const WEEK: &str = "(周|星期|礼拜)";
 
 /// Of two alternatives that start at one place, the earlier wins.
-static MENTION: Pattern = LazyLock::new(|| {
+pub static MENTION: Pattern = LazyLock::new(|| {
     let alternatives = [
         format!(r"\b(?<first>{DAY}) ?(-|–|to) ?(?<span_end>{DAY}( of)? {MONTH}\b(,? \d{{4}}\b)?)"),
         format!(
@@ -76,11 +76,24 @@ pub fn mentions(text: &str, today: Date) -> impl Iterator<Item = Mention> {
         let place = found.get_match().range();
         let (before, after) = (&text[..place.start], &text[place.end..]);
         let is_counted = found.name("weekdays").is_some() && COUNTED.is_match(after);
+        let is_a_subject =
+            found[0].ends_with("days") && found.name("weekdays").is_some() && !is_adverbial(before, after);
         let is_other =
             ends_a_word(before, &found[0]) || (found.name("date").is_none() && OTHER_ANCHOR.is_match(before));
-        let read = if is_counted || is_other { Vec::new() } else { read(&found, today) };
+        let read = if is_counted || is_a_subject || is_other { Vec::new() } else { read(&found, today) };
         read.into_iter().map(move |(occasion, kind)| Mention { place: place.clone(), occasion, kind })
     })
+}
+
+/// Whether "Mondays" tells when, as it does not in "I hate Mondays" and "Mondays are grim".
+fn is_adverbial(before: &str, after: &str) -> bool {
+    let is_listed = |text: &str, words: &[&str]| words.contains(&text.trim_matches(|it: char| !it.is_alphanumeric()));
+    let last = before.split_whitespace().next_back().unwrap_or_default();
+    let next = after.split_whitespace().next().unwrap_or_default();
+    is_listed(last, &["on", "and", "is", "are", "most"])
+        || last.ends_with(',')
+        || is_listed(next, &["i", "we", "at", "and", "from"])
+        || next.starts_with(char::is_numeric)
 }
 
 fn read(found: &Captures, today: Date) -> Vec<(Occasion, Kind)> {

@@ -8,6 +8,8 @@ mod relative;
 mod resolve;
 mod tokens;
 
-pub use occasions::{days_ahead, names_this_week, occasions_anywhere, occasions_of, reschedules};
+pub use occasions::{
+    days_ahead, is_appointment, names_this_week, occasions_anywhere, occasions_of, reschedules, subject_of_plan,
+};
 pub use period::{days_meant, days_said, named_days};
 pub use resolve::{coming_weekday, counted_day, resolve_dates};

@@ -1,12 +1,13 @@
 //! Reads when what a statement tells will happen, and which coming days a question asks about.
 
-use super::clock::time_of_day;
-use super::mentions::{Kind, Mention, mentions};
+use super::clock::{CLOCK, time_of_day};
+use super::mentions::{Kind, MENTION, Mention, mentions};
 use crate::model::{Memory, Occasion, Repeat, Timestamp, Zone};
 use crate::text::calendar::MONTHS;
-use crate::text::{self, Pattern, pattern};
+use crate::text::{self, Pattern, Term, Token, pattern};
 use jiff::ToSpan;
 use jiff::civil::Date;
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 /// A longer text is a note or a report, and its dates are not all the user's plans.
@@ -48,7 +49,7 @@ static PRESENT: Pattern = pattern!(r"\b(am|is|are|have|has)\b|'(m|re|s)\b|是");
 static TOWARDS: Pattern = pattern!(r"\b(for|to|by|until|till) (the |this )?$|[改推延挪换迟前][到成在为至]$");
 static RESCHEDULED: Pattern = pattern!(
     r"\b(moved|changed|pushed|postponed|rescheduled|brought forward|put (back|off)|cancell?ed|called off|is off|no longer",
-    r"|not any ?more|stopped|instead)\b|改[到成在为期]|推[迟到]|延[期后到]|提前到|挪到|取消|不[去上办]了|不再",
+    r"|any ?more|stopped|quit|given up|gave up|dropped|instead)\b|改[到成在为期]|推[迟到]|延[期后到]|提前到|挪到|取消|不[去上办练]了|[退停]了|不再",
 );
 /// What stands before a date that no longer holds, and after one.
 static GIVEN_UP_BEFORE: Pattern = pattern!(r"\b(not|instead of|rather than) (on )?$|(不是|原定|原来是?|本来是?)$");
@@ -129,6 +130,22 @@ pub fn days_ahead(question: &str, today: Date) -> Option<Range<Date>> {
     let days =
         named.iter().map(|it| it.day).min()?.max(today)..named.iter().map(Occasion::last_day).max()?.tomorrow().ok()?;
     (!days.is_empty()).then_some(days)
+}
+
+/// Whether a statement looks ahead to a day and a time of day. The date on which it was said makes no difference to that.
+pub fn is_appointment(statement: &str) -> bool {
+    may_name_a_day(statement) && occasions(statement, Date::constant(2000, 1, 3)).iter().any(|it| it.time.is_some())
+}
+
+/// The terms that tell which plan a statement is about: not its times, nor any words for a change.
+pub fn subject_of_plan(statement: &str) -> Vec<Term> {
+    let text = plain(&text::shorten(statement, MAX_CHARS));
+    let rest =
+        [&MENTION, &CLOCK, &RESCHEDULED, &WEEKLY].iter().fold(text, |text, it| it.replace_all(&text, " ").into_owned());
+    let is_telling =
+        |token: &Token| matches!(token.kind, text::Kind::Word | text::Kind::Pair) && !text::is_everyday(&token.term);
+    let terms: BTreeSet<Term> = text::tokens(&rest).into_iter().filter(is_telling).map(|token| token.term).collect();
+    terms.into_iter().collect()
 }
 
 /// Whether a question speaks of the week in progress.
@@ -298,6 +315,7 @@ mod tests {
             "We moved here on 3 May 2019",
             "I learned to knit in 3 weeks",
             "I used to swim on Mondays",
+            "I dread Sundays",
             "Book club is on the first Monday of the month",
             "Bins go out every other Thursday",
             "I live on the 3rd floor",

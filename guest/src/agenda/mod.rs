@@ -1,9 +1,13 @@
 //! The agenda: the facts that happen in some coming days.
 
+mod changes;
+
+pub use changes::Changes;
+
 use crate::access::Access;
 use crate::api::{self, AgendaItem, AgendaRequest, Result};
 use crate::call::Call;
-use crate::index::{self, Corpus, Doc, IndexCache, Marker, Row};
+use crate::index::{Corpus, IndexCache, Marker, Row};
 use crate::model::{Memory, Occasion, Timestamp, Zone};
 use crate::{language, lifecycle, limits, text};
 use jiff::ToSpan;
@@ -16,9 +20,6 @@ const MAX_DAYS: u32 = 366;
 const MAX_LISTED: usize = 200;
 /// How many of a bucket's latest facts are read.
 const MAX_READ: usize = 1000;
-/// How many later facts an item is compared with, and the share of its words' weight that one must have.
-const LATER_CANDIDATES: usize = 4;
-const MIN_LATER_SHARE: f32 = 0.2;
 
 /// One time at which a fact happens.
 pub struct Item {
@@ -46,17 +47,6 @@ pub fn items(corpus: &Corpus, days: &Range<Date>, zone: &Zone, now: Timestamp) -
 }
 
 impl Item {
-    /// A later fact on the same subject that speaks of a change of plan. Rules retire no event, so the reader decides.
-    pub fn later(&self, corpus: &Corpus, now: Timestamp) -> Result<Option<Memory>> {
-        let Some(own) = corpus.find(self.fact.id) else { return Ok(None) };
-        let is_later = |doc: Doc| corpus.row(doc).holds_at(now) && lifecycle::is_later(corpus, doc, own, now);
-        let alike = index::by_keyword(corpus, &text::keywords(&self.fact.text), LATER_CANDIDATES, is_later);
-        let docs: Vec<Doc> =
-            alike.into_iter().filter(|(_, share)| *share >= MIN_LATER_SHARE).map(|(doc, _)| doc).collect();
-        let changes = corpus.memories(&docs)?.into_iter().filter(|fact| language::reschedules(&fact.text));
-        Ok(changes.max_by_key(|fact| (fact.at, fact.id)))
-    }
-
     /// Such as "Fri 2031-03-07 15:00, weekly".
     pub fn when(&self) -> String {
         let Occasion { day, time, extra_days, repeats } = self.occasion;
@@ -71,6 +61,14 @@ impl Item {
     }
 }
 
+/// The caller's facts, and their episodes if those are in use.
+pub fn corpora<'a>(call: &Call, indexes: &'a mut IndexCache, access: &Access) -> Result<[Corpus<'a>; 2]> {
+    let episodes = if call.config.episodes { access.episodes(None)? } else { Vec::new() };
+    let both = [access.readable(None)?, episodes];
+    indexes.load(&both.concat())?;
+    Ok(both.map(|namespaces| indexes.corpus(&namespaces)))
+}
+
 /// So many days, from one on.
 pub fn days_from(first: Date, count: u32) -> Range<Date> {
     first..first.saturating_add(i64::from(count).days())
@@ -80,9 +78,8 @@ pub fn days_from(first: Date, count: u32) -> Range<Date> {
 pub fn show(call: &Call, indexes: &mut IndexCache, access: &Access, request: &AgendaRequest) -> Result<api::Agenda> {
     let count = limits::count("days", request.days, DEFAULT_DAYS, MAX_DAYS)?;
     let days = days_from(access.zone.date(call.now), count as u32);
-    let namespaces = access.readable(None)?;
-    indexes.load(&namespaces)?;
-    let corpus = indexes.corpus(&namespaces);
+    let [corpus, episodes] = corpora(call, indexes, access)?;
+    let changes = Changes::new(&corpus, &episodes, call.now);
     let items = items(&corpus, &days, &access.zone, call.now)?;
     let view = |item: &Item| {
         let Item { fact, occasion } = item;
@@ -95,7 +92,7 @@ pub fn show(call: &Call, indexes: &mut IndexCache, access: &Access, request: &Ag
             repeats: occasion.repeats.map(|repeat| repeat.name().to_owned()),
             said: access.zone.date(fact.at).to_string(),
             speaker: fact.source.speaker.clone(),
-            later: item.later(&corpus, call.now)?.as_ref().map(Memory::masked_summary),
+            later: changes.of(fact)?.map(|change| change.words),
         })
     };
     Ok(api::Agenda {
