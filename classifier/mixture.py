@@ -14,15 +14,18 @@ from scipy.sparse import csr_matrix
 from scipy.special import softmax
 
 TOPICS = len(corpora.TOPICS)
-# What a listed term counts for beside a word in a sentence, and a line of the facet corpus beside one of this.
-TERM_WEIGHT = 8.0
+# What these count for beside a sentence: a listed word, a question about plans, whose days are no topic of other
+# requests, a line of the facet corpus, and a sentence with a guessed label.
+TERM_WEIGHT = 12.0
+CALENDAR_WEIGHT = 0.2
 FACET_WEIGHT = 0.25
+GUESS_WEIGHT = 0.5
 FACET_TOPICS = {"diet": ["food"], "safety": ["food", "health"]}
 # Pseudo-counts that draw a rare word towards the uniform distribution.
 SMOOTHING = 3.0
 # The powers to which a word's distribution, and its share of the most information that a word can give, are raised.
 SHARPNESS = 1.5
-INFORMATION_POWER = 3.0
+INFORMATION_POWER = 2.5
 # The inverse temperature of the labels that unlabelled sentences are given.
 CONFIDENCE = 4.0
 # The stored weight of a whole vote. src/topics.rs has the same figure.
@@ -40,17 +43,23 @@ def posteriors(counts: Array) -> tuple[Array, Array]:
 def fit(labelled: csr_matrix, labels: Array, unlabelled: csr_matrix) -> Array:
     """One round of self-training: naive Bayes labels more sentences, which show how common each word really is."""
     counts = labelled.sign().T @ labels
-    counts *= counts.sum(axis=0).mean() / counts.sum(axis=0)
     shares, information = posteriors(counts)
     guessed = softmax(CONFIDENCE * (unlabelled @ (np.log(shares * TOPICS) * information**SHARPNESS)), axis=1)
-    shares, information = posteriors(counts + unlabelled.sign().T @ guessed)
+    shares, information = posteriors(counts + GUESS_WEIGHT * (unlabelled.sign().T @ guessed))
     sharpened = shares**SHARPNESS
     votes: Array = sharpened / sharpened.sum(axis=1, keepdims=True) * information**INFORMATION_POWER
     return votes
 
 
+def weight_of(line: corpora.TopicLine) -> float:
+    """A term of several words says less of each: "dog food" does not make "food" a word about pets."""
+    if line.form == "terms":
+        return TERM_WEIGHT / len(line.text.split()) ** 2
+    return CALENDAR_WEIGHT if (line.form, line.topics) == ("question", ["schedule"]) else 1.0
+
+
 def fit_topics(path: Path, program: str) -> None:
-    lines = [(line.text, line.topics, TERM_WEIGHT if line.form == "terms" else 1.0) for line in corpora.topic_lines()]
+    lines = [(line.text, line.topics, weight_of(line)) for line in corpora.topic_lines()]
     limits = [line for line in corpora.facet_lines() if line.facet in FACET_TOPICS]
     lines += [(line.text, FACET_TOPICS[line.facet], FACET_WEIGHT) for line in limits]
     others = [sentence.text for sentence in corpora.sentences() if sentence.kind in ("fact", "advice", "request")]

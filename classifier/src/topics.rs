@@ -8,7 +8,7 @@ const TOPICS: usize = 33;
 /// The stored weight of a whole vote. `mixture.py` has the same figure.
 const FULL_VOTE: f32 = 31.75;
 /// A vote that is spread over all topics, so that a few faint words decide nothing.
-const SMOOTHING: f32 = 0.1;
+const SMOOTHING: f32 = 0.15;
 static WEIGHTS: Weights<TOPICS> = Weights(include_bytes!("../weights/topics.bin"));
 
 /// One topic, by its number.

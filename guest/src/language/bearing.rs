@@ -27,7 +27,7 @@ const OF_A_RELATIVE: f32 = 0.7;
 const OF_AN_ACQUAINTANCE: f32 = 0.25;
 /// The probability from which a sentence is a joke, a supposition or another passing remark.
 const MIN_REMARK: f32 = 0.75;
-const MIN_ADVICE: f32 = 0.3;
+const MIN_ADVICE: f32 = 0.4;
 const MIN_AGENDA: f32 = 0.4;
 /// A less likely topic is left out.
 const MIN_TOPIC: f32 = 0.04;

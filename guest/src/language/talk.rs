@@ -9,6 +9,8 @@ static ASSISTANTS_WORDS: Pattern = pattern!(
     r"|[你您][^，。？！,?]{0,6}(推[荐薦]|建[议議]|[说說讲講提写寫发發给給教列]|告[诉訴]|介[绍紹])[^，。？！,?]{0,6}[的过過了]",
     r"|[你您](上次|之前|以前|昨天|那天|[当當][时時]|[刚剛]才)",
 );
+/// The verb after it is no past tense, although "put" looks like one.
+static POLITE_REQUEST: Pattern = pattern!(r"\b(can|could|would|will) you\b");
 static CONVERSATIONS_TOPIC: Pattern = pattern!(
     r"\b(we|i|you and i)('d|'ve| had| have| were| was| been)* (talk|chat|discuss|spe?[ao]k|cover|go over|went over|work\w* on|ask|tell|told|sa(y|id)\b)\w*",
     r"|\b(our|the|\w+'s) (\w+ )?(conversation|chat|discussion|talk)s?\b|回[顾顧]|[总總][结結]",
@@ -52,7 +54,7 @@ fn plain(text: &str) -> String {
 
 /// Whether a question asks for something that the assistant said.
 pub fn asks_for_assistants_words(question: &str) -> bool {
-    ASSISTANTS_WORDS.is_match(&plain(question))
+    ASSISTANTS_WORDS.is_match(&POLITE_REQUEST.replace_all(&plain(question), " "))
 }
 
 /// Whether a prompt asks for advice or a recommendation.
@@ -131,7 +133,7 @@ mod tests {
             "你推荐的那本书",
             "你上次说怎么修",
         ];
-        let others = ["Can you recommend a wine?", "Do you know my size?", "你能推荐一本书吗", "What did I order?"];
+        let others = ["Can you recommend a wine?", "Could you put a list together?", "你能推荐一本书吗", "What did I order?"];
         assert_eq!(asking.map(asks_for_assistants_words), [true; 5]);
         assert_eq!(others.map(asks_for_assistants_words), [false; 4]);
     }

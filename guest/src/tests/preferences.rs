@@ -77,9 +77,9 @@ fn a_forgotten_or_corrected_one_does_not_come_back_through_its_passage() {
     let mut rig = Rig::new();
     rig.tell("I can't stand coriander");
     let id = rig.list().remove(0).id;
-    let id = rig.update(&id, "I can't stand fennel").id;
+    let id = rig.update(&id, "I can't stand olives").id;
     let context = in_new_conversation(&mut rig, "Suggest something for lunch");
-    assert!(context.contains("fennel") && !context.contains("coriander"), "{context}");
+    assert!(context.contains("olives") && !context.contains("coriander"), "{context}");
     rig.forget(&id, false).unwrap();
     assert_eq!(rig.prompt("Suggest something for lunch").context, "");
 }
