@@ -32,7 +32,7 @@ from driver import Config, Session
 from fts5 import Fts5
 from scoring import Samples, Scorer, means
 
-HOOK_COLUMNS = ["recall", "inject", "answer", "current", "quiet"]
+HOOK_COLUMNS = ["recall", "inject", "answer", "current", "quiet", "idle chars"]
 IMPORTED_COLUMNS = ["R@5", "R@10", "inject", "injected", "quiet", "ms"]
 RECALLED, INJECTED = 10, 5
 
@@ -89,7 +89,7 @@ def without(config: Config, stage: str) -> Config:
 
 
 def print_row(label: str, cells: list[str]) -> None:
-    print(f"{label:36}" + "".join(f"{cell:>10}" for cell in cells), flush=True)
+    print(f"{label:36}" + "".join(f"{cell:>11}" for cell in cells), flush=True)
 
 
 def main() -> None:

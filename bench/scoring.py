@@ -85,7 +85,9 @@ class Scorer:
 
     def score_unrelated(self, inject: Ask, prompts: list[str], samples: Samples) -> None:
         for prompt in prompts:
-            context = Given(STANDING_BLOCKS.sub("", inject(prompt)))
+            injected = inject(prompt)
+            samples["idle chars"].append(len(injected))
+            context = Given(STANDING_BLOCKS.sub("", injected))
             samples["quiet"].append(self.all_marks.isdisjoint(context.shingles))
 
 

@@ -114,6 +114,22 @@ fn a_store_an_export_and_a_tombstone_of_format_2_are_read_whole() {
     assert!(!home.holds("kumquat") && home.holds("bakery"));
 }
 
+/// The chat model gave a fact its time and another its situations, and condensed the allergies.
+#[test]
+fn times_situations_and_condensed_wordings_of_version_1_are_read() {
+    let home = Home::with_config(&json!({}));
+    std::fs::copy(fixture("v4/memory.db"), home.path().join("memory.db")).unwrap();
+    let exported = std::fs::read_to_string(fixture("v4/export.jsonl")).unwrap();
+    assert_eq!(home.run(&["export"]).stdout, exported);
+    assert!(home.json(&["profile"])["lines"][0]["text"].as_str().unwrap().starts_with("Allergic to mustard, celery"));
+
+    let copy = Home::new();
+    copy.json(&["import", &fixture("v4/export.jsonl")]);
+    assert_eq!(copy.run(&["export"]).stdout, exported);
+    assert_eq!(copy.json(&["agenda"])["items"][0]["time"], "18:30");
+    assert_eq!(copy.recall("sofa"), ["User's building has a 70 cm door"]);
+}
+
 #[test]
 fn an_export_and_a_handoff_of_format_1_are_read_whole() {
     let home = Home::new();

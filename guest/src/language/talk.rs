@@ -133,7 +133,8 @@ mod tests {
             "你推荐的那本书",
             "你上次说怎么修",
         ];
-        let others = ["Can you recommend a wine?", "Could you put a list together?", "你能推荐一本书吗", "What did I order?"];
+        let others =
+            ["Can you recommend a wine?", "Could you put a list together?", "你能推荐一本书吗", "What did I order?"];
         assert_eq!(asking.map(asks_for_assistants_words), [true; 5]);
         assert_eq!(others.map(asks_for_assistants_words), [false; 4]);
     }

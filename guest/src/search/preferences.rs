@@ -27,10 +27,10 @@ const MEANING_WEIGHT: f32 = 3.0;
 /// What a limit gains over a taste, and a fact over a sentence that capture did not keep.
 const LIMIT_BONUS: f32 = 0.15;
 const FACT_BONUS: f32 = 0.05;
-/// The least score, without vectors and with them.
-const MIN_SCORE: [f32; 2] = [0.25, 0.6];
+/// The least score, without vectors and with them. It is low, since a reader can pass over a line and cannot guess one.
+const MIN_SCORE: [f32; 2] = [0.18, 0.5];
 /// The least share of the best score.
-const MIN_SHARE: f32 = 0.35;
+const MIN_SHARE: f32 = 0.3;
 /// A prompt with no more keywords than this may go on from the request before it.
 const FOLLOW_UP_KEYWORDS: usize = 5;
 
