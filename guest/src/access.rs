@@ -120,6 +120,11 @@ impl Access {
         Ok(self.readable(scope)?.iter().map(Namespace::episodes).collect())
     }
 
+    /// All of those, or none if episodes are turned off.
+    pub fn episodes_in_use(&self, config: &Config) -> Result<Vec<Namespace>> {
+        if config.episodes { self.episodes(None) } else { Ok(Vec::new()) }
+    }
+
     /// The facts, and then the episodes, for an operation that takes the id of either.
     pub fn facts_and_episodes(&self, scope: Option<&str>) -> Result<Vec<Namespace>> {
         Ok([self.readable(scope)?, self.episodes(scope)?].concat())

@@ -63,8 +63,7 @@ impl Item {
 
 /// The caller's facts, and their episodes if those are in use.
 pub fn corpora<'a>(call: &Call, indexes: &'a mut IndexCache, access: &Access) -> Result<[Corpus<'a>; 2]> {
-    let episodes = if call.config.episodes { access.episodes(None)? } else { Vec::new() };
-    let both = [access.readable(None)?, episodes];
+    let both = [access.readable(None)?, access.episodes_in_use(call.config)?];
     indexes.load(&both.concat())?;
     Ok(both.map(|namespaces| indexes.corpus(&namespaces)))
 }

@@ -26,7 +26,7 @@ const CIRCUMSTANCE: f32 = 0.6;
 const OF_A_RELATIVE: f32 = 0.7;
 const OF_AN_ACQUAINTANCE: f32 = 0.25;
 /// The probability from which a sentence is a joke, a supposition or another passing remark.
-const MIN_REMARK: f32 = 0.75;
+const MIN_REMARK: f32 = 0.5;
 const MIN_ADVICE: f32 = 0.4;
 const MIN_AGENDA: f32 = 0.4;
 /// A less likely topic is left out.
@@ -36,7 +36,7 @@ const CLEAR_TOPIC: f32 = 0.4;
 const END_SENTENCES: usize = 4;
 
 /// What makes a relative one of the household.
-const LIVES_WITH: [&str; 7] = ["with me", "with us", "moved in", "一起", "同住", "跟我", "和我"];
+const LIVES_WITH: [&str; 9] = ["with me", "with us", "moved in", "look after", "照顾", "一起", "同住", "跟我", "和我"];
 
 /// What a memory bears on.
 #[derive(Default)]
@@ -51,7 +51,7 @@ pub struct Preference {
     /// The sentence of a passage that tells it. None for a fact, which is given whole.
     pub sentence: Option<String>,
     pub topics: TopicMix,
-    /// What its topics count for, from 0 to 1.
+    /// What its topics and its meaning count for, from 0 to 1.
     pub strength: f32,
 }
 
@@ -146,10 +146,12 @@ fn is_personal(statement: &str) -> bool {
 /// The classifier reads words and no grammar, so it can take a boss's name or home for the user's.
 fn facet_for(facet: Facet, statement: &str) -> Option<Facet> {
     match (subject_circle(statement), facet) {
-        (None, _) | (Some(Circle::Household | Circle::Relative), Facet::Safety) => Some(facet),
+        (None, _) => Some(facet),
         (Some(Circle::Household), Facet::Name) => Some(Facet::Household),
-        (Some(Circle::Household), Facet::Health | Facet::Diet | Facet::Household) => Some(facet),
-        (Some(Circle::Relative), Facet::Household) if LIVES_WITH.iter().any(|words| statement.contains(words)) => {
+        (Some(Circle::Household), Facet::Safety | Facet::Health | Facet::Diet | Facet::Household) => Some(facet),
+        (Some(Circle::Relative), Facet::Safety | Facet::Household)
+            if LIVES_WITH.iter().any(|words| statement.contains(words)) =>
+        {
             Some(facet)
         }
         _ => None,

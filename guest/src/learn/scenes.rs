@@ -128,12 +128,7 @@ pub fn scrub(
     namespace: &Namespace,
     erased: &BTreeSet<Id>,
 ) -> Result<()> {
-    let mut scenes = read(host, namespace)?;
-    let before = scenes.value.len();
-    scenes.value.retain(|scene| !scene.members.iter().any(|member| erased.contains(member)));
-    if scenes.value.len() < before {
-        transaction.save(&scenes);
-    }
+    transaction.retain(read(host, namespace)?, |scene| !scene.members.iter().any(|it| erased.contains(it)));
     Ok(())
 }
 

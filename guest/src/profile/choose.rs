@@ -74,9 +74,10 @@ impl Chooser<'_> {
         self.corpus.memories(&docs[..docs.len().min(MAX_READ)])
     }
 
-    /// A fact is dated if it has a rival, or if its words count from the day that they were said.
-    fn line(&self, fact: &Memory, section: Section, has_rival: bool) -> Line {
-        let is_dated = has_rival || !fact.conflicts.is_empty() || !fact.dates.is_empty() || fact.valid_until.is_some();
+    /// A fact is dated if it may be stale, or if its words count from the day that they were said.
+    fn line(&self, fact: &Memory, section: Section, may_be_stale: bool) -> Line {
+        let is_dated =
+            may_be_stale || !fact.conflicts.is_empty() || !fact.dates.is_empty() || fact.valid_until.is_some();
         Line::of(fact, section, is_dated.then(|| self.zone.date(fact.at)))
     }
 
@@ -104,7 +105,9 @@ impl Chooser<'_> {
             let given = if has_one_value(facet) { latest_value(facts) } else { undenied(facts) };
             // One allergy is no rival of another, and dates would take the room of a third.
             let has_rivals = facts.len() > 1 && (facet != Facet::Safety || given.len() < facts.len());
-            lines.extend(given.into_iter().map(|(_, fact)| self.line(fact, Section::Facet(facet), has_rivals)));
+            // People move and change jobs without saying so in words that are kept.
+            let may_be_stale = has_rivals || matches!(facet, Facet::Place | Facet::Work);
+            lines.extend(given.into_iter().map(|(_, fact)| self.line(fact, Section::Facet(facet), may_be_stale)));
         }
         Ok(lines)
     }

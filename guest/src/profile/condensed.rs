@@ -139,11 +139,6 @@ pub fn scrub(
     namespace: &Namespace,
     erased: &BTreeSet<Id>,
 ) -> Result<()> {
-    let mut known = read(host, namespace)?;
-    let count = known.value.len();
-    known.value.retain(|condensed| !condensed.members.iter().any(|member| erased.contains(member)));
-    if known.value.len() < count {
-        transaction.save(&known);
-    }
+    transaction.retain(read(host, namespace)?, |condensed| !condensed.members.iter().any(|it| erased.contains(it)));
     Ok(())
 }

@@ -23,7 +23,7 @@ pub enum Section {
 pub struct Line {
     pub section: Section,
     pub text: String,
-    /// Given if another fact may disagree with it.
+    /// Given if it may be out of date, or another fact may disagree with it.
     pub said: Option<Date>,
     pub speaker: Option<String>,
     pub is_pinned: bool,

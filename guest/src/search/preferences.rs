@@ -173,7 +173,7 @@ impl Finder<'_> {
             let evidence = Evidence {
                 affinity: preference.strength * preference.topics.affinity(self.topics),
                 words: evidence.words * self.share_in(&words, &memory),
-                ..evidence
+                lift: evidence.lift.map(|lift| preference.strength.sqrt() * lift),
             };
             (evidence.score() + bonus * evidence.affinity.sqrt(), words)
         });

@@ -66,6 +66,15 @@ impl Transaction {
         self.put(record.key.clone(), &record.value);
     }
 
+    /// Saves a list without some of its items, if it has any of them.
+    pub fn retain<T: Serialize>(&mut self, mut list: Versioned<Vec<T>>, is_kept: impl Fn(&T) -> bool) {
+        let count = list.value.len();
+        list.value.retain(is_kept);
+        if list.value.len() < count {
+            self.save(&list);
+        }
+    }
+
     /// Deletes a record that was read.
     pub fn remove<T>(&mut self, record: &Versioned<T>) {
         self.expect(record);

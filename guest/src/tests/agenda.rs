@@ -97,6 +97,17 @@ fn a_later_change_of_plan_is_given_with_the_item() {
 }
 
 #[test]
+fn a_recalled_event_comes_with_its_cancellation() {
+    let mut rig = Rig::new();
+    rig.tell("周日中午跟老同学聚餐");
+    rig.tell("跟老同学的聚餐取消了");
+    rig.caller.session = Some("later".into());
+    let context = rig.prompt("我周日中午要干什么？").context;
+    let memories = context.split("</mymem-memories>").next().unwrap();
+    assert!(memories.contains("<mymem-memories>") && memories.contains("取消了"), "{context}");
+}
+
+#[test]
 fn the_chat_model_gives_the_time_and_one_that_cannot_be_read_falls_back_to_the_words() {
     let mut rig = Rig::new();
     let memories = serde_json::json!([

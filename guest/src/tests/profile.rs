@@ -68,7 +68,6 @@ fn it_holds_each_facet_with_safety_first_and_nothing_else() {
 fn of_two_homes_it_gives_the_newer_with_its_date() {
     let mut rig = Rig::new();
     rig.store("I live in Ghent");
-    assert!(!rig.block("profile", UNRELATED)[0].contains("2031"));
     rig.pass(40 * Timestamp::DAY);
     rig.store("Home is a houseboat in Utrecht these days");
     let lines = rig.block("profile", UNRELATED);
@@ -157,7 +156,9 @@ fn each_audience_has_its_own() {
     }
     let lines = rig.block("profile", UNRELATED).join("\n");
     assert!(
-        lines.contains("Porto (said by 7") && lines.contains("Cork (said by 8") && lines.lines().count() == 2,
+        lines.contains("Porto (2031-03-04, said by 7")
+            && lines.contains("Cork (2031-03-04, said by 8")
+            && lines.lines().count() == 2,
         "{lines}"
     );
     rig.caller = owner();
