@@ -25,6 +25,6 @@ export function place(context, caller) {
   });
   return {
     ...(stable.length > 0 && { prependSystemContext: stable.join("\n") }),
-    ...(rest.trim() && { prependContext: rest.trimEnd() }),
+    ...(rest && { prependContext: rest.replace(/\n$/, "") }),
   };
 }

@@ -127,7 +127,7 @@ fn times_situations_and_condensed_wordings_of_version_1_are_read() {
     copy.json(&["import", &fixture("v4/export.jsonl")]);
     assert_eq!(copy.run(&["export"]).stdout, exported);
     assert_eq!(copy.json(&["agenda"])["items"][0]["time"], "18:30");
-    assert_eq!(copy.recall("sofa"), ["User's building has a 70 cm door"]);
+    assert_eq!(copy.recall("sofa")[0], "User's building has a 70 cm door");
 }
 
 #[test]

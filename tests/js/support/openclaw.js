@@ -209,9 +209,10 @@ export class OpenClaw {
   }
 }
 
-/** What MyMem put between `<mymem-NAME>` tags before the user's message, or "". */
+/** What MyMem put between `<mymem-NAME>` tags, in the system prompt or before the user's message, or "". */
 export function injected(turn, name) {
-  return new RegExp(`<mymem-${name}[^>]*>(.*?)</mymem-${name}>`, "s").exec(freshText(turn))?.[1] ?? "";
+  const text = `${textOf(turn.messages[0])}\n${freshText(turn)}`;
+  return new RegExp(`<mymem-${name}>\\n(.*?)</mymem-${name}>`, "s").exec(text)?.[1] ?? "";
 }
 
 async function freePort() {

@@ -11,11 +11,14 @@ const LISTED_TURNS: usize = 10;
 pub fn run(context: &Context, args: Value) -> Result<ExitCode> {
     let mut result = context.call("mymem_stats", args)?;
     let mut lines = vec![render::text("mymem_stats", &result, Reader::Person)];
-    let prompts = context.call("prompts", json!({}))?;
+    // Another build of the component may not list its prompts.
+    let prompts = context.call("prompts", json!({})).unwrap_or_default();
     let turns: Vec<Value> = prompts["prompts"].as_array().into_iter().flatten().map(injected).collect();
     lines.extend((!turns.is_empty()).then(|| "Characters injected, the latest turn first:".to_owned()));
     lines.extend(turns.iter().take(LISTED_TURNS).map(|turn| render::text("injected", turn, Reader::Person)));
-    result["injected"] = turns.into();
+    if let Some(fields) = result.as_object_mut() {
+        fields.insert("injected".into(), turns.into());
+    }
     context.print(&result, &lines.join("\n"));
     Ok(ExitCode::SUCCESS)
 }
