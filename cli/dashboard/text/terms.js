@@ -146,7 +146,6 @@ export const TERMS = {
   "block profile": ["Profile", "档案"],
   "block preferences": ["Preferences", "偏好"],
   "block agenda": ["Agenda", "日程"],
-  "block forgotten": ["Forgotten", "已忘记"],
   "block reflection": ["Reflection", "反思"],
   task: ["Topic", "话题"],
   decision: ["Decided", "决定"],

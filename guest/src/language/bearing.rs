@@ -36,7 +36,9 @@ const CLEAR_TOPIC: f32 = 0.4;
 const END_SENTENCES: usize = 4;
 
 /// What makes a relative one of the household.
-const LIVES_WITH: [&str; 9] = ["with me", "with us", "moved in", "look after", "照顾", "一起", "同住", "跟我", "和我"];
+const LIVES_WITH: &str = "with me|with us|moved in|look after|照顾|一起|同住|跟我|和我";
+/// Relatives come to dinner.
+const ALLERGY: &str = "allergic|allergy|allergies|过敏|過敏";
 
 /// What a memory bears on.
 #[derive(Default)]
@@ -145,15 +147,13 @@ fn is_personal(statement: &str) -> bool {
 
 /// The classifier reads words and no grammar, so it can take a boss's name or home for the user's.
 fn facet_for(facet: Facet, statement: &str) -> Option<Facet> {
+    let says = |phrases| Wording::new(statement).has(phrases);
     match (subject_circle(statement), facet) {
         (None, _) => Some(facet),
         (Some(Circle::Household), Facet::Name) => Some(Facet::Household),
         (Some(Circle::Household), Facet::Safety | Facet::Health | Facet::Diet | Facet::Household) => Some(facet),
-        (Some(Circle::Relative), Facet::Safety | Facet::Household)
-            if LIVES_WITH.iter().any(|words| statement.contains(words)) =>
-        {
-            Some(facet)
-        }
+        (Some(Circle::Relative), Facet::Safety | Facet::Household) if says(LIVES_WITH) => Some(facet),
+        (Some(Circle::Relative), Facet::Safety) if says(ALLERGY) => Some(facet),
         _ => None,
     }
 }

@@ -18,26 +18,36 @@ const DAY: &str = r"\d{1,2}(st|nd|rd|th)?";
 const NUMERAL: &str = "[0-9一二两三四五六七八九十]{1,3}";
 const WEEK: &str = "(周|星期|礼拜)";
 
-/// Of two alternatives that start at one place, the earlier wins.
+/// Each named group is one way to name a time. Of two that start at one place, the earlier wins.
 pub static MENTION: Pattern = LazyLock::new(|| {
+    let year = r"(,? \d{4}\b)?";
+    let dates = [
+        format!(r"\b({DAY}( of)? {MONTH}|{MONTH}\.? (the )?{DAY})\b{year}"),
+        r"\b\d{4}[-/]\d\d?[-/]\d\d?\b|\b\d\d?[./]\d\d?[./]\d{4}\b".to_owned(),
+        format!(r"(\d{{4}}年|[去今明]年)?{NUMERAL}月{NUMERAL}[日号]"),
+    ];
+    let up_to_a_day = r"( ?[-–~] ?|[到至])(?<last>\d{1,2})(st|nd|rd|th|[日号])?($|[^0-9:.月点ap])";
+    // "The 3rd floor" and 2号线 are no days.
+    let after_ordinal = r" of (each|every|(?<next>next)|this|the) month|$|[,.;!?]| (at|in|and|with|every|each)\b";
+    let before_numbered = "(?<chinese_next>下个?月)|[这本每]个?月|^我?们?|[，,在于到是]";
+    let after_numbered = "$|[^线楼柜房门座床院馆车位码机键店口厅室球衣字的本语]";
+    let relatives = [
+        format!(r"\b({WEEKDAY} (of )?(this|next) week|(this|next) week on {WEEKDAY}|next {WEEKDAY})\b"),
+        r"\b((this|next) (week|month)|day after tomorrow|tomorrow|in \w+ (day|week|month)s?)\b".to_owned(),
+        format!("大?后天|明[天晚]|(下下?|[这本])个?({WEEK}[一二三四五六日天]?|月)|{NUMERAL}(天|周|个月)后"),
+    ];
+    let stretches = [
+        r"\b(next|coming) (\w+ )?(day|week|month)s\b|\bcoming (week|month)\b".to_owned(),
+        format!("(未来|接下来)的?({NUMERAL}|几)个?(天|月|{WEEK})|这[几两]天"),
+    ];
     let alternatives = [
-        format!(r"\b(?<first>{DAY}) ?(-|–|to) ?(?<span_end>{DAY}( of)? {MONTH}\b(,? \d{{4}}\b)?)"),
-        format!(
-            r"(?<date>\b({DAY}( of)? {MONTH}|{MONTH}\.? (the )?{DAY})\b(,? \d{{4}}\b)?|\b\d{{4}}[-/]\d\d?[-/]\d\d?\b|\b\d\d?[./]\d\d?[./]\d{{4}}\b|(\d{{4}}年|[去今明]年)?{NUMERAL}月{NUMERAL}[日号])(( ?[-–~] ?|[到至])(?<last>\d{{1,2}})(st|nd|rd|th|[日号])?($|[^0-9:.月点ap]))?"
-        ),
-        format!(
-            r"\b(on|by|for|is|until|to|due) the (?<ordinal>\d{{1,2}})(st|nd|rd|th)( of (each|every|(?<next>next)|this|the) month|$|[,.;!?]| (at|in|and|with|every|each)\b)"
-        ),
-        format!(
-            r"((?<chinese_next>下个?月)|[这本每]个?月|^我?们?|[，,在于到是])的?(?<numbered>{NUMERAL})[号日]($|[^线楼柜房门座床院馆车位码机键店口厅室球衣字的本语])"
-        ),
-        format!(r"(?<weekend>\b(this|next|at the|on the|for the|the coming) weekend\b|[这本下]?个?周末)"),
-        format!(
-            r"(?<ahead>(\b(next|coming) (\w+ )?(day|week|month)s\b|\bcoming (week|month)\b|(未来|接下来)的?({NUMERAL}|几)个?(天|月|{WEEK})|这[几两]天))"
-        ),
-        format!(
-            r"(?<relative>\b({WEEKDAY} (of )?(this|next) week|(this|next) week on {WEEKDAY}|next {WEEKDAY}|(this|next) (week|month)|day after tomorrow|tomorrow|in \w+ (day|week|month)s?)\b|大?后天|明[天晚]|(下下?|[这本])个?({WEEK}[一二三四五六日天]?|月)|{NUMERAL}(天|周|个月)后)"
-        ),
+        format!(r"\b(?<first>{DAY}) ?(-|–|to) ?(?<span_end>{DAY}( of)? {MONTH}\b{year})"),
+        format!("(?<date>{})({up_to_a_day})?", dates.join("|")),
+        format!(r"\b(on|by|for|is|until|to|due) the (?<ordinal>\d{{1,2}})(st|nd|rd|th)({after_ordinal})"),
+        format!("({before_numbered})的?(?<numbered>{NUMERAL})[号日]({after_numbered})"),
+        r"(?<weekend>\b(this|next|at the|on the|for the|the coming) weekend\b|[这本下]?个?周末)".to_owned(),
+        format!("(?<ahead>{})", stretches.join("|")),
+        format!("(?<relative>{})", relatives.join("|")),
         r"(?<today>\b(today|tonight|this (morning|afternoon|evening))\b|今[天晚早])|(?<morrow>明早)".to_owned(),
         format!(r"(?<weekdays>\b{WEEKDAY}s?\b|{WEEK}[一二三四五六日天]([、和]?[一二三四五六日])*)"),
         format!(r"\bin (?<month>{MONTH})($|[,.;!?]| [a-z])|(?<chinese_month>{NUMERAL})月份"),
