@@ -9,7 +9,6 @@ use serde_json::Value;
 
 const MAX_PER_REPLY: usize = 200;
 const QUOTE_CHARS: usize = 600;
-const MAX_OCCASIONS: usize = 7;
 const MAX_SITUATIONS: usize = 4;
 const SITUATION_CHARS: usize = 80;
 
@@ -84,7 +83,7 @@ fn occasions(item: &Value) -> Vec<Occasion> {
     let repeats = reply::field(item, "repeats").and_then(Repeat::from_name);
     let readable = texts(item, "when").filter_map(|when| when.parse::<Occasion>().ok());
     readable
-        .take(MAX_OCCASIONS)
+        .take(Occasion::MAX_PER_FACT)
         .map(|occasion| Occasion { repeats: repeats.or(occasion.repeats), ..occasion })
         .collect()
 }

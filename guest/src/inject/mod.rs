@@ -107,7 +107,7 @@ fn build(
     let notes = conversation.as_ref().map(|conversation| notes::blocks(call, indexes, conversation, &talk));
     let [handoff, reflection] = notes.transpose()?.unwrap_or_default();
 
-    // What bears on this prompt comes before what goes with any, in case a host cuts the text short.
+    // What bears on this prompt comes before the profile and the notes, in case a host cuts the text short.
     let mut blocks = vec![
         ("forgotten", forgotten.unwrap_or_default()),
         ("instructions", instructions.written()),

@@ -11,7 +11,6 @@ use crate::model::{Memory, Timestamp, scope};
 use crate::reflect::{self, Insight, Kind, Reflection};
 use crate::store::{self, keys};
 use crate::{lifecycle, text};
-use std::collections::BTreeSet;
 
 /// The latest handoff and reflection go with this many turns of a conversation, while they are this fresh.
 const OPENING_TURNS: u32 = 5;
@@ -60,11 +59,7 @@ impl Talk<'_> {
 /// Whether some earlier words hold a name from a message, or a fair part of its telling words.
 fn shares_a_subject(said: &str, earlier: &[text::Term]) -> bool {
     let said = text::shorten(said, 2000);
-    let is_telling = |token: &text::Token| {
-        matches!(token.kind, text::Kind::Word | text::Kind::Pair) && !text::is_everyday(&token.term)
-    };
-    let telling: BTreeSet<text::Term> =
-        text::tokens(&said).into_iter().filter(is_telling).map(|token| token.term).collect();
+    let telling = text::subject_terms(&said);
     let shared = telling.iter().filter(|term| earlier.contains(term)).count();
     let is_known = |name: &String| text::keywords(name).iter().all(|term| earlier.contains(term));
     shared > 0

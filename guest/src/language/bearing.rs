@@ -16,6 +16,7 @@ const MAX_FACT_CHARS: usize = 400;
 /// fact that is of the category `profile`.
 const MIN_FACET: f32 = 0.6;
 const MIN_EXPECTED_FACET: f32 = 0.45;
+/// The same for a sentence that capture is in doubt of, and for one clause of a fact.
 const SURE_FACET: f32 = 0.9;
 const MIN_CLAUSE_FACET: f32 = 0.8;
 /// The probability from which a fact is a preference, and a sentence that capture did not keep.
@@ -27,17 +28,19 @@ const OF_A_RELATIVE: f32 = 0.7;
 const OF_AN_ACQUAINTANCE: f32 = 0.25;
 /// The probability from which a sentence is a joke, a supposition or another passing remark.
 const MIN_REMARK: f32 = 0.5;
+/// The probabilities from which a sentence asks for advice, and about the calendar.
 const MIN_ADVICE: f32 = 0.4;
 const MIN_AGENDA: f32 = 0.4;
 /// A less likely topic is left out.
 const MIN_TOPIC: f32 = 0.04;
+/// A text with no topic this likely is vague.
 const CLEAR_TOPIC: f32 = 0.4;
 /// How many sentences are read at each end of a prompt.
 const END_SENTENCES: usize = 4;
 
 /// What makes a relative one of the household.
 const LIVES_WITH: &str = "with me|with us|moved in|look after|照顾|一起|同住|跟我|和我";
-/// Relatives come to dinner.
+/// A relative's allergy matters wherever they live, since the user may cook for them.
 const ALLERGY: &str = "allergic|allergy|allergies|过敏|過敏";
 
 /// What a memory bears on.

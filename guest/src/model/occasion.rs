@@ -39,6 +39,8 @@ impl Repeat {
 }
 
 impl Occasion {
+    /// Enough for each day of a week.
+    pub const MAX_PER_FACT: usize = 7;
     const MAX_EXTRA_DAYS: u16 = 366;
 
     pub fn on(day: Date) -> Self {

@@ -119,13 +119,8 @@ pub fn take(
 
 /// Whether a wording is shorter than some facts, has every word that only one of them has, and keeps to their negation.
 fn is_faithful(wording: &str, facts: &[String]) -> bool {
-    let words = |text: &str| -> BTreeSet<Term> {
-        let telling =
-            text::tokens(text).into_iter().filter(|it| matches!(it.kind, text::Kind::Word | text::Kind::Character));
-        telling.map(|token| token.term).collect()
-    };
-    let of_facts: Vec<BTreeSet<Term>> = facts.iter().map(|fact| words(fact)).collect();
-    let kept = words(wording);
+    let of_facts: Vec<Vec<Term>> = facts.iter().map(|fact| text::unigrams(fact)).collect();
+    let kept = text::unigrams(wording);
     let is_shared = |term: &Term| of_facts.iter().filter(|words| words.contains(term)).count() > 1;
     of_facts.iter().flatten().all(|term| kept.contains(term) || is_shared(term))
         && has_negation(wording) == facts.iter().any(|fact| has_negation(fact))

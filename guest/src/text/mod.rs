@@ -31,7 +31,7 @@ pub use pattern::{Pattern, compile};
 pub use secrets::{REDACTED, Redactor, asks_for_secret, bare_answer, holds_secret, redact, tells_only_a_secret};
 pub use shape::{canonical, fold, is_cjk, offset, one_line, overlap, sentences, shorten, straighten};
 pub use stemming::{Language, is_foreign};
-pub use terms::{Kind, Term, Token, keywords, says_no_more, terms, tokens, tokens_as_written};
+pub use terms::{Kind, Term, Token, keywords, says_no_more, subject_terms, terms, tokens, tokens_as_written, unigrams};
 pub use words::{Wording, could_be_base_verb};
 
 pub(crate) use pattern::pattern;

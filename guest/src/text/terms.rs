@@ -56,8 +56,21 @@ pub fn terms(text: &str) -> Vec<Term> {
 
 /// The distinct terms that can tell a subject, sorted. It leaves out function words, and pairs that hold one.
 pub fn keywords(text: &str) -> Vec<Term> {
-    let telling = tokens(text).into_iter().filter(|token| !matches!(token.kind, Kind::Weak | Kind::Joint));
-    let mut terms: Vec<Term> = telling.map(|token| token.term).collect();
+    distinct_terms(text, |token| !matches!(token.kind, Kind::Weak | Kind::Joint))
+}
+
+/// The distinct terms of words and of single Chinese characters, sorted. Unlike pairs, they survive a change of order.
+pub fn unigrams(text: &str) -> Vec<Term> {
+    distinct_terms(text, |token| matches!(token.kind, Kind::Word | Kind::Character))
+}
+
+/// The distinct terms of words and of pairs of Chinese characters, sorted, without those that most texts have.
+pub fn subject_terms(text: &str) -> Vec<Term> {
+    distinct_terms(text, |token| matches!(token.kind, Kind::Word | Kind::Pair) && !super::is_everyday(&token.term))
+}
+
+fn distinct_terms(text: &str, is_wanted: impl Fn(&Token) -> bool) -> Vec<Term> {
+    let mut terms: Vec<Term> = tokens(text).into_iter().filter(is_wanted).map(|token| token.term).collect();
     terms.sort_unstable();
     terms.dedup();
     terms

@@ -4,15 +4,13 @@ use super::clock::{CLOCK, time_of_day};
 use super::mentions::{Kind, MENTION, Mention, mentions};
 use crate::model::{Memory, Occasion, Repeat, Timestamp, Zone};
 use crate::text::calendar::MONTHS;
-use crate::text::{self, Pattern, Term, Token, pattern};
+use crate::text::{self, Pattern, Term, pattern};
 use jiff::ToSpan;
 use jiff::civil::Date;
-use std::collections::BTreeSet;
 use std::ops::Range;
 
 /// A longer text is a note or a report, and its dates are not all the user's plans.
 const MAX_CHARS: usize = 400;
-const MAX_OCCASIONS: usize = 7;
 /// A date with no year and no tense is taken to be past if it came by this lately.
 const JUST_PAST_DAYS: i32 = 60;
 
@@ -51,9 +49,10 @@ static RESCHEDULED: Pattern = pattern!(
     r"\b(moved|changed|pushed|postponed|rescheduled|brought forward|put (back|off)|cancell?ed|called off|is off|no longer",
     r"|any ?more|stopped|quit|given up|gave up|dropped|instead)\b|改[到成在为期]|推[迟到]|延[期后到]|提前到|挪到|取消|不[去上办练]了|[退停]了|不再",
 );
-/// What stands before a date that no longer holds, and after one.
+/// What stands before a date that no longer holds.
 static GIVEN_UP_BEFORE: Pattern = pattern!(r"\b(not|instead of|rather than) (on )?$|(不是|原定|原来是?|本来是?)$");
-static GIVEN_UP_AFTER: Pattern = pattern!(r"^(起|以来|开始就)");
+/// What stands after the date on which something began, as "since" stands before it.
+static SINCE: Pattern = pattern!(r"^(起|以来|开始就)");
 static THIS_WEEK: Pattern = pattern!(r"\bthis week\b|[这本]个?(周|星期|礼拜)($|[^一二三四五六日天末])");
 static SPAN_JOINT: Pattern = pattern!(r"^ ?(to|until|till|through|-|–|~|到|至) ?$");
 
@@ -119,7 +118,7 @@ fn occasions(statement: &str, today: Date) -> Vec<Occasion> {
     // "Next week, on the 12th" is one day.
     let single_days: Vec<Date> = occasions.iter().filter(|it| it.extra_days == 0).map(|it| it.day).collect();
     occasions.retain(|it| it.extra_days == 0 || !single_days.iter().any(|day| (it.day..=it.last_day()).contains(day)));
-    occasions.truncate(MAX_OCCASIONS);
+    occasions.truncate(Occasion::MAX_PER_FACT);
     occasions
 }
 
@@ -142,10 +141,7 @@ pub fn subject_of_plan(statement: &str) -> Vec<Term> {
     let text = plain(&text::shorten(statement, MAX_CHARS));
     let rest =
         [&MENTION, &CLOCK, &RESCHEDULED, &WEEKLY].iter().fold(text, |text, it| it.replace_all(&text, " ").into_owned());
-    let is_telling =
-        |token: &Token| matches!(token.kind, text::Kind::Word | text::Kind::Pair) && !text::is_everyday(&token.term);
-    let terms: BTreeSet<Term> = text::tokens(&rest).into_iter().filter(is_telling).map(|token| token.term).collect();
-    terms.into_iter().collect()
+    text::subject_terms(&rest)
 }
 
 /// Whether a question speaks of the week in progress.
@@ -193,7 +189,7 @@ fn joined(text: &str, mentions: Vec<Mention>) -> Vec<Mention> {
 fn as_meant(text: &str, mention: &Mention, today: Date) -> Option<Occasion> {
     let Mention { place, occasion, kind } = mention;
     let (before, after) = (&text[..place.start], &text[place.end..]);
-    if GIVEN_UP_BEFORE.is_match(before) || (GIVEN_UP_AFTER.is_match(after) && *kind != Kind::Fixed) {
+    if GIVEN_UP_BEFORE.is_match(before) || (SINCE.is_match(after) && *kind != Kind::Fixed) {
         return None;
     }
     let repeats = match kind {
