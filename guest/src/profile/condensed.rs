@@ -14,8 +14,7 @@ use crate::llm::reply;
 use crate::model::{Audience, Id, Memory, Namespace, Zone, scope};
 use crate::queue::{self, Task};
 use crate::store::{self, Transaction, Versioned, keys};
-use crate::text::{self, Term};
-use crate::{Host, limits};
+use crate::{Host, limits, text};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 
@@ -117,12 +116,10 @@ pub fn take(
     Ok(())
 }
 
-/// Whether a wording is shorter than some facts, has every word that only one of them has, and keeps to their negation.
+/// Whether a wording is shorter than some facts, has every word of theirs but function words, and keeps to their negation.
 fn is_faithful(wording: &str, facts: &[String]) -> bool {
-    let of_facts: Vec<Vec<Term>> = facts.iter().map(|fact| text::unigrams(fact)).collect();
     let kept = text::unigrams(wording);
-    let is_shared = |term: &Term| of_facts.iter().filter(|words| words.contains(term)).count() > 1;
-    of_facts.iter().flatten().all(|term| kept.contains(term) || is_shared(term))
+    facts.iter().flat_map(|fact| text::unigrams(fact)).all(|term| kept.contains(&term))
         && has_negation(wording) == facts.iter().any(|fact| has_negation(fact))
         && (1..facts.iter().map(String::len).sum()).contains(&wording.len())
 }
@@ -136,4 +133,17 @@ pub fn scrub(
 ) -> Result<()> {
     transaction.retain(read(host, namespace)?, |condensed| !condensed.members.iter().any(|it| erased.contains(it)));
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_allergen_that_two_facts_share_must_stay() {
+        let facts = ["My wife is allergic to latex", "My son is allergic to latex", "My son is allergic to kiwi"]
+            .map(String::from);
+        assert!(is_faithful("Wife and son allergic to latex, son to kiwi", &facts));
+        assert!(!is_faithful("Wife and son allergic to kiwi", &facts));
+    }
 }
