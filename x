@@ -180,7 +180,7 @@ package() {
   rm -rf "$dist"
   mkdir -p "$dist/package/bin"
   cp -R "$binary" "$built/mymem.wasm" "$root"/{wit,LICENSE-*} "$dist"
-  cp -R "$root"/plugin/{*.js,*.json,src,skills} "$root"/{README.md,LICENSE-*} "$dist/package"
+  cp -R "$root"/plugin/{*.js,*.json,src,skills,vendor} "$root"/{README.md,LICENSE-*} "$dist/package"
   cp "$binary" "$dist/package/bin"
   # macOS would add a ._ file beside each.
   (cd "$dist" && COPYFILE_DISABLE=1 tar -czf "$name.tgz" package && rm -r package)
@@ -226,7 +226,7 @@ case ${1:-} in
     fi
     if need_python "the Python checks"; then
       "$tools/python/bin/ruff" check --no-cache .
-      "$tools/python/bin/mypy" --cache-dir "$tools/mypy" bench classifier examples/python lexicon
+      "$tools/python/bin/mypy" --cache-dir "$tools/mypy" bench classifier examples/{agent-loop,python} lexicon
     fi
     ;;
   promise)

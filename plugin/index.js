@@ -3,6 +3,8 @@ import { registerCli } from "./src/cli.js";
 import { registerCommand } from "./src/command.js";
 import { registerHooks } from "./src/hooks.js";
 import { registerService } from "./src/service.js";
+import { registerMemoryCli } from "./src/slot/cli.js";
+import { registerSlot } from "./src/slot/index.js";
 import { registerTools } from "./src/tools.js";
 
 export default {
@@ -11,9 +13,11 @@ export default {
   /** @param {import("./src/types.js").Api} api */
   register(api) {
     registerCli(api);
+    registerMemoryCli(api);
     if (api.registrationMode === "cli-metadata") return;
     registerHooks(api);
     registerTools(api);
+    registerSlot(api);
     registerCommand(api);
     registerService(api);
   },

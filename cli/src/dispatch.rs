@@ -1,18 +1,31 @@
-//! Runs any request of a front end: one call of the service, or one of the two methods that take several.
+//! Runs any request of a front end: one call of the service, or one of the methods that take several.
 
-use crate::doctor;
 use crate::failure::Result;
 use crate::service::{Request, Service};
+use crate::{doctor, notes};
 use serde_json::Value;
 
 const MAINTAIN: &str = "maintain";
 const DOCTOR: &str = "mymem_doctor";
+const EXCERPTS: &str = "excerpts";
+const READ_NOTE: &str = "notes.read";
+const NOTES_STATUS: &str = "notes.status";
 
 /// Runs a request to its end.
 pub fn call(service: &Service, request: Request) -> Result<Value> {
     match request.method.as_str() {
-        MAINTAIN => service.maintain(|_| {}).inspect(|_| service.run_due_backups()),
+        MAINTAIN => {
+            notes::sync_or_warn(service);
+            service.maintain(|_| {}).inspect(|_| service.run_due_backups())
+        }
         DOCTOR => doctor::diagnose(service, request, true),
+        // An assistant searches for a note right after it has written it.
+        EXCERPTS => {
+            notes::catch_up(service);
+            service.call(request)
+        }
+        READ_NOTE => notes::read(service, &request),
+        NOTES_STATUS => notes::status(service, &request),
         _ => service.call(request),
     }
 }
@@ -24,5 +37,5 @@ pub fn call_remotely(service: &Service, request: Request) -> Result<Value> {
 
 /// Whether a request is more than one call into the component, so that [`Service::begin`] cannot run it.
 pub fn is_compound(request: &Request) -> bool {
-    matches!(request.method.as_str(), MAINTAIN | DOCTOR)
+    matches!(request.method.as_str(), MAINTAIN | DOCTOR | EXCERPTS | READ_NOTE | NOTES_STATUS)
 }

@@ -1,6 +1,6 @@
 //! Adds what only the host can test to the component's own checks. It answers even when nothing else does.
 
-use crate::check::{Check, Status};
+use crate::check::{Check, Status, with_states};
 use crate::failure::{Failure, Kind, Result};
 use crate::service::{Request, Service};
 use mymem_host::manifest::MANIFEST;
@@ -9,11 +9,20 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 pub fn diagnose(service: &Service, request: Request, is_local: bool) -> Result<Value> {
+    let mut outcome = Ok(());
+    let checks =
+        with_states(|| run(service, request, is_local).map_err(|failure| outcome = Err(failure)).unwrap_or_default());
+    outcome.map(|()| json!({"status": checks.iter().map(|check| check.status).max(), "checks": checks}))
+}
+
+fn run(service: &Service, request: Request, is_local: bool) -> Result<Vec<Check>> {
     // Paths, settings and other people's ids are no business of a guest's, a token's or a project's.
     let is_project = request.caller["agent"].as_str().is_some_and(|agent| agent.starts_with(crate::projects::PREFIX));
     let is_for_person = request.is_from_person;
     let sees_all = is_local && request.is_from_owner() && (is_for_person || !is_project);
     let mut checks = Vec::new();
+    // It comes first, so that the component's checks find the notes up to date.
+    let notes = (sees_all && !is_project).then(|| crate::notes::check(service, &request.caller["agent"]));
     match service.call(request) {
         Ok(diagnosis) => {
             if sees_all {
@@ -21,6 +30,11 @@ pub fn diagnose(service: &Service, request: Request, is_local: bool) -> Result<V
             }
             checks.extend(Vec::<Check>::deserialize(&diagnosis["checks"]).unwrap_or_default());
             checks.retain(|check| sees_all || !["senders", "archive"].contains(&check.name.as_str()));
+            checks.extend(notes);
+            checks
+                .iter_mut()
+                .filter(|check| check.name == "chat" && sees_all)
+                .for_each(|it| count_lent_model(service, it));
         }
         Err(failure) if failure.kind == Kind::Invalid => return Err(failure),
         Err(failure) => {
@@ -38,7 +52,20 @@ pub fn diagnose(service: &Service, request: Request, is_local: bool) -> Result<V
     if sees_all && is_for_person {
         checks.extend(crate::projects::checks(service));
     }
-    Ok(json!({"status": checks.iter().map(|check| check.status).max(), "checks": checks}))
+    Ok(checks)
+}
+
+/// This process has no chat model, but the gateway's may.
+fn count_lent_model(service: &Service, check: &mut Check) {
+    let fallback = messages::without_chat_model();
+    if check.message != messages::no_model(&fallback) {
+        return;
+    }
+    if service.sources.home.has_lent_model() {
+        check.message = messages::gateway_lends_model();
+    } else if crate::openclaw::is_registered() {
+        check.message = messages::gateway_not_running(fallback);
+    }
 }
 
 /// The checks of the config, the component and the store, for a component that answers.

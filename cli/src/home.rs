@@ -1,7 +1,7 @@
 //! The data folder, and the names of what it holds.
 
 use crate::failure::{Kind, Result};
-use std::fs::File;
+use std::fs::{File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -50,6 +50,28 @@ impl Home {
         self.0.join("spool")
     }
 
+    /// Says which OpenClaw's workspaces are mirrored.
+    pub fn notes(&self) -> PathBuf {
+        self.0.join("notes.json")
+    }
+
+    /// A file that processes lock to take turns at some work, or to show that they are running.
+    pub fn lock_file(&self, name: &str) -> io::Result<File> {
+        let path = self.0.join(format!(".{name}-lock"));
+        // A shared lock needs the right to read.
+        mymem_files::touch_private(&path).and_then(|_| File::options().read(true).write(true).open(&path))
+    }
+
+    /// Shows that this process is lent a chat model, until the file is dropped or the process ends.
+    pub fn show_lent_model(&self) -> Option<File> {
+        self.lock_file("lent-model").ok().filter(|file| file.lock_shared().is_ok())
+    }
+
+    /// Whether any process shows so.
+    pub fn has_lent_model(&self) -> bool {
+        self.lock_file("lent-model").is_ok_and(|file| matches!(file.try_lock(), Err(TryLockError::WouldBlock)))
+    }
+
     pub fn config(&self) -> PathBuf {
         self.0.join("config.json")
     }
@@ -58,7 +80,7 @@ impl Home {
     /// itself, since every process that has the store open holds that one.
     pub fn lock_config(&self) -> io::Result<File> {
         // Not every file system can lock.
-        mymem_files::touch_private(&self.0.join(".config-lock")).inspect(|file| drop(file.lock()))
+        self.lock_file("config").inspect(|file| drop(file.lock()))
     }
 
     /// The gateway's copy of the plugin's config, without secrets.

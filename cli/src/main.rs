@@ -15,6 +15,7 @@ mod frontends;
 mod home;
 mod logging;
 mod models;
+mod notes;
 mod openclaw;
 mod projects;
 mod service;

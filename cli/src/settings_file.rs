@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 use jsonc_parser::ParseOptions;
-use jsonc_parser::cst::{CstInputValue, CstRootNode};
+use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use mymem_files::Decoded;
 use serde_json::Value;
 use std::fs;
@@ -43,6 +43,31 @@ pub fn to_input(value: &Value) -> CstInputValue {
         Value::Array(items) => CstInputValue::Array(items.iter().map(to_input).collect()),
         Value::Object(fields) => {
             CstInputValue::Object(fields.iter().map(|(key, value)| (key.clone(), to_input(value))).collect())
+        }
+    }
+}
+
+/// A JSON5 text that holds another object. What is the same in both stays as it is written.
+pub fn with_value(text: &str, wanted: &Value) -> String {
+    let Some((root, object)) = parse_json5(text).ok().and_then(|root| Some((root.clone(), root.object_value()?)))
+    else {
+        return format!("{wanted:#}\n");
+    };
+    patch(&object, &root.to_serde_value().unwrap_or_default(), wanted);
+    root.to_string()
+}
+
+fn patch(object: &CstObject, old: &Value, new: &Value) {
+    for name in old.as_object().into_iter().flat_map(|fields| fields.keys()).filter(|name| new.get(name).is_none()) {
+        while let Some(property) = object.get(name) {
+            property.remove();
+        }
+    }
+    for (name, value) in new.as_object().into_iter().flatten().filter(|(name, value)| old.get(name) != Some(value)) {
+        match (object.get(name), object.object_value(name)) {
+            (_, Some(inner)) if value.is_object() => patch(&inner, &old[name], value),
+            (Some(property), _) => property.set_value(to_input(value)),
+            (None, _) => drop(object.append(name, to_input(value))),
         }
     }
 }

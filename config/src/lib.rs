@@ -10,6 +10,7 @@ mod deserializer;
 mod error;
 pub mod memory;
 pub mod models;
+pub mod notes;
 mod number;
 mod secret;
 pub mod server;

@@ -236,11 +236,20 @@ impl Default for Lifecycle {
 }
 
 /// The `reflection` section.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase", expecting = "an object")]
 pub struct Reflection {
     /// If it is absent, reflection is on unless `sessionStrategy` is `none`.
     pub enabled: Option<bool>,
+    /// How long a conversation lies idle before it is reviewed, or 0 for never.
+    #[serde(deserialize_with = "whole::<_, 0, 100_000>")]
+    pub idle_minutes: u32,
+}
+
+impl Default for Reflection {
+    fn default() -> Self {
+        Self { enabled: None, idle_minutes: 240 }
+    }
 }
 
 /// The `retention` section.

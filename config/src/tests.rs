@@ -1,5 +1,6 @@
 use crate::memory::MemoryConfig;
 use crate::models::ModelsConfig;
+use crate::notes::NotesConfig;
 use crate::server::{DashboardConfig, ServerConfig};
 use crate::storage::{ArchiveConfig, BackupConfig, StoreConfig};
 use crate::{Secret, defaults, read};
@@ -19,6 +20,7 @@ fn the_views_and_the_schema_have_the_same_keys_and_defaults() {
     let views = [
         defaults::<MemoryConfig>(),
         defaults::<ModelsConfig>(),
+        defaults::<NotesConfig>(),
         defaults::<StoreConfig>(),
         defaults::<ArchiveConfig>(),
         defaults::<BackupConfig>(),

@@ -6,7 +6,7 @@
 use crate::api::{Caller, ChatKind, Fault, Result};
 use crate::config::Config;
 use crate::limits::{self, NAME_CHARS, check_scope};
-use crate::model::{Audience, Namespace, Zone, scope};
+use crate::model::{Audience, Collection, Namespace, Zone, scope};
 use mymem_messages as messages;
 use mymem_session_key::SessionKey;
 
@@ -16,6 +16,10 @@ pub struct Access {
     pub agent: String,
     pub session: Option<String>,
     pub sender: Option<String>,
+    pub channel: Option<String>,
+    pub chat_id: Option<String>,
+    /// Whether the owner is speaking, be it in a group.
+    pub is_owner_speaking: bool,
     pub zone: Zone,
     /// What started the turn, unless a person did.
     pub automation: Option<String>,
@@ -65,7 +69,21 @@ impl Access {
             ChatKind::Direct => sender.as_ref().map(|id| Audience::sender(channel, id)),
         };
         let zone = Zone::parse(caller.zone.as_deref())?;
-        Ok(Self { agent, session, sender, zone, automation, is_trusted_job, audience, readable, patterns, writes_to })
+        Ok(Self {
+            agent,
+            session,
+            sender,
+            channel: given(&caller.channel),
+            chat_id: given(&caller.chat_id),
+            is_owner_speaking: caller.owner,
+            zone,
+            automation,
+            is_trusted_job,
+            audience,
+            readable,
+            patterns,
+            writes_to,
+        })
     }
 
     pub fn has_patterns(&self) -> bool {
@@ -125,9 +143,24 @@ impl Access {
         if config.episodes { self.episodes(None) } else { Ok(Vec::new()) }
     }
 
-    /// The facts, and then the episodes, for an operation that takes the id of either.
-    pub fn facts_and_episodes(&self, scope: Option<&str>) -> Result<Vec<Namespace>> {
-        Ok([self.readable(scope)?, self.episodes(scope)?].concat())
+    /// The mirrored notes that the caller may read: the agent's own, and those of agents whose scopes it has.
+    pub fn notes(&self, scope: Option<&str>) -> Result<Vec<Namespace>> {
+        let mut namespaces = self.readable(scope)?;
+        namespaces.extend(self.private().filter(|own| scope.is_none() && !namespaces.contains(own)));
+        namespaces
+            .retain(|it| self.is_owner() && scope::agent_of(&it.scope).is_some() && !scope::is_project(&it.scope));
+        Ok(namespaces.iter().map(|namespace| namespace.with(Collection::Notes)).collect())
+    }
+
+    /// The facts, the episodes and the notes, for an operation that takes the id of any.
+    pub fn collections(&self, scope: Option<&str>) -> Result<Vec<Namespace>> {
+        Ok([self.readable(scope)?, self.episodes(scope)?, self.notes(scope)?].concat())
+    }
+
+    /// Whether the caller's prompts are OpenClaw's, and so already hold the agent's `MEMORY.md` and `USER.md`.
+    pub fn has_workspace_prompt(&self) -> bool {
+        let prefix = format!("agent:{}:", self.agent);
+        self.automation.is_none() && self.session.as_ref().is_some_and(|session| session.starts_with(&prefix))
     }
 
     /// The namespace for the caller's new memories.

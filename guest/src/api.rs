@@ -12,11 +12,17 @@ pub(crate) mod bindings {
     });
 }
 
-pub use bindings::mymem::memory::documents::{Block, BlockKind, HandoffText, NotesRequest, Unpacked};
+pub use bindings::mymem::memory::documents::{
+    Block, BlockKind, Excerpt as FileExcerpt, Excerpts, ExcerptsRequest, HandoffText, LineRange, Mirror, MirroredFile,
+    NoteFile, NotesRead, NotesRequest, Omission, Unpacked,
+};
 pub use bindings::mymem::memory::episodes::{
     Conversation as PastConversation, History, HistoryRequest, MessagesImported, PastMessages, Said,
 };
 pub use bindings::mymem::memory::faults::Fault;
+pub use bindings::mymem::memory::intents::{
+    Intent as IntentView, IntentAction, IntentList, IntentRequest, IntentScope, IntentStatus, SenderScope,
+};
 pub use bindings::mymem::memory::log::Level;
 pub use bindings::mymem::memory::models::{ChatReply, ChatRequest, Model, ModelSet, Purpose};
 pub use bindings::mymem::memory::personal::{Agenda, AgendaItem, AgendaRequest, Profile, ProfileLine};

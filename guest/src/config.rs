@@ -5,7 +5,7 @@ pub use mymem_config::stages::{Step, Steps};
 
 use crate::api::{Category, Fault, Result};
 use crate::limits::check_scope;
-use crate::model::{Collection, category, scope};
+use crate::model::{Collection, Timestamp, category, scope};
 use mymem_config::memory::{ColdStorage, Guests, Index, MemoryConfig};
 use serde::Deserialize;
 use serde_json::Value;
@@ -46,6 +46,8 @@ pub struct Config {
     /// The most current memories in one namespace, imports aside, or 0 for no limit.
     pub capacity: usize,
     pub reflection: bool,
+    /// The milliseconds without a turn after which a conversation is reviewed, if it ever is.
+    pub idle_time: Option<i64>,
     pub deadline_ms: u32,
     /// The stages of a search that run.
     pub steps: Steps,
@@ -149,6 +151,7 @@ impl Rule {
         let wrong = |cause: &str| Fault::Invalid(format!("config key retention.rules, rule {number}: {cause}"));
         let rule = Self::deserialize(json).map_err(|error| wrong(&error.to_string()))?;
         match (rule.action, rule.after_days) {
+            _ if rule.collection == Some(Collection::Notes) => Err(wrong("notes come and go with their files")),
             (Action::Keep, Some(_)) => Err(wrong("a rule that keeps takes no afterDays")),
             (Action::Forget | Action::Erase, None | Some(0)) => Err(wrong("afterDays must be 1 or more")),
             _ => Ok(rule),
@@ -191,6 +194,8 @@ impl Config {
                 "config key capture.guidance: it may have at most {MAX_GUIDANCE_CHARS} characters"
             )));
         }
+        let reflection = view.reflection.enabled.unwrap_or(view.session_strategy != "none");
+        let idle_minutes = view.reflection.idle_minutes;
         let rules = (1..).zip(&view.retention.rules).map(|(number, rule)| Rule::parse(number, rule));
         Ok(Self {
             auto_capture: view.auto_capture,
@@ -211,7 +216,8 @@ impl Config {
             retention: rules.collect::<Result<_>>()?,
             learning,
             capacity: view.lifecycle.capacity as usize,
-            reflection: view.reflection.enabled.unwrap_or(view.session_strategy != "none"),
+            reflection,
+            idle_time: (reflection && idle_minutes > 0).then(|| i64::from(idle_minutes) * Timestamp::MINUTE),
             deadline_ms: view.retrieval.deadline_ms,
             steps,
             default_scope: view.scopes.default,

@@ -13,8 +13,8 @@ use crate::queue::lease;
 use crate::search::{self, Searcher};
 use crate::worker::Worker;
 use crate::{
-    Host, agenda, capture, cold, command, edit, handoff, inject, learn, mistakes, profile, repair, report, team,
-    transfer,
+    Host, agenda, capture, cold, command, edit, handoff, inject, intents, learn, mistakes, notes, profile, repair,
+    report, team, transfer,
 };
 use std::rc::Rc;
 
@@ -38,6 +38,7 @@ struct State {
     searcher: Searcher,
     live: LiveState,
     erasures: PartialErasures,
+    readings: notes::Readings,
     worker: Worker,
 }
 
@@ -63,6 +64,7 @@ impl Engine {
             searcher: Searcher::default(),
             live: LiveState::default(),
             erasures: PartialErasures::default(),
+            readings: notes::Readings::default(),
             worker: Worker::default(),
         };
         let instance = Id(fastrand::Rng::with_seed(host.seed()).u64(1..));
@@ -119,7 +121,11 @@ impl Engine {
         team_leave(TeamRequest) -> TeamSync = team::leave[indexes];
         import_lines(ImportRequest) -> Imported = transfer::import[indexes];
         import_messages(PastMessages) -> MessagesImported = transfer::import_messages[indexes];
-        unpack_notes(NotesRequest) -> Unpacked = transfer::unpack_notes[];
+        import_notes(NotesRequest) -> NotesRead = notes::import[indexes, readings];
+        mirror_notes(NotesRequest) -> NotesRead = notes::mirror[indexes, readings];
+        list_notes(StatsRequest) -> Mirror = notes::list[];
+        find_excerpts(ExcerptsRequest) -> Excerpts = inject::excerpts[indexes, searcher, live.offers];
+        mymem_intent(IntentRequest) -> IntentList = intents::manage[];
         unpack_handoff(HandoffText) -> Unpacked = transfer::unpack_handoff[];
         export_lines(ExportRequest) -> Exported = transfer::export[];
         on_message(MessageRequest) -> () = inject::on_message[indexes, searcher, live.offers];
@@ -143,7 +149,7 @@ impl Engine {
     /// Does one step of background work.
     pub fn work(&mut self, request: &WorkRequest) -> Result<Progress> {
         self.run(|call, State { indexes, searcher, live, worker, .. }| {
-            worker.work(call, indexes, &mut searcher.embedder, &mut live.prompts, request)
+            worker.work(call, indexes, &mut searcher.embedder, live, request)
         })
     }
 

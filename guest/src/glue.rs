@@ -154,7 +154,11 @@ impl Guest for Component {
         team_leave(TeamRequest) -> TeamSync;
         import_lines(ImportRequest) -> Imported;
         import_messages(PastMessages) -> MessagesImported;
-        unpack_notes(NotesRequest) -> Unpacked;
+        import_notes(NotesRequest) -> NotesRead;
+        mirror_notes(NotesRequest) -> NotesRead;
+        list_notes(StatsRequest) -> Mirror;
+        find_excerpts(ExcerptsRequest) -> Excerpts;
+        mymem_intent(IntentRequest) -> IntentList;
         unpack_handoff(HandoffText) -> Unpacked;
         export_lines(ExportRequest) -> Exported;
         on_message(MessageRequest) -> ();

@@ -36,7 +36,7 @@ pub fn history(
         (matches, history.notes) = search::passages(call, indexes, searcher, access, &search, period.clone())?;
     }
 
-    indexes.load(&access.facts_and_episodes(scope)?)?;
+    indexes.load(&access.collections(scope)?)?;
     let facts = indexes.corpus(&access.readable(scope)?);
     let reader = Reader {
         call,
@@ -45,7 +45,7 @@ pub fn history(
         zone: &access.zone,
     };
     if let Some(id) = given(&request.memory_id) {
-        let named = indexes.corpus(&access.facts_and_episodes(scope)?);
+        let named = indexes.corpus(&access.collections(scope)?);
         reader.open(reader.passage_of(&named, id)?, limit, &mut history)?;
     } else if given(&request.query).is_some() {
         let viewed = matches.into_iter().map(|passage| reader.view.read(passage)).collect::<Result<Vec<_>>>()?;

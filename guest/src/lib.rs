@@ -19,12 +19,12 @@
 //! archive reconcile                          how a statement stands to the stored ones
 //! episodes                                   what was said, as passages
 //! search
-//! agenda cold history learn profile reflect team
+//! agenda cold history intents learn profile reflect team
 //! capture                                    the hooks that end a turn or a conversation
 //! registry                                   every family of records, for forgetting, export and repair
 //! quarantine
 //! forget mistakes repair transfer            operations that span the layers above
-//! inject
+//! inject notes
 //! report worker
 //! edit
 //! command
@@ -57,6 +57,7 @@ mod history;
 mod host;
 mod index;
 mod inject;
+mod intents;
 mod language;
 mod learn;
 mod lifecycle;
@@ -64,6 +65,7 @@ mod limits;
 mod llm;
 mod mistakes;
 mod model;
+mod notes;
 mod profile;
 mod quarantine;
 mod queue;

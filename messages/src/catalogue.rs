@@ -78,6 +78,7 @@ catalogue! {
     cannot_change_forgotten(id) = "memory {id} is forgotten; `mymem undo` restores it";
     cannot_change_passage(id) =
         "{id} is a passage of a conversation, which stays as it was said; store a fact in its place, or forget it";
+    cannot_change_note(id, file, line) = "{id} is a note, which follows its file; edit {file} at line {line}";
     memory_replaced(id, newest) = "memory {id} was replaced by {newest}; use that id";
     not_in_conflict(first, second) = "memories {first} and {second} are not in conflict";
     nothing_to_change() = "nothing to change: give text, importance, category or feedback";
@@ -100,10 +101,16 @@ catalogue! {
         "{count} secrets were redacted: {placeholder} was kept in place of the value. The owner can keep one on purpose with `mymem store --keep-secret`";
     resolved_dates(id, dates) = "In {id}, {dates}";
     twin_stays(id) = "Memory {id} came from the same turn, and may say the same. Forget it too if it does";
+    file_still_holds(file, lines) = "{file}, line {lines}, which still holds the words; MyMem never writes to a note";
+    file_may_hold(file) = "{file}, from which it was imported";
     private_left_out() = "What was marked private was left out";
 
     // What an import says of one line, as an error or a notice.
     about_line(number, remark) = "line {number}: {remark}";
+    line_skipped(number, cause) = "line {number}: {cause}; it is skipped";
+    would_keep(words, time, state) = "it would keep: {words} ({time}, {state})";
+    scope_unreadable(agent, scope) =
+        "agent {agent} cannot see the memories in scope {scope}, unless scopes.agentAccess in the config lists it";
 
     // The archive.
     archive_unreachable(cause) =
@@ -169,7 +176,22 @@ catalogue! {
     has_own_chat_model() = "MyMem has a chat model of its own";
     may_borrow_chat_model() = "OpenClaw's config lets it lend its model";
     openclaw_not_set_up(file) = "{file} does not use MyMem";
+    plugin_outdated(folder) = "the plugin in {folder} is not this MyMem's";
+    memory_tools_allowed() = "the model may use memory_search and memory_get";
+    active_memory_off() = "OpenClaw's Active Memory is not turned on";
+    active_memory_served() = "Active Memory searches MyMem through memory_search";
+    active_memory_lacks_tools(tools) = "Active Memory may use only {tools}, which MyMem does not offer";
+    fix_active_memory() = "Add \"memory_search\" to plugins.entries.active-memory.config.toolsAllow";
+    gateway_lends_model() = "the running gateway lends OpenClaw's model, which this process cannot test";
+    gateway_not_running(fallback) = "no gateway is running to lend OpenClaw's model, so {fallback}";
     fix_setup() = "Run `./x run setup` in a checkout, otherwise `mymem setup`";
+
+    // Notes.
+    no_notes() = "no workspace or folder is mirrored; notes.folders adds one";
+    notes_mirrored(notes, files, folders) = "{notes} notes from {files} files in {folders} are up to date";
+    notes_left_out(mirrored, count) = "{mirrored}; {count} saved conversations among them are left to `mymem import`";
+    notes_unreadable(count, problems) = "{count} files or folders are not mirrored: {problems}";
+    fix_notes() = "Mend what the message names. The other notes work meanwhile";
 
     // The doctor's other checks.
     run_command(command) = "Run `{command}`";
@@ -194,6 +216,15 @@ catalogue! {
     no_turn_seen() = "no turn has been seen yet";
     last_capture(time, counts) = "last at {time}; {counts}";
     nothing_captured(counts) = "nothing captured yet; {counts}";
+    capture_off() = "autoCapture is off";
+    recall_off() = "prompts get no memories, since autoRecall is off for this agent";
+    reflection_off() = "reflection.enabled is false";
+    reflects_on_reset() = "a conversation is reviewed when it is reset";
+    reflects_when_idle(minutes) = "a conversation is reviewed when it is reset, or has been idle for {minutes} minutes";
+    no_reflection_yet(when) = "none yet; {when}";
+    last_reflection(time, when) = "last at {time}; {when}";
+    no_intents() = "no standing intent is set";
+    intents_active(count) = "{count} standing intents may fire";
     capture_paused() = "it is paused";
     fix_paused() = "Send /mymem resume in the chat";
     jobs_waiting(count) = "{count} waiting, none failed";

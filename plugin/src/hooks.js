@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe } from "./errors.js";
 import { Identity } from "./identity.js";
-import { place } from "./placement.js";
+import { place, withIntents } from "./placement.js";
 import { cronJobOfSession } from "./session-key.js";
 import { markBroughtIn, noteBroughtIn } from "./provenance.js";
 import { connection } from "./service.js";
@@ -134,8 +134,8 @@ export function registerHooks(api) {
 
   on(
     "before_prompt_build",
-    async ({ prompt = "", messages = [] }, context) => {
-      const caller = identity.ofRun(context);
+    async ({ prompt = "", currentUserMessage = prompt, messages = [] }, context) => {
+      const caller = identity.ofPrompt(context);
       const { deadlineMs, cronJobs } = settings(api);
       const isTrustedJob = caller.trigger === "cron" && cronJobs.includes(cronJobOfSession(caller.session));
       if (caller.trigger !== "user" && !isTrustedJob) return undefined;
@@ -144,12 +144,12 @@ export function registerHooks(api) {
         ...message,
         text: message.text.slice(0, PROMPT_MESSAGE_CHARACTERS),
       }));
-      const args = { prompt: bounded(prompt), messages: recent };
+      const args = { prompt: bounded(currentUserMessage), messages: recent };
       await resetDelivered(caller);
       const reply = await connection(api).sidecar.call("hook.prompt-build", { caller, args }, deadlineMs);
-      return place(/** @type {{ context: string }} */ (reply).context, caller);
+      return place(withIntents(/** @type {{ context: string }} */ (reply).context, context.runId), caller);
     },
-    { timeoutMs: PROMPT_HOOK_MS },
+    { ...OBSERVER, timeoutMs: PROMPT_HOOK_MS },
   );
 
   on("before_agent_run", ({ senderIsOwner }, context) => identity.noteOwner(context, senderIsOwner));

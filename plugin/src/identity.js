@@ -1,6 +1,7 @@
 // Works out who is speaking. OpenClaw spreads that over several hooks, and what it does not say means "a guest".
 import { Chats, chatIdOf, isListedOwner, isSharedAddress } from "./chats.js";
-import { agentOfSession, groupOfSession, isDirectSession, triggerOfSession } from "./session-key.js";
+import { agentOfSession, groupOfSession, isDirectSession, recallingFor, triggerOfSession } from "./session-key.js";
+import { currentConfig, zoneOf } from "./settings.js";
 import { Recent, shared } from "./shared.js";
 
 /** @import { Api, Caller, Chat, CommandContext, Context, InboundContext } from "./types.js" */
@@ -20,6 +21,8 @@ export class Identity {
     runs: new Recent(),
     /** @type {Recent<Caller>} By session: its current run. */
     running: new Recent(),
+    /** @type {Recent<Caller>} By session: the run whose prompt is being built. */
+    preparing: new Recent(),
     /** @type {Recent<Caller>} By session: the last person who spoke. */
     speakers: new Recent(),
   }));
@@ -107,6 +110,22 @@ export class Identity {
   }
 
   /**
+   * As `ofRun`. Until the run starts, Active Memory may search on its behalf.
+   * @param {Context} context
+   */
+  ofPrompt(context) {
+    const caller = this.ofRun(context);
+    this.#seen.preparing.set(context.sessionKey, caller);
+    return caller;
+  }
+
+  /**
+   * The caller of a session's latest run.
+   * @param {string | undefined} sessionKey
+   */
+  ofRunning = (sessionKey) => this.#seen.preparing.get(recallingFor(sessionKey)) ?? this.#seen.running.get(sessionKey);
+
+  /**
    * OpenClaw's own verdict, which comes after the prompt is built.
    * @param {Context} context
    * @param {boolean | undefined} owner
@@ -114,6 +133,7 @@ export class Identity {
   noteOwner(context, owner) {
     if (owner !== undefined) this.ofRun(context).owner = owner;
     this.#seen.waiting.delete(context.sessionKey);
+    this.#seen.preparing.delete(context.sessionKey);
   }
 
   /**
@@ -122,6 +142,8 @@ export class Identity {
    */
   ofTool(context) {
     const { agentId, sessionKey, requesterSenderId: senderId } = context;
+    const parent = this.#seen.preparing.get(recallingFor(sessionKey));
+    if (parent) return parent;
     const running = this.#seen.running.get(sessionKey);
     const channel = context.messageChannel ?? running?.channel;
     const nativeId = chatIdOf(channel, context.nativeChannelId);
@@ -209,7 +231,7 @@ export class Identity {
     return this.#caller(run, this.#labelOfRun(context)?.senderIsOwner, hint);
   }
 
-  #config = () => this.#api.runtime.config?.current?.() ?? this.#api.config;
+  #config = () => currentConfig(this.#api);
 
   /** @param {Context} context */
   #labelOfRun({ runId, sessionKey, senderId, channel }) {
@@ -244,7 +266,7 @@ export class Identity {
       channel,
       chatId,
       trigger,
-      zone: config.agents?.defaults?.userTimezone ?? Intl.DateTimeFormat().resolvedOptions().timeZone,
+      zone: zoneOf(config),
     };
   }
 }

@@ -1,4 +1,5 @@
 // Decides where each block of MyMem's context goes in OpenClaw's request to the model.
+import { Recent, shared } from "./shared.js";
 
 /** @import { Caller } from "./types.js" */
 
@@ -27,4 +28,17 @@ export function place(context, caller) {
     ...(stable.length > 0 && { prependSystemContext: stable.join("\n") }),
     ...(rest && { prependContext: rest.replace(/\n$/, "") }),
   };
+}
+
+/**
+ * An intent fires once. A run builds its prompt again after a failed request, and must not lose the reminder then.
+ * @param {string} context
+ * @param {string | undefined} runId
+ */
+export function withIntents(context, runId) {
+  /** @type {Recent<string>} By run. */
+  const fired = shared("fired-intents", () => new Recent());
+  const block = [...context.matchAll(BLOCK)].find(([, name]) => name === "intents")?.[0];
+  if (block) fired.set(runId, block.trimEnd());
+  return block ? context : [fired.get(runId), context].filter(Boolean).join("\n");
 }

@@ -69,7 +69,7 @@ function connect(api, gateway) {
   return { sidecar, outbox: new Outbox(sidecar, new Spool(home, logger), logger) };
 }
 
-async function disconnect() {
+export async function disconnect() {
   const { current } = slot();
   slot().current = undefined;
   current?.outbox.stop();

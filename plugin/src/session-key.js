@@ -43,3 +43,9 @@ export function triggerOfSession(sessionKey) {
   if (/^(agent:[^:]+:)?cron:/.test(sessionKey)) return "cron";
   return /^(agent:[^:]+:)?subagent:/.test(sessionKey) ? "subagent" : undefined;
 }
+
+/**
+ * The session for which Active Memory's sub-agent searches, if this is that sub-agent's session.
+ * @param {string | undefined} sessionKey
+ */
+export const recallingFor = (sessionKey = "") => /^(.+):active-memory:[0-9a-f]{12}$/.exec(sessionKey)?.[1];

@@ -1,9 +1,10 @@
 // The few config keys that the plugin acts on itself. The binary checks them, and reports what is wrong.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import JSON5 from "../vendor/json5-2.2.3/index.min.mjs";
 import { home } from "./launch.js";
 
-/** @import { Api, Settings } from "./types.js" */
+/** @import { Api, OpenClawConfig, Settings } from "./types.js" */
 
 const DEFAULT_DEADLINE_MS = 1500;
 
@@ -22,11 +23,19 @@ export function settings({ pluginConfig }) {
   };
 }
 
+/** @param {Api} api */
+export const currentConfig = (api) => api.runtime.config?.current?.() ?? api.config;
+
+/** @param {OpenClawConfig} config */
+export const zoneOf = (config) =>
+  config.agents?.defaults?.userTimezone ?? Intl.DateTimeFormat().resolvedOptions().timeZone;
+
 /** @returns {Settings | undefined} */
 function readOwn() {
   try {
     const bytes = readFileSync(join(home(), "config.json"));
-    return JSON.parse(new TextDecoder({ 0xff: "utf-16le", 0xfe: "utf-16be" }[bytes[0]]).decode(bytes));
+    const text = new TextDecoder({ 0xff: "utf-16le", 0xfe: "utf-16be" }[bytes[0]]).decode(bytes);
+    return /** @type {Settings} */ (JSON5.parse(text));
   } catch {
     return undefined;
   }

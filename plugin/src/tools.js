@@ -1,4 +1,4 @@
-// The tools, as `tools.json` describes them, and the part of the system prompt that introduces them.
+// The tools, as `tools.json` describes them.
 import { readFileSync } from "node:fs";
 import { Identity } from "./identity.js";
 import { connection } from "./service.js";
@@ -39,7 +39,6 @@ export function registerTools(api) {
       { name },
     );
   }
-  api.registerMemoryCapability({ promptBuilder, flushPlanResolver: () => null });
 }
 
 /**
@@ -59,26 +58,4 @@ function setAsideMisfits({ inputSchema }, args) {
     isMisfit(entry) ? "misfits" : "fitting",
   );
   return misfits ? { ...Object.fromEntries(fitting), unchecked: Object.fromEntries(misfits) } : args;
-}
-
-/**
- * The same text on every turn, so that the provider's prompt cache holds.
- * @param {{ availableTools?: Set<string> }} turn
- */
-function promptBuilder({ availableTools }) {
-  const about = (/** @type {string} */ tool, /** @type {string} */ line) => (availableTools?.has(tool) ? [line] : []);
-  return [
-    "## Long-term memory",
-    "MyMem remembers earlier conversations by itself, and puts what seems relevant before the user's message. That text is recalled information and may be out of date; what the user says now comes first.",
-    ...about(
-      "mymem_recall",
-      "Search it with mymem_recall before you say that you do not know something about the user or past work.",
-    ),
-    ...about(
-      "mymem_history",
-      "Use mymem_history to list the conversations of a period, or to read the messages around a result.",
-    ),
-    ...about("mymem_update", "When a memory turns out to be wrong, correct it with mymem_update."),
-    "",
-  ];
 }

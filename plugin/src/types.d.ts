@@ -8,11 +8,29 @@ export interface Logger {
 export interface OpenClawConfig {
   session?: { groupScope?: string; mainKey?: string };
   bindings?: { session?: { groupScope?: string } }[];
-  agents?: { defaults?: { userTimezone?: string } };
+  agents?: {
+    defaults?: { userTimezone?: string; compaction?: { memoryFlush?: MemoryFlush } };
+    entries?: Record<string, Agent>;
+    list?: Agent[];
+  };
+  memory?: { citations?: string; search?: { enabled?: boolean } };
   commands?: { ownerAllowFrom?: (string | number)[] };
   plugins?: {
     entries?: { mymem?: { hooks?: { allowConversationAccess?: boolean }; llm?: { allowAgentIdOverride?: boolean } } };
   };
+}
+
+export interface Agent {
+  id?: string;
+  default?: boolean;
+  memory?: OpenClawConfig["memory"];
+}
+
+export interface MemoryFlush {
+  enabled?: boolean;
+  softThresholdTokens?: number;
+  forceFlushTranscriptBytes?: number | string;
+  model?: string;
 }
 
 export interface Completion {
@@ -21,14 +39,16 @@ export interface Completion {
   usage?: { inputTokens?: number; outputTokens?: number };
 }
 
-/** The part of a Commander command that `openclaw mymem` needs. */
+/** The part of a Commander command that `openclaw mymem` and `openclaw memory` need. */
 export interface Command {
   command(name: string): Command;
   description(text: string): Command;
   helpOption(enabled: boolean): Command;
   allowUnknownOption(): Command;
   argument(name: string): Command;
-  action(handler: (args: string[]) => Promise<void>): Command;
+  option(flags: string, description: string): Command;
+  /** The handler gets the arguments, then the options. */
+  action(handler: (...parsed: any[]) => Promise<void>): Command;
 }
 
 export interface Api {
@@ -51,14 +71,19 @@ export interface Api {
   }): void;
   registerService(service: { id: string; start(): void; stop(): Promise<void> }): void;
   registerMemoryCapability(capability: {
+    deterministicRecallToolName: string;
+    supportsPrivateTranscriptRecall: boolean;
     promptBuilder(turn: { availableTools?: Set<string> }): string[];
-    flushPlanResolver(): null;
+    flushPlanResolver(): object | null;
+    runtime: object;
+    publicArtifacts: { listArtifacts(request: object): Promise<object[]> };
   }): void;
 }
 
 export interface HookOptions {
   timeoutMs?: number;
   priority?: number;
+  eligibleTriggers?: string[];
 }
 
 /** Who is speaking, as far as a hook is told. */
@@ -114,6 +139,9 @@ export interface ToolContext {
   nativeChannelId?: string;
   deliveryContext?: { to?: string };
   requesterSenderId?: string;
+  sandboxed?: boolean;
+  /** Set when Active Memory searches for "remember across conversations". */
+  conversationRecall?: { corpus?: string };
   senderIsOwner?: boolean;
 }
 
@@ -127,6 +155,9 @@ export interface CommandContext extends Context {
 /** The union of the events of the hooks that the shim listens to. */
 export interface HookEvent {
   prompt?: string;
+  /** The user's own words, from a harness whose prompt holds more. */
+  currentUserMessage?: string;
+  cleanedBody?: string;
   content?: string;
   from?: string;
   ctx?: InboundContext;

@@ -1,5 +1,7 @@
 // Writes what derives from plugin-manifest.json and config.schema.json. With `--check` it only names what is out of date.
 import { readFileSync, writeFileSync } from "node:fs";
+import { MEMORY_COMMAND } from "../../plugin/src/slot/cli.js";
+import { SLOT_TOOLS } from "../../plugin/src/slot/index.js";
 import { SCHEMA, keysOf } from "./support/config-schema.js";
 
 /** @import { Schema } from "./support/config-schema.js" */
@@ -49,15 +51,19 @@ for (const [path, text] of Object.entries(files).filter(([path, text]) => read(p
 function pluginManifest() {
   const secrets = keysOf(SCHEMA).filter(([, { writeOnly }]) => writeOnly);
   const resolved = secrets.filter(([, { type }]) => type.includes("string")).flatMap(([key]) => [key, `${key}.*`]);
+  const names = [...tools.map(({ name }) => name), ...Object.keys(SLOT_TOOLS)];
   return {
     id,
     name: "MyMem",
     description: "Long-term memory: captures what matters and recalls it when it is relevant",
     kind: "memory",
     activation: { onStartup: true },
-    contracts: { tools: tools.map(({ name }) => name) },
-    toolMetadata: Object.fromEntries(tools.map(({ name }) => [name, { profiles: ["coding", "messaging"] }])),
-    cliCommands: [{ name: id, description: "Search, edit and check MyMem's long-term memory", hasSubcommands: true }],
+    contracts: { tools: names },
+    toolMetadata: Object.fromEntries(names.map((name) => [name, { profiles: ["coding", "messaging"] }])),
+    cliCommands: [
+      { name: id, description: "Search, edit and check MyMem's long-term memory", hasSubcommands: true },
+      MEMORY_COMMAND,
+    ],
     configContracts: { secretInputs: { paths: resolved.map((path) => ({ path, expected: "string" })) } },
     uiHints: Object.fromEntries(secrets.map(([key]) => [key, { sensitive: true }])),
     configSchema: { type: "object", additionalProperties: true, ...descriptions(SCHEMA) },

@@ -22,6 +22,7 @@ export const TERMS = {
   working: ["Working", "常用"],
   peripheral: ["Peripheral", "边缘"],
   episode: ["Conversation", "对话片段"],
+  note: ["Note", "笔记"],
   hot: ["Hot", "热"],
   warm: ["Warm", "温"],
   cold: ["Cold", "冷"],
@@ -54,6 +55,8 @@ export const TERMS = {
   // Health
   ok: ["Healthy", "正常"],
   warn: ["Needs a look", "需要留意"],
+  off: ["Off", "未开启"],
+  untested: ["Not tested", "未测试"],
   fail: ["Failing", "故障"],
   config: ["Config", "配置"],
   component: ["Component", "组件"],
@@ -79,6 +82,10 @@ export const TERMS = {
   "claude-code": ["Claude Code", "Claude Code"],
   codex: ["Codex", "Codex"],
   cursor: ["Cursor", "Cursor"],
+  notes: ["Notes", "笔记"],
+  recall: ["Recall", "自动回忆"],
+  reflection: ["Reflection", "反思"],
+  intents: ["Standing intents", "话题提醒"],
   senders: ["Senders", "发送者"],
 
   // Work and its counts
@@ -145,6 +152,8 @@ export const TERMS = {
   "block handoff": ["Handoff", "交接"],
   "block profile": ["Profile", "档案"],
   "block preferences": ["Preferences", "偏好"],
+  "block notes": ["Notes", "笔记"],
+  "block intents": ["Reminders", "话题提醒"],
   "block agenda": ["Agenda", "日程"],
   "block reflection": ["Reflection", "反思"],
   task: ["Topic", "话题"],

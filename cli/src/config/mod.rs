@@ -9,6 +9,7 @@ mod tokens;
 
 use crate::failure::{Kind, Result};
 use crate::home::Home;
+use crate::settings_file;
 use serde_json::{Map, Value};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -73,7 +74,7 @@ impl Sources {
         Ok(Value::Object(document))
     }
 
-    /// Changes the user's file. Commands take turns, so that adding one token cannot bring back another that was
+    /// Changes the user's file, and keeps its comments. Commands take turns, so that adding one token cannot bring back another that was
     /// just revoked.
     pub fn edit(&self, change: impl FnOnce(&mut Value) -> Result<()>) -> Result<()> {
         let path = std::fs::canonicalize(self.path()).unwrap_or(self.path());
@@ -82,7 +83,8 @@ impl Sources {
         let _lock = self.home.lock_config().map_err(unwritable)?;
         let mut own = Value::Object(read_file(&path)?.unwrap_or_default());
         change(&mut own)?;
-        mymem_files::write_private(&path, format!("{own:#}\n").as_bytes()).map_err(unwritable)
+        let text = settings_file::with_value(&read_text(&path)?.unwrap_or_default(), &own);
+        mymem_files::write_private(&path, text.as_bytes()).map_err(unwritable)
     }
 
     /// Leaves the plugin's config in the home, so that the CLI uses the same scopes and embedder.
@@ -102,23 +104,27 @@ pub fn names_embedder(section: &Value) -> bool {
 
 /// None when there is no such file. An empty one is an empty config.
 pub fn read_file(path: &Path) -> Result<Option<Map<String, Value>>> {
+    read_text(path)?.map(|text| parse(&text, &format!("config {}", path.display()))).transpose()
+}
+
+fn read_text(path: &Path) -> Result<Option<String>> {
     let name = format!("config {}", path.display());
     let bytes = match std::fs::File::open(path).and_then(|file| mymem_files::read_up_to(file, MAX_BYTES)) {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(None),
         Err(error) => return Err(Kind::Config.because(format!("cannot read {name}: {error}"))),
         Ok(bytes) => bytes.ok_or_else(|| Kind::Config.because(format!("{name} is over 1 MiB")))?,
     };
-    let json = mymem_files::decode(bytes).map_err(|cause| Kind::Config.because(format!("{name}: {cause}")))?;
-    parse(if json.trim().is_empty() { "{}" } else { &json }, &name).map(Some)
+    mymem_files::decode(bytes).map(Some).map_err(|cause| Kind::Config.because(format!("{name}: {cause}")))
 }
 
-fn parse(json: &str, name: &str) -> Result<Map<String, Value>> {
-    match serde_json::from_str(json) {
-        Ok(Value::Object(document)) => Ok(document),
-        Ok(_) => Err(Kind::Config.because(format!("{name} must hold one JSON object"))),
-        Err(error) => {
-            Err(Kind::Config.because(format!("{name} is not valid JSON: {}", crate::encoding::json_error(&error))))
-        }
+/// It reads JSON5, as OpenClaw does.
+fn parse(text: &str, name: &str) -> Result<Map<String, Value>> {
+    let root = settings_file::parse_json5(text)
+        .map_err(|error| Kind::Config.because(format!("{name} is not valid JSON: {error}")))?;
+    match root.to_serde_value() {
+        None => Ok(Map::new()),
+        Some(Value::Object(document)) => Ok(document),
+        Some(_) => Err(Kind::Config.because(format!("{name} must hold one JSON object"))),
     }
 }
 

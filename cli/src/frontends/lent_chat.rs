@@ -1,5 +1,6 @@
 //! The RPC channel the other way: the chat model that the shim lends from OpenClaw.
 
+use crate::home::Home;
 use mymem_models::{Chat, ChatReply, ChatRequest, Configured, ModelError};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
@@ -17,11 +18,18 @@ pub struct Peer {
     sent: AtomicU64,
     has_gone: AtomicBool,
     waiting: Mutex<HashMap<String, mpsc::Sender<Value>>>,
+    /// Locked for as long as the model is lent.
+    lending: Mutex<Option<std::fs::File>>,
 }
 
 impl Peer {
     pub fn as_model(self: &Arc<Self>) -> Configured<dyn Chat> {
         Configured { name: "OpenClaw's model".into(), client: Ok(Arc::clone(self) as Arc<dyn Chat>), timeout: TIMEOUT }
+    }
+
+    /// Lets the doctor of another process know whether this one has a lent model.
+    pub fn show_lending(&self, home: &Home, is_lent: bool) {
+        *self.lending.lock() = is_lent.then(|| home.show_lent_model()).flatten();
     }
 
     /// Hands a response to the call that waits for it. A late one is dropped.

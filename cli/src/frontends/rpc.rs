@@ -6,7 +6,7 @@ use crate::dispatch;
 use crate::encoding;
 use crate::failure::{Failure, Kind, Result};
 use crate::service::{self, Request, Service};
-use crate::spool;
+use crate::{notes, spool};
 use mymem_host::manifest::MANIFEST;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -34,7 +34,15 @@ pub fn serve(service: &Arc<Service>, is_gateway: bool) -> Result<()> {
             }
         }
     }
+    if is_gateway {
+        notes::link(&service.sources.home).unwrap_or_else(crate::warn);
+        // Before the first prompt, at which one of them may fire.
+        if service.settings().is_ok() {
+            notes::adopt_intents(service).map(drop).unwrap_or_else(crate::warn);
+        }
+    }
     service.start_background();
+    notes::watch(service);
     if is_gateway {
         super::coding_agents::watch_abandoned(service);
     }
@@ -119,6 +127,7 @@ fn id_of_refused(line: &str) -> Value {
 /// The runtime says whether it lends its chat model.
 fn announce(service: &Service, peer: &Arc<Peer>, args: &Value) {
     *service.lent_chat.write() = (args["chat"] == true).then(|| peer.as_model());
+    peer.show_lending(&service.sources.home, args["chat"] == true);
     // The calls that follow meet the same faults, and name them.
     let _ = service.publish_key();
     service.wake();

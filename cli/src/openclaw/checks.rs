@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::config_file::{ConfigFile, at, expand_home, list};
+use super::config_file::{ConfigFile, agents, at, expand_home, list};
 use super::shim::{self, Installed};
 use super::tool_policy;
 use crate::check::{Check, Status};
@@ -22,13 +22,15 @@ struct Problem(String, String);
 type Test = fn(&Value) -> Result<String, Problem>;
 
 /// Each check, with the status that a problem gets.
-const TESTS: [(&str, Status, Test); 9] = [
+const TESTS: [(&str, Status, Test); 11] = [
     ("openclaw-plugin", Status::Fail, plugin),
     ("openclaw-allow-list", Status::Fail, allow_list),
     ("openclaw-slot", Status::Fail, slot),
     ("openclaw-conversation-access", Status::Fail, conversation_access),
     ("openclaw-prompt-injection", Status::Fail, prompt_injection),
     ("openclaw-tools", Status::Warn, tools),
+    ("openclaw-memory-tools", Status::Warn, memory_tools),
+    ("openclaw-active-memory", Status::Warn, active_memory),
     ("openclaw-memory-core", Status::Warn, memory_core),
     ("openclaw-owners", Status::Warn, owners),
     ("openclaw-model", Status::Warn, model),
@@ -46,6 +48,13 @@ pub fn checks() -> Vec<Check> {
         return only(messages::openclaw_not_set_up(path.display()), &messages::run_command("mymem setup"));
     }
     TESTS.into_iter().map(|(name, status, test)| check(name, status, test(&settings))).collect()
+}
+
+/// Whether OpenClaw's config gives MyMem the memory slot.
+pub fn is_registered() -> bool {
+    ConfigFile::find()
+        .and_then(|path| ConfigFile::read(&path).ok())
+        .is_some_and(|file| at(&file.settings, SLOT) == "mymem")
 }
 
 /// With several agents and no default one, OpenClaw lends its model only to a plugin that may name the agent.
@@ -88,6 +97,9 @@ fn plugin(settings: &Value) -> Result<String, Problem> {
     let setup = |message: String| Err(Problem(message, messages::run_command("mymem setup")));
     let found = list(settings, "plugins.load.paths").into_iter().find_map(|path| shim::inspect(&expand_home(path)));
     match found.or_else(|| shim::installed_by_openclaw(&ConfigFile::find()?)) {
+        Some(Installed::Current(folder)) if shim::is_outdated(&folder) => {
+            setup(messages::plugin_outdated(folder.display()))
+        }
         Some(Installed::Current(folder)) if shim::binary(&folder).exists() => Ok(messages::plugin_in_place()),
         Some(Installed::Current(folder)) => {
             Err(Problem(format!("{} is missing", shim::binary(&folder).display()), messages::fix_setup()))
@@ -132,7 +144,7 @@ fn prompt_injection(settings: &Value) -> Result<String, Problem> {
 fn tools(settings: &Value) -> Result<String, Problem> {
     let own = agents(settings).into_iter().map(|(id, agent)| (format!("the tools of agent {id}"), agent));
     for (place, holder) in [("tools".to_owned(), settings)].into_iter().chain(own) {
-        if let Some((tool, cure)) = tool_policy::first_blocked(&holder["tools"]) {
+        if let Some((tool, cure)) = tool_policy::first_blocked(&holder["tools"], &tool_policy::RECOMMENDED) {
             return Err(Problem(messages::tool_hidden(&place, tool), format!("{cure} in {place}")));
         }
         let sandbox = at(holder, "sandbox.mode").as_str().or(at(settings, "agents.defaults.sandbox.mode").as_str());
@@ -144,6 +156,37 @@ fn tools(settings: &Value) -> Result<String, Problem> {
         }
     }
     Ok(messages::tools_allowed())
+}
+
+/// Someone whose policy lets only MyMem's own tools through has no prompt that needs these.
+fn memory_tools(settings: &Value) -> Result<String, Problem> {
+    let own = agents(settings).into_iter().map(|(id, agent)| (format!("the tools of agent {id}"), agent));
+    let mut policies = [("tools".to_owned(), settings)].into_iter().chain(own);
+    let hidden = policies
+        .find_map(|(place, it)| Some((place, tool_policy::first_blocked(&it["tools"], &tool_policy::OPENCLAWS)?)));
+    match hidden {
+        Some((place, (tool, cure))) if is_active_memory_on(settings) => {
+            Err(Problem(messages::tool_hidden(&place, tool), format!("{cure} in {place}")))
+        }
+        Some((place, (tool, _))) => Ok(messages::tool_hidden(&place, tool)),
+        None => Ok(messages::memory_tools_allowed()),
+    }
+}
+
+fn is_active_memory_on(settings: &Value) -> bool {
+    let entry = at(settings, "plugins.entries.active-memory");
+    entry["enabled"] == true && entry["config"]["enabled"] != false
+}
+
+fn active_memory(settings: &Value) -> Result<String, Problem> {
+    let tools = list(settings, "plugins.entries.active-memory.config.toolsAllow");
+    if !is_active_memory_on(settings) {
+        return Ok(messages::active_memory_off());
+    }
+    if !tools.is_empty() && !tools.iter().any(|tool| ["memory_search", "mymem_recall"].contains(tool)) {
+        return Err(Problem(messages::active_memory_lacks_tools(tools.join(", ")), messages::fix_active_memory()));
+    }
+    Ok(messages::active_memory_served())
 }
 
 fn memory_core(settings: &Value) -> Result<String, Problem> {
@@ -178,12 +221,4 @@ fn model(settings: &Value) -> Result<String, Problem> {
     let message = "with several agents, OpenClaw does not lend its model, so only rules capture memories";
     require(!needs_agent_override(settings) || at(settings, AGENT_OVERRIDE) == true, message, AGENT_OVERRIDE, "true")?;
     Ok(messages::may_borrow_chat_model())
-}
-
-/// The configured agents, from the keyed roster or the older list.
-fn agents(settings: &Value) -> Vec<(&str, &Value)> {
-    let keyed =
-        at(settings, "agents.entries").as_object().into_iter().flatten().map(|(id, agent)| (id.as_str(), agent));
-    let listed = at(settings, "agents.list").as_array().into_iter().flatten();
-    keyed.chain(listed.map(|agent| (agent["id"].as_str().unwrap_or_default(), agent))).collect()
 }

@@ -27,24 +27,10 @@ pub enum Change {
     Remove(&'static str, String),
 }
 
-/// The folder that holds OpenClaw's config, and its default agent's workspace.
-pub fn folders() -> Option<(PathBuf, PathBuf)> {
-    let file = ConfigFile::read(&ConfigFile::find()?).ok()?;
-    let state = file.path.parent()?.to_owned();
-    let workspace =
-        at(&file.settings, "agents.defaults.workspace").as_str().map_or_else(|| state.join("workspace"), expand_home);
-    Some((state, workspace))
-}
-
 impl ConfigFile {
     /// Where OpenClaw looks for its config, if a file is there.
     pub fn find() -> Option<PathBuf> {
-        let state = || {
-            let profile = variable("OPENCLAW_PROFILE").filter(|profile| profile != "default");
-            profile.map_or("~/.openclaw".to_owned(), |profile| format!("~/.openclaw-{profile}"))
-        };
-        let path = variable("OPENCLAW_CONFIG_PATH")
-            .unwrap_or_else(|| format!("{}/openclaw.json", variable("OPENCLAW_STATE_DIR").unwrap_or_else(state)));
+        let path = variable("OPENCLAW_CONFIG_PATH").unwrap_or_else(|| format!("{}/openclaw.json", state_folder()));
         Some(expand_home(&path)).filter(|path| path.exists())
     }
 
@@ -126,7 +112,22 @@ pub fn expand_home(path: &str) -> PathBuf {
     path.strip_prefix("~/").zip(home).map_or_else(|| path.into(), |(rest, home)| home.join(rest))
 }
 
-fn variable(name: &str) -> Option<String> {
+/// Where OpenClaw keeps its data, perhaps from `~`.
+pub fn state_folder() -> String {
+    let profile = variable("OPENCLAW_PROFILE").filter(|profile| profile != "default");
+    let default = || profile.map_or("~/.openclaw".to_owned(), |profile| format!("~/.openclaw-{profile}"));
+    variable("OPENCLAW_STATE_DIR").unwrap_or_else(default)
+}
+
+/// The configured agents, from the keyed roster or the older list.
+pub fn agents(settings: &Value) -> Vec<(&str, &Value)> {
+    let keyed =
+        at(settings, "agents.entries").as_object().into_iter().flatten().map(|(id, agent)| (id.as_str(), agent));
+    let listed = at(settings, "agents.list").as_array().into_iter().flatten();
+    keyed.chain(listed.map(|agent| (agent["id"].as_str().unwrap_or_default(), agent))).collect()
+}
+
+pub fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 

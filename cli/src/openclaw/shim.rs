@@ -39,6 +39,17 @@ const FILES: &[(&str, &str)] = embed![
     "src/tool-errors.js",
     "src/tools.js",
     "src/transcript.js",
+    "src/slot/cli.js",
+    "src/slot/flush.js",
+    "src/slot/index.js",
+    "src/slot/intent.js",
+    "src/slot/lookup.js",
+    "src/slot/runtime.js",
+    "src/slot/sdk.js",
+    "src/slot/tools.js",
+    "src/slot/trust.js",
+    "vendor/json5-2.2.3/LICENSE.md",
+    "vendor/json5-2.2.3/index.min.mjs",
 ];
 
 /// What one of OpenClaw's load paths holds.
@@ -82,6 +93,11 @@ pub fn installed_by_openclaw(config: &Path) -> Option<Installed> {
         inspect(std::env::current_exe().ok()?.ancestors().nth(2)?)
     };
     inspect(&config.with_file_name("extensions").join("mymem")).or_else(started_from)
+}
+
+/// Whether a folder has the plugin of a MyMem that did not yet fill the memory slot.
+pub fn is_outdated(folder: &Path) -> bool {
+    FILES.iter().any(|(path, _)| !folder.join(path).exists())
 }
 
 pub fn binary(folder: &Path) -> PathBuf {

@@ -4,11 +4,13 @@ use serde_json::Value;
 
 use super::config_file::list;
 
-const RECOMMENDED: [&str; 3] = ["mymem_recall", "mymem_update", "mymem_doctor"];
+pub const RECOMMENDED: [&str; 3] = ["mymem_recall", "mymem_update", "mymem_doctor"];
+/// The tools of OpenClaw's memory slot.
+pub const OPENCLAWS: [&str; 2] = ["memory_search", "memory_get"];
 
-/// The first recommended tool that a `tools` object hides, and the cure.
-pub fn first_blocked(policy: &Value) -> Option<(&'static str, String)> {
-    RECOMMENDED.into_iter().find_map(|tool| {
+/// The first of some tools that a `tools` object hides, and the cure.
+pub fn first_blocked(policy: &Value, tools: &[&'static str]) -> Option<(&'static str, String)> {
+    tools.iter().copied().find_map(|tool| {
         let cure = if let Some(entry) = list(policy, "deny").into_iter().find(|entry| covers(entry, tool)) {
             format!("Remove \"{entry}\" from deny")
         } else if !list(policy, "allow").is_empty() && !names(policy, "allow", tool) {
@@ -33,7 +35,9 @@ fn names(policy: &Value, key: &str, tool: &str) -> bool {
 
 fn covers(entry: &str, tool: &str) -> bool {
     let entry = entry.trim().to_lowercase();
-    ["mymem", "group:plugins"].contains(&entry.as_str()) || matches_glob(&entry, tool)
+    ["mymem", "group:plugins"].contains(&entry.as_str())
+        || (entry == "group:memory" && OPENCLAWS.contains(&tool))
+        || matches_glob(&entry, tool)
 }
 
 fn matches_glob(pattern: &str, name: &str) -> bool {

@@ -193,6 +193,10 @@ impl Service {
         saved.map(drop).unwrap_or_else(crate::warn);
     }
 
+    pub fn is_closed(&self) -> bool {
+        self.background.is_closed()
+    }
+
     /// Lets the current call finish, and closes the store. Work that waits for a model stays queued.
     pub fn close(&self) {
         self.background.close();

@@ -1,9 +1,11 @@
-//! One JSON document that holds many memories: a list, or an export of the TypeScript MyMem or memory-lancedb-pro.
+//! One JSON document that holds many memories: a list, or an export of another memory system.
 
 use super::{Source, WHOLE_BYTES};
 use serde_json::Value;
 
-/// The counts at which those two plugins' exports and backups stop without saying so.
+/// The fields under which other systems list their rows.
+const LISTS: [&str; 4] = ["memories", "results", "entities", "relations"];
+/// The counts at which the exports of the TypeScript MyMem and memory-lancedb-pro stop without saying so.
 const SILENT_LIMITS: [usize; 3] = [200, 1000, 10_000];
 
 /// Whether a text is one document, and not one object a line.
@@ -12,21 +14,32 @@ pub fn is_one(text: &str) -> bool {
     let first = lines.next().unwrap_or_default();
     let holds_a_list = || {
         first.len() as u64 > WHOLE_BYTES
-            || serde_json::from_str::<Value>(first).is_ok_and(|object| object["memories"].is_array())
+            || serde_json::from_str::<Value>(first).is_ok_and(|object| !lists_in(&object).is_empty())
     };
-    first.starts_with('[') || first == "{" || (lines.next().is_none() && holds_a_list())
+    first.starts_with('[')
+        || first == "{"
+        || (first.starts_with('{') && first.ends_with('['))
+        || (lines.next().is_none() && holds_a_list())
 }
 
 pub fn unpack(text: &str, source: &mut Source) -> Result<(), String> {
     super::within(text.len() as u64, WHOLE_BYTES, "a JSON document that is not one memory a line")?;
     for document in serde_json::Deserializer::from_str(text).into_iter::<Value>() {
         let document = document.map_err(|error| format!("not JSON ({})", crate::encoding::json_error(&error)))?;
-        match document.as_array().or(document["memories"].as_array()) {
-            Some(rows) => rows.iter().try_for_each(|row| source.push(row))?,
-            None => source.push(&document)?,
+        match &lists_in(&document)[..] {
+            [] => source.push(&document)?,
+            lists => lists.iter().copied().flatten().try_for_each(|row| source.push(row))?,
         }
     }
     Ok(())
+}
+
+/// None for one memory, which may have a list of entities too.
+fn lists_in(document: &Value) -> Vec<&Vec<Value>> {
+    let is_a_memory =
+        document.as_object().is_some_and(|fields| fields.keys().any(|key| key.eq_ignore_ascii_case("text")));
+    let fields = LISTS.iter().map(|name| &document[name]).filter(|_| !is_a_memory);
+    [document].into_iter().chain(fields).filter_map(Value::as_array).collect()
 }
 
 /// A warning, if these are rows of those plugins and as many as they stop at.

@@ -1,8 +1,8 @@
 //! Where assistants and other memory systems keep what could be imported.
 
-use super::{conversations, entries, is_named, markdown};
+use super::{conversations, entries};
 use crate::agents::Agent;
-use crate::openclaw;
+use crate::openclaw::Installed;
 use serde::Serialize;
 use std::path::PathBuf;
 
@@ -28,15 +28,9 @@ pub fn found(with_conversations: bool) -> Vec<Found> {
 }
 
 fn of_openclaw(with_conversations: bool) -> Vec<Found> {
-    let Some((state, workspace)) = openclaw::folders() else { return Vec::new() };
+    let Some(Installed { state, .. }) = Installed::find() else { return Vec::new() };
     let offer = |what, path| Found { what, path, target: Some("openclaw") };
     let mut found = Vec::new();
-    if markdown::notes_in(&workspace)
-        .iter()
-        .any(|path| path.parent() != Some(&workspace) || is_named(path, "memory.md"))
-    {
-        found.push(offer("OpenClaw's MEMORY.md and daily notes", workspace));
-    }
     let is_backup =
         |path: &PathBuf| path.file_name().is_some_and(|it| it.to_string_lossy().starts_with("memory-backup-"));
     let newest = entries(&state.join("memory/backups")).into_iter().rfind(is_backup);

@@ -40,7 +40,7 @@ pub fn unpack(path: &Path) -> Result<Source, String> {
 }
 
 /// Whatever columns there are, since Mnemon's migrations add some. Vectors are made anew, so blobs are left out.
-fn rows(database: &Connection, query: &str) -> rusqlite::Result<Vec<Value>> {
+pub fn rows(database: &Connection, query: &str) -> rusqlite::Result<Vec<Value>> {
     let mut statement = database.prepare(query)?;
     let names: Vec<String> = statement.column_names().map(str::to_owned).collect();
     let read = |row: &rusqlite::Row| {

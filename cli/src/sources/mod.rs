@@ -1,16 +1,19 @@
-//! Unpacks the files that `import` takes into lines of JSON. What a line means is the component's concern.
+//! Unpacks the files that `import` takes into lines of JSON or blocks of Markdown. What those mean is the component's concern.
 //! Conversations are read one at a time instead.
 
 pub mod conversations;
 mod document;
 mod found;
-mod markdown;
+pub mod markdown;
+pub mod mem0;
 mod mnemon;
+pub mod note_files;
 
 pub use found::{Found, found};
+pub use mnemon::rows;
 
 use crate::encoding;
-use mymem_messages::Message;
+use note_files::NoteFiles;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -28,12 +31,24 @@ pub type Component<'a> = &'a dyn Fn(&str, Value) -> crate::failure::Result<Value
 pub enum Format {
     Folder,
     Database,
+    /// OpenMemory's export.
+    Zip,
     Text,
 }
 
-/// A file's memories, one JSON object a line.
+/// A Markdown file to import.
+pub struct Note {
+    pub file: PathBuf,
+    /// See [`note_files::cited`].
+    pub path: String,
+    pub text: String,
+}
+
+/// The memories at a path.
 #[derive(Default)]
 pub struct Source {
+    pub notes: Vec<Note>,
+    /// One JSON object a line.
     pub lines: String,
     /// Whether those are the file's own lines, so that an error can name one.
     pub is_verbatim: bool,
@@ -50,38 +65,57 @@ impl Format {
         match path.is_file() && read(&mut start).is_ok() && start == SQLITE_MAGIC {
             true => Self::Database,
             false if path.is_dir() => Self::Folder,
+            false if mem0::is_export(path) => Self::Zip,
             false => Self::Text,
         }
     }
 }
 
+impl Note {
+    fn new(file: &Path, path: String, text: String) -> Result<Self, String> {
+        within(text.len() as u64, WHOLE_BYTES, "the Markdown")?;
+        markdown::check(&text)?;
+        // What came through a pipe has no file to come from again.
+        let file = file.canonicalize().ok().filter(|file| file.is_file()).unwrap_or_default();
+        Ok(Self { file, path, text })
+    }
+}
+
 impl Source {
     /// A text about "line N", in the terms of the user's file: its memories are numbered if it is not JSON Lines.
-    /// `coded` holds the messages of the call that gave the text.
-    pub fn locate(&self, text: &str, coded: &[Message]) -> String {
-        let about_line = coded.iter().find(|message| message.code == "about_line" && message.text == text);
-        match about_line.and_then(|message| message.value("number").zip(message.value("remark"))) {
-            Some((number, remark)) if !self.is_verbatim => format!("memory {number}: {remark}"),
-            _ => text.to_owned(),
-        }
+    pub fn locate(&self, text: &str) -> String {
+        text.strip_prefix("line ")
+            .filter(|_| !self.is_verbatim)
+            .map_or(text.to_owned(), |rest| format!("memory {rest}"))
     }
 
-    /// `read` gives a file's text.
-    pub fn of_folder(
-        folder: &Path,
-        read: impl Fn(&Path) -> crate::failure::Result<String>,
-        component: Component,
-    ) -> Result<Self, String> {
+    /// `read` gives a file's text. A file that cannot be read is named, and the others go on.
+    pub fn of_folder(folder: &Path, read: impl Fn(&Path) -> crate::failure::Result<String>) -> Result<Self, String> {
+        let found = NoteFiles::of(folder);
         let mut source = Self::default();
-        let notes = markdown::notes_in(folder);
-        if notes.is_empty() {
-            return Err("this folder holds no MEMORY.md, memory/*.md or other Markdown, and no conversations; name a file in it".into());
+        found.skipped.iter().for_each(|reason| source.skip(reason, 1));
+        let mut problems = found.problems;
+        let mut bytes = 0;
+        for path in found.files.iter().filter(|path| !conversations::is_session_note(path)) {
+            let note = read(path).map_err(|failure| failure.message).and_then(|text| {
+                Note::new(path, note_files::cited(path, folder), text)
+                    .map_err(|cause| format!("{}: {cause}", path.display()))
+            });
+            match note {
+                Ok(note) => {
+                    bytes += note.text.len() as u64;
+                    source.notes.push(note);
+                }
+                Err(cause) => problems.push(cause),
+            }
+            within(bytes, MAX_BYTES, "its Markdown")?;
         }
-        for path in notes {
-            let text = read(&path).map_err(|failure| failure.message)?;
-            markdown::unpack(&path, &text, component, &mut source)
-                .map_err(|cause| format!("{}: {cause}", path.display()))?;
+        if source.notes.is_empty() {
+            let nothing = "this folder holds no MEMORY.md, memory/*.md or other Markdown, and no conversations; name a file in it";
+            return Err(problems.into_iter().next().unwrap_or(nothing.into()));
         }
+        source.skip("files that cannot be read", problems.len());
+        source.warnings = problems;
         Ok(source)
     }
 
@@ -98,8 +132,8 @@ impl Source {
         }
         // A JSON format that is also called .mmr, which the handoff reader names.
         let is_bundle = start.trim_start_matches(['{', ' ', '\n', '\t']).starts_with("\"mymory_mmr_version\"");
-        if has_ending(path, &["md", "markdown"]) || start.starts_with("# ") || start.starts_with("## ") {
-            markdown::unpack(path, &text, component, &mut source)?;
+        if note_files::is_markdown(path) || start.starts_with("# ") || start.starts_with("## ") {
+            source.notes.push(Note::new(path, path.file_name().unwrap_or_default().to_string_lossy().into(), text)?);
         } else if start.starts_with('@') || has_ending(path, &["mmr"]) || is_bundle {
             source.add_unpacked(
                 &component("unpack.handoff", json!({"text": text})).map_err(|failure| failure.message)?,

@@ -8,11 +8,14 @@ use crate::deletion::Fingerprints;
 use crate::episodes::{Recorded, Recorder};
 use crate::index::{Corpus, Doc, IndexCache, Marker, Row};
 use crate::language::{self, talk};
-use crate::model::{Id, Origin, Timestamp, Turn};
+use crate::model::{Id, Memory, Origin, Timestamp, Turn};
 use crate::store::Transaction;
 
 /// An exchange that speaks of deleting is taken to be about the deletions of this long before it.
 const DELETION_REACH: i64 = 15 * Timestamp::MINUTE;
+
+/// How many of its latest passages stand in for the turns of a conversation.
+const MAX_REVIEWED: usize = 120;
 
 /// `messages` are whole. `given` is the memories that went with the turn's prompt.
 pub fn keep(
@@ -61,6 +64,34 @@ fn deleted_during(exchange: &[Turn], forgotten: &Fingerprints, now: Timestamp) -
     };
     let is_about_them = !recent.is_empty() && exchange.iter().any(speaks_of_it);
     if is_about_them { recent } else { Fingerprints::default() }
+}
+
+/// What episodes hold of a conversation since its last reset, for a review in a process that did not see its turns.
+pub fn since_reset(call: &Call, indexes: &mut IndexCache, conversation: &Conversation) -> Result<Vec<Turn>> {
+    if !conversation.has_passages || !conversation.is_open() || !call.config.episodes {
+        return Ok(Vec::new());
+    }
+    let context = &conversation.context;
+    let namespaces = [context.writes_to.episodes()];
+    indexes.load(&namespaces)?;
+    let episodes = indexes.corpus(&namespaces);
+    let session = Row::short_hash(context.session.as_deref().unwrap_or_default());
+    let is_live = |doc: &Doc| !episodes.row(*doc).has(Row::IMPORTED);
+    let mut docs: Vec<Doc> =
+        episodes.marked(Marker::Conversation(session)).filter(is_live).take(MAX_REVIEWED).collect();
+    if let Some(first) = docs.iter().position(|doc| episodes.row(*doc).has(Row::OPENS)) {
+        docs.truncate(first + 1);
+    }
+    docs.retain(|doc| episodes.row(*doc).is_current() && !episodes.row(*doc).has(Row::BROUGHT_IN));
+    docs.reverse();
+    let turn = |passage: Memory| Turn {
+        by_user: passage.passage.as_ref().is_some_and(|it| it.is_own()),
+        text: passage.visible_text(),
+        at: passage.at,
+        speaker: passage.source.speaker,
+        brought_in: String::new(),
+    };
+    Ok(episodes.memories(&docs)?.into_iter().map(turn).collect())
 }
 
 /// Loads a conversation's episodes, and finds a speaker's passages from a time on, and those of the replies since.

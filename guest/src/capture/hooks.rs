@@ -10,6 +10,7 @@ use crate::conversation::{
 use crate::index::IndexCache;
 use crate::learn;
 use crate::model::Timestamp;
+use crate::store::Versioned;
 
 /// How long ordinary turns wait for others, to share one model call.
 const BATCH_WAIT: i64 = 2 * Timestamp::MINUTE;
@@ -83,11 +84,26 @@ pub fn on_reset(
         let mut intake = Intake::new(call.host, conversation)?;
         intake.take_in(call, recent, &mut transaction, messages, Hook::Reset)?;
         intake.keep_episodes(call, indexes, &mut transaction, Vec::new())?;
-        intake.end(call, recent, &mut transaction, request.reason, tool_errors)?;
+        intake.end(call, indexes, recent, &mut transaction, request.reason, tool_errors)?;
     }
     transaction.commit()?;
     if request.reason != ResetReason::Compaction {
         ended.into_iter().for_each(|id| drop(recent.take(id)));
     }
+    Ok(())
+}
+
+/// Ends a conversation that has lain idle, as a reset would.
+pub fn end_idle(
+    call: &Call,
+    indexes: &mut IndexCache,
+    recent: &mut RecentTurns,
+    conversation: Versioned<Conversation>,
+) -> Result<()> {
+    let id = conversation.value.context.id();
+    let mut transaction = call.transaction();
+    Intake::new(call.host, conversation)?.end(call, indexes, recent, &mut transaction, ResetReason::Reset, &[])?;
+    transaction.commit()?;
+    recent.take(id);
     Ok(())
 }

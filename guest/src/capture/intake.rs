@@ -4,7 +4,9 @@ use super::episodes;
 use super::{cases, coding, habits};
 use crate::api::{ResetReason, Result, ToolError};
 use crate::call::Call;
-use crate::conversation::{Activity, Conversation, ConversationContext, Delivered, RecentTurns, Seen, is_paused};
+use crate::conversation::{
+    Activity, Conversation, ConversationContext, Delivered, RecentTurns, Seen, Unreviewed, is_paused,
+};
 use crate::deletion::Fingerprints;
 use crate::handoff::{Chain, Handoff};
 use crate::index::IndexCache;
@@ -192,6 +194,7 @@ impl Intake {
 
     pub fn save(&self, transaction: &mut Transaction) {
         transaction.save(&self.conversation);
+        Unreviewed::update(transaction, &self.conversation);
         transaction.save(&self.activity);
     }
 
@@ -236,16 +239,21 @@ impl Intake {
         }
     }
 
+    /// Queues the review of the conversation, which counts as having ended at its last touch.
     pub fn end(
         mut self,
         call: &Call,
+        indexes: &mut IndexCache,
         recent: &RecentTurns,
         transaction: &mut Transaction,
         reason: ResetReason,
         errors: &[ToolError],
     ) -> Result<()> {
         self.queue_capture(call, transaction, 0);
-        let waiting = queue::hasten(call, transaction, &self.conversation.value.context)?;
+        let mut waiting = queue::hasten(call, transaction, &self.conversation.value.context)?;
+        if self.open.is_empty() && call.config.reflection {
+            waiting.extend(episodes::since_reset(call, indexes, &self.conversation.value)?);
+        }
         let turns = self.gather(call.host, recent, &waiting)?;
         self.queue_cases(call, transaction, errors, &turns);
         let reflects = reason != ResetReason::Compaction;
@@ -255,7 +263,7 @@ impl Intake {
             let turns = reflect::excerpt(turns);
             let handoff = self.hand_off(call, transaction, &turns)?;
             let task = Task::Review(Review { handoff, reflects, turns });
-            queue::enqueue(call, transaction, &mut self.conversation.value, task, 0);
+            queue::enqueue_review(call, transaction, &mut self.conversation.value, task);
         } else {
             self.activity.value.count("reflection skipped: no turns to review", u64::from(reflects));
         }
@@ -302,8 +310,11 @@ impl Intake {
         let id = call.new_id();
         let ConversationContext { agent, private, .. } = &self.conversation.value.context;
         let mut chain = Chain::read(call.host, private)?;
-        if let Some(document) = reflect::draft_handoff(&chain.value, agent, call.now, turns) {
-            chain.value.append(Handoff { id, namespace: private.clone(), at: call.now, document, chosen: false });
+        let at = self.conversation.value.touched;
+        // Another conversation may have ended while this one lay idle.
+        let is_latest = chain.value.0.last().is_none_or(|last| last.at <= at || at == call.now);
+        if let Some(document) = reflect::draft_handoff(&chain.value, agent, at, turns).filter(|_| is_latest) {
+            chain.value.append(Handoff { id, namespace: private.clone(), at, document, chosen: false });
             transaction.save(&chain);
         }
         Ok(id)

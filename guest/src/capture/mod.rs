@@ -15,6 +15,6 @@ mod source;
 
 pub use briefing::Briefing;
 pub use extractor::{Extractor, ModelExtractor, RuleExtractor};
-pub use hooks::{on_reset, on_turn_end};
+pub use hooks::{end_idle, on_reset, on_turn_end};
 pub use keep::{OVER_STORAGE_BUDGET, keep};
 pub use source::captured_from;

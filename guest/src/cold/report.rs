@@ -45,7 +45,7 @@ pub fn figures(host: &dyn Host, corpus: &Corpus, now: Timestamp) -> Result<(Figu
 pub fn batches(call: &Call, indexes: &mut IndexCache, access: &Access, request: &BatchesRequest) -> Result<Batches> {
     let limit = limits::count("limit", request.limit, 20, 500)?;
     let query = request.query.as_deref().map(|query| limits::text("query", query, limits::QUERY_CHARS)).transpose()?;
-    let namespaces = access.facts_and_episodes(request.scope.as_deref())?;
+    let namespaces = access.collections(request.scope.as_deref())?;
     let asked = query.map(text::terms);
     indexes.load(&namespaces)?;
     let mut found: Vec<(f32, Timestamp, Batch)> = Vec::new();
@@ -91,7 +91,7 @@ fn view(scope: &str, label: BatchInfo) -> Batch {
 pub fn check(host: &dyn Host, access: &Access) -> Result<Option<Check>> {
     const PROBE: &str = "probe.jsonl.zst";
     let mut archived = Vec::new();
-    for namespace in access.facts_and_episodes(None)? {
+    for namespace in access.collections(None)? {
         BatchManifest::each(host, namespace.key(), |group, manifest| {
             archived.extend(
                 manifest.batches.iter().flat_map(|it| it.stubs.in_group(group)).map(|slot| (namespace.key(), slot)),

@@ -126,7 +126,7 @@ fn list(
 }
 
 fn why(call: &Call, indexes: &mut IndexCache, offers: &Offers, access: &Access, language: Language) -> Result<String> {
-    let namespaces = access.facts_and_episodes(None)?;
+    let namespaces = access.collections(None)?;
     indexes.load(&namespaces)?;
     let ids = match ConversationContext::of(access).map(|context| (offers.of(context.id()), context)) {
         Some((Some(offer), _)) => offer.all().collect(),
@@ -145,6 +145,10 @@ fn why(call: &Call, indexes: &mut IndexCache, offers: &Offers, access: &Access, 
         let date = access.zone.date(memory.at);
         let origin = match memory.source.quote.as_deref().map(|quote| text::one_line(quote, 120)) {
             Some(quote) => language.say(format!("on {date} you said “{quote}”"), format!("你在 {date} 说过“{quote}”")),
+            None if memory.place.is_some() => {
+                let place = memory.external_reference().unwrap_or_default();
+                language.say(format!("from {place}"), format!("来自 {place}"))
+            }
             None if memory.passage.is_some() => {
                 language.say(format!("from a conversation on {date}"), format!("来自 {date} 的对话"))
             }
@@ -184,7 +188,7 @@ fn forget(
         }
         Err(fault) => return Err(fault),
     };
-    forget::forget(
+    let forgotten = forget::forget(
         call,
         indexes,
         searcher,
@@ -193,9 +197,14 @@ fn forget(
         &ForgetRequest { memory_id: Some(shown.memory.id), query: None, scope: None, hard: None },
     )?;
     let summary = shown.memory.summary;
+    let files: String = forgotten
+        .unreached
+        .iter()
+        .map(|file| format!("\n{}{file}", language.say("Not reached: ", "未能清除：")))
+        .collect();
     Ok(language.say(
-        format!("Forgot: {summary}\n/mymem undo brings it back."),
-        format!("已忘记：{summary}\n/mymem 撤销 可以找回。"),
+        format!("Forgot: {summary}{files}\n/mymem undo brings it back."),
+        format!("已忘记：{summary}{files}\n/mymem 撤销 可以找回。"),
     ))
 }
 

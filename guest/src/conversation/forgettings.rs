@@ -7,8 +7,8 @@ const KEPT_FOR: i64 = Timestamp::MINUTE;
 
 #[derive(Debug, Clone)]
 pub enum Forgetting {
-    /// With the statements that went.
-    Done(Vec<String>),
+    /// With the statements that went, and the files that still hold them.
+    Done { statements: Vec<String>, files: Vec<String> },
     /// Nothing matched, or too much did.
     Unclear,
 }

@@ -10,6 +10,7 @@ mod pauses;
 pub mod prompt_log;
 mod recent;
 mod record;
+mod unreviewed;
 
 pub use activity::Activity;
 pub use context::ConversationContext;
@@ -20,6 +21,7 @@ pub use pauses::{Pauses, is_paused, set_paused};
 pub use prompt_log::PromptLog;
 pub use recent::RecentTurns;
 pub use record::{Conversation, Seen, scrub};
+pub use unreviewed::Unreviewed;
 
 /// What this instance holds of the conversations in progress. A prompt never writes, so this is not in the store.
 #[derive(Default)]

@@ -168,7 +168,8 @@ fn hashes(memory: &Memory) -> Vec<Id> {
     let mut hashes = vec![statement(memory)];
     if memory.source.origin == Origin::Import {
         hashes.extend(gist(&memory.text));
-        hashes.extend(memory.text.split_once(": ").and_then(|(_, item)| gist(item)));
+        let item = memory.place.as_ref().map(|_| memory.lead_and_body().1);
+        hashes.extend(item.or(memory.text.split_once(": ").map(|(_, item)| item)).and_then(gist));
     }
     hashes
 }

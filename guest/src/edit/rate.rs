@@ -17,7 +17,7 @@ pub fn rate(
     request: &RateRequest,
 ) -> Result<()> {
     let missing = || Fault::NotFound(messages::not_in_recent_prompt());
-    let namespaces = access.facts_and_episodes(None)?;
+    let namespaces = access.collections(None)?;
     indexes.load(&namespaces)?;
     let (mut record, _) = prompts.read(call.host, &access.private().ok_or_else(missing)?)?;
     let corpus = indexes.corpus(&namespaces);

@@ -23,9 +23,7 @@ pub fn move_memories(call: &Call, indexes: &mut IndexCache, access: &Access, req
     let sources = match &request.from {
         Some(from) => vec![owners_namespace(from)?],
         None if request.memory_ids.is_empty() => access.private().into_iter().collect(),
-        None => {
-            indexes.namespaces()?.filter(|it| it.audience == Audience::Owner && !it.is_episodes()).cloned().collect()
-        }
+        None => indexes.namespaces()?.filter(|it| it.audience == Audience::Owner && it.is_facts()).cloned().collect(),
     };
     if request.memory_ids.is_empty() && sources.contains(&to) {
         return Err(Fault::Invalid(format!("they are in {} already", to.scope)));
@@ -68,7 +66,7 @@ pub fn undo_move(
 ) -> Result<Option<Undone>> {
     let latest = match &request.memory_id {
         Some(id) => {
-            let corpus = indexes.corpus(&access.facts_and_episodes(None)?);
+            let corpus = indexes.corpus(&access.collections(None)?);
             let named = Id(corpus.row(corpus.resolve(id)?).id);
             trail.iter().find(|entry| entry.memory == named)
         }

@@ -14,7 +14,7 @@ use crate::{limits, text};
 use mymem_messages as messages;
 
 pub fn undo(call: &Call, indexes: &mut IndexCache, access: &Access, request: &UndoRequest) -> Result<Undone> {
-    let namespaces = access.facts_and_episodes(None)?;
+    let namespaces = access.collections(None)?;
     indexes.load(&namespaces)?;
 
     let trail = audit::trail(call.host, &namespaces)?;
@@ -86,7 +86,7 @@ fn undo_request_to_forget(
     trail: &[audit::Entry],
     change: Id,
 ) -> Result<Undone> {
-    let namespaces = access.facts_and_episodes(None)?;
+    let namespaces = access.collections(None)?;
     let entries = trail.iter().filter(|entry| entry.group == Some(change));
     let mut docs: Vec<Doc> = entries.filter_map(|entry| indexes.corpus(&namespaces).find(entry.memory)).collect();
     docs.dedup();

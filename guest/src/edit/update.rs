@@ -7,7 +7,7 @@ use crate::call::Call;
 use crate::embedding::Embedder;
 use crate::index::{Corpus, Doc, IndexCache};
 use crate::limits;
-use crate::model::{Memory, Namespace, Origin, Provenance, scope};
+use crate::model::{Collection, Memory, Namespace, Origin, Provenance, scope};
 use crate::reconcile::{Edits, Statement, supersede, versions};
 use crate::store::audit::{Change, Settings};
 use crate::text::Redactor;
@@ -25,11 +25,11 @@ pub fn update(
     if words.is_none() && importance.is_none() && request.category.is_none() && request.feedback.is_none() {
         return Err(Fault::Invalid(messages::nothing_to_change()));
     }
-    let namespaces = access.facts_and_episodes(None)?;
+    let namespaces = access.collections(None)?;
     indexes.load(&namespaces)?;
     let (doc, old) = changeable(&indexes.corpus(&namespaces), &request.memory_id)?;
     if words.is_some() || request.category.is_some() {
-        refuse_passage(&old)?;
+        require_fact(&old)?;
     }
     let importance = importance.unwrap_or(old.importance);
     let category = request.category.unwrap_or(old.category);
@@ -106,12 +106,12 @@ fn shelve(
     request: &MemoryRequest,
     change: Change,
 ) -> Result<Updated> {
-    let namespaces = access.facts_and_episodes(None)?;
+    let namespaces = access.collections(None)?;
     indexes.load(&namespaces)?;
     let corpus = indexes.corpus(&namespaces);
     let mut edits = Edits::by(&access.agent);
     let (doc, memory) = changeable(&corpus, &request.memory_id)?;
-    refuse_passage(&memory)?;
+    require_fact(&memory)?;
     let archived = change == Change::Archived || (change == Change::Adjusted && memory.archived);
     let settings = Settings { pinned: change == Change::Promoted, archived, ..Settings::of(&memory) };
     adjust(&corpus, &mut edits, doc, settings, change)?;
@@ -149,9 +149,13 @@ pub fn changeable(corpus: &Corpus, id: &str) -> Result<(Doc, Memory)> {
     Ok((doc, memory))
 }
 
-fn refuse_passage(memory: &Memory) -> Result<()> {
-    match memory.passage {
-        Some(_) => Err(Fault::Invalid(messages::cannot_change_passage(memory.id))),
-        None => Ok(()),
+/// A passage stays as it was said, and a note as its file has it.
+fn require_fact(memory: &Memory) -> Result<()> {
+    match (memory.namespace.collection, &memory.place) {
+        (Collection::Episodes, _) => Err(Fault::Invalid(messages::cannot_change_passage(memory.id))),
+        (Collection::Notes, Some(place)) => {
+            Err(Fault::Invalid(messages::cannot_change_note(memory.id, &place.file, place.first_line)))
+        }
+        _ => Ok(()),
     }
 }

@@ -86,6 +86,7 @@ impl<'a> View<'a> {
         match fact.state()? {
             State::Forgotten => Some(Fate::Omitted),
             State::Superseded if has_ended => marked_if(self.purpose.shows_replaced, Caveat::Replaced),
+            State::Archived if fact.has(Row::OUTDATED) => None,
             State::Archived => marked_if(self.purpose.shows_replaced, Caveat::Expired),
             _ if has_ended => marked_if(self.purpose.shows_expired, Caveat::Expired),
             _ if fact.has(Row::WRONG) => marked_if(!self.purpose.unasked, Caveat::Denied),

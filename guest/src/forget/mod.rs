@@ -2,6 +2,7 @@
 
 mod erase;
 mod mentions;
+mod notes;
 mod passages;
 mod replay;
 pub mod request;
@@ -64,8 +65,8 @@ pub fn forget(
         }
         (None, None) => return Err(Fault::Invalid("give memoryId to forget a memory, or query to find its id".into())),
     };
-    let wanted = access.facts_and_episodes(request.scope.as_deref())?;
-    let namespaces = access.facts_and_episodes(None)?;
+    let wanted = access.collections(request.scope.as_deref())?;
+    let namespaces = access.collections(None)?;
     indexes.load(&namespaces)?;
     let named = match indexes.corpus(&wanted).resolve(&id) {
         Err(fault) if request.hard == Some(true) && access.is_owner() => {
@@ -125,11 +126,12 @@ fn remove_with(
     twins.iter().for_each(|(_, twin)| deletion.words.add(twin.id, twin, call.now));
     let derived = derived_from(&corpus, &twins)?.into_iter().flatten();
     deletion.memories.extend(twins.into_iter().chain(derived).filter(|(doc, _)| visited.insert(*doc)));
+    deletion.add_notes(indexes)?;
 
     let mut transaction = call.transaction();
-    let mut unreached = Vec::new();
+    let mut unreached = deletion.files();
     if is_hard {
-        unreached = erase::erase(call, indexes, &mut transaction, &mut edits, &deletion)?;
+        unreached.extend(erase::erase(call, indexes, &mut transaction, &mut edits, &deletion)?);
     } else {
         soft::hide(call, indexes, &mut transaction, &mut edits, &deletion)?;
     }

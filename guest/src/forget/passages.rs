@@ -38,7 +38,7 @@ fn find(indexes: &IndexCache, deletion: &Deletion) -> Result<Mentions> {
     if episodes.is_empty() {
         return Ok(Mentions::new());
     }
-    let facts: Vec<Namespace> = deletion.namespaces.iter().filter(|it| !it.is_episodes()).cloned().collect();
+    let facts: Vec<Namespace> = deletion.namespaces.iter().filter(|it| it.is_facts()).cloned().collect();
     let facts = indexes.corpus(&facts);
     let mut finder = Finder { episodes: &episodes, facts: &facts, deleted: &deletion.ids(), found: Mentions::new() };
     let memories = deletion.memories.iter().map(|(_, memory)| memory).chain(&deletion.unstored);

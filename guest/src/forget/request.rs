@@ -8,7 +8,7 @@ use crate::conversation::{Conversation, ConversationContext, Depth, Forgetting, 
 use crate::episodes::{self, View};
 use crate::index::{Corpus, Doc, IndexCache, Row};
 use crate::language::{self, Subject, talk};
-use crate::model::{Id, Memory, Namespace, Origin, Provenance};
+use crate::model::{Collection, Id, Memory, Namespace, Origin, Provenance};
 use crate::reconcile::Edits;
 use crate::store::audit::Change;
 use crate::text;
@@ -23,6 +23,7 @@ struct Matches {
     facts: Vec<(Doc, Memory)>,
     /// The user's sentences that no fact was drawn from, each with its passage.
     sentences: Vec<(Memory, String)>,
+    notes: Vec<(Doc, Memory)>,
 }
 
 /// Before a reply. None if the user's own words make no such request.
@@ -72,22 +73,27 @@ fn follow(
     let Some((context, subject)) = context.and_then(|it| Some((it, language::subject_to_forget(own_words)?))) else {
         return Ok(None);
     };
-    let mut namespaces = access.facts_and_episodes(None)?;
+    let mut namespaces = access.collections(None)?;
     namespaces.retain(|namespace| namespace.audience == context.writes_to.audience);
     indexes.load(&namespaces)?;
     // In a group, one forgets only one's own words.
     let speaker = access.speaker().as_deref().map(Row::short_hash);
     let is_own = |row: &Row| !access.is_group() || Some(row.speaker) == speaker;
-    let matches = find(call, indexes, &namespaces, &subject, is_own, admit)?;
+    let mut matches = find(call, indexes, &namespaces, &subject, is_own, admit)?;
     let request = Forgettings::key(context.id(), own_words);
     if !matches.is_clear(&subject) {
         // A hook may be called again, and then finds nothing left.
         return Ok(Some(forgettings.recent(request, call.now).unwrap_or(Forgetting::Unclear)));
     }
+    // A request for one thing reaches a note only through a fact that the note tells, unless nothing else matches.
+    if subject.is_whole_subject || (matches.facts.is_empty() && matches.sentences.is_empty()) {
+        matches.facts.append(&mut matches.notes);
+    }
     let facts = matches.facts.iter().map(|(_, fact)| fact.masked_summary());
     let sentences = matches.sentences.iter().map(|(passage, sentence)| passage.mask(sentence));
-    let done = Forgetting::Done(facts.chain(sentences).collect());
-    hide(call, indexes, &namespaces, &access.agent, matches)?;
+    let statements = facts.chain(sentences).collect();
+    let files = hide(call, indexes, &namespaces, &access.agent, matches)?;
+    let done = Forgetting::Done { statements, files };
     forgettings.note(request, call.now, done.clone());
     indexes.catch_up()?;
     Ok(Some(done))
@@ -102,9 +108,9 @@ fn find(
     is_own: impl Fn(&Row) -> bool,
     admit: impl Fn(&Memory) -> bool,
 ) -> Result<Matches> {
-    let (episodes, facts): (Vec<Namespace>, Vec<Namespace>) =
-        namespaces.iter().cloned().partition(Namespace::is_episodes);
-    let (episodes, facts) = (indexes.corpus(&episodes), indexes.corpus(&facts));
+    let [facts, episodes, notes] = [Collection::Facts, Collection::Episodes, Collection::Notes].map(|collection| {
+        indexes.corpus(&namespaces.iter().filter(|it| it.collection == collection).cloned().collect::<Vec<_>>())
+    });
     let all = indexes.corpus(namespaces);
     let mut matches = Matches::default();
     let found = holding(&facts, subject, |row| is_own(row) && !row.has(Row::DERIVED), MAX_FACTS)?;
@@ -114,6 +120,10 @@ fn find(
     for (_, fact) in found {
         let doc = all.find(fact.id).filter(|_| admit(&fact) && !fact.is_from_team());
         matches.facts.extend(doc.map(|doc| (doc, fact)));
+    }
+    let noted = holding(&notes, subject, |_| true, MAX_PASSAGES)?;
+    if noted.len() <= MAX_PASSAGES && !subject.terms.iter().all(text::is_everyday) {
+        matches.notes.extend(noted.into_iter().filter_map(|(_, note)| Some((all.find(note.id)?, note))));
     }
     let passages = holding(&episodes, subject, |row| is_own(row) && row.is_own_words(), MAX_PASSAGES)?;
     if passages.len() > MAX_PASSAGES || subject.terms.iter().all(text::is_everyday) {
@@ -160,13 +170,20 @@ impl Matches {
     /// A request for one thing must match one thing, and so must a subject that has only everyday words.
     fn is_clear(&self, subject: &Subject) -> bool {
         let takes_several = subject.is_whole_subject && !subject.terms.iter().all(text::is_everyday);
-        let count = if self.facts.is_empty() { self.sentences.len() } else { self.facts.len() };
+        let counts = [self.facts.len(), self.sentences.len(), self.notes.len()];
+        let count = counts.into_iter().find(|count| *count > 0).unwrap_or(0);
         count == 1 || (count > 1 && takes_several)
     }
 }
 
-/// Soft-deletes the matches as one change, which one undo reverts.
-fn hide(call: &Call, indexes: &mut IndexCache, namespaces: &[Namespace], agent: &str, matches: Matches) -> Result<()> {
+/// Soft-deletes the matches as one change, which one undo reverts. Names the files that hold their words.
+fn hide(
+    call: &Call,
+    indexes: &mut IndexCache,
+    namespaces: &[Namespace],
+    agent: &str,
+    matches: Matches,
+) -> Result<Vec<String>> {
     let change = call.new_id();
     let docs: Vec<Doc> = matches.facts.iter().map(|(doc, _)| *doc).collect();
     let mut reach = load_reach(call, indexes, namespaces, &docs)?;
@@ -181,9 +198,10 @@ fn hide(call: &Call, indexes: &mut IndexCache, namespaces: &[Namespace], agent: 
         deletion.unstored.push(statement);
     }
     deletion.add(call, indexes, &docs, false, &mut edits)?;
+    deletion.add_notes(indexes)?;
     let mut transaction = call.transaction();
     super::soft::hide(call, indexes, &mut transaction, &mut edits, &deletion)?;
-    deletion.commit_with(call, transaction, edits, Vec::new()).map(drop)
+    Ok(deletion.commit_with(call, transaction, edits, deletion.files())?.unreached)
 }
 
 /// A sentence as the fact that capture would have drawn from it, so that its deletion reaches just as far.

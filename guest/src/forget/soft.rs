@@ -1,7 +1,7 @@
 //! Soft deletion and its undo. It hides, and destroys nothing but sentences of jobs that have yet to run.
 
 use super::Deletion;
-use super::{passages, twins};
+use super::{notes, passages, twins};
 use crate::Host;
 use crate::api::Result;
 use crate::call::Call;
@@ -57,7 +57,10 @@ pub fn restore(
     Restoration { audience, memories, change }: Restoration,
     trail: &[audit::Entry],
 ) -> Result<()> {
-    let all: Vec<Versions> = memories.iter().map(|it| with_facts_hidden_by(corpus, it)).collect::<Result<_>>()?;
+    let mut all: Vec<Versions> = memories.iter().map(|it| with_facts_hidden_by(corpus, it)).collect::<Result<_>>()?;
+    let of_change = trail.iter().filter(|entry| change.is_some() && entry.group == change).map(|entry| entry.at);
+    let times = memories.iter().filter_map(|versions| versions[0].1.forgotten_at).chain(of_change).collect();
+    all.extend(notes::hidden_at(corpus, &times)?.into_iter().map(|note| vec![note]));
     let restored: BTreeSet<Id> = all.iter().flatten().map(|(_, version)| version.id).chain(change).collect();
     passages::reveal(episodes, transaction, &restored)?;
     for versions in &all {

@@ -48,7 +48,7 @@ pub struct IndexCache {
     /// Whether the indexes have taken anything in since they were fitted to the budget.
     is_grown: bool,
     space: Option<Space>,
-    /// The heads, jobs and leases that have changed since the background last asked. None until it first does.
+    /// The heads, jobs, leases and open conversations that have changed since the background last asked. None until it first does.
     changed_work: Option<BTreeSet<String>>,
     /// Every namespace in the store, by the key of its head. None until it is asked for, and once a new one appears.
     namespaces: Option<BTreeMap<String, Namespace>>,
@@ -95,7 +95,7 @@ impl IndexCache {
         self.space.as_ref()
     }
 
-    /// The keys of the heads, jobs and leases that have changed since this was last called. None if any may have.
+    /// The keys of the heads, jobs, leases and open conversations that have changed since this was last called. None if any may have.
     pub fn take_changed_work(&mut self) -> Option<BTreeSet<String>> {
         self.changed_work.replace(BTreeSet::new())
     }
@@ -127,7 +127,7 @@ impl IndexCache {
                 .take_if(|known| page.keys.iter().any(|key| key.starts_with(keys::HEADS) && !known.contains_key(key)));
             if let Some(changed) = &mut self.changed_work {
                 let is_work = |key: &&String| {
-                    [keys::HEADS, keys::JOBS, keys::LEASES].iter().any(|family| key.starts_with(family))
+                    [keys::HEADS, keys::JOBS, keys::LEASES, keys::OPEN].iter().any(|family| key.starts_with(family))
                 };
                 changed.extend(page.keys.iter().filter(is_work).cloned());
             }

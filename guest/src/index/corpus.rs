@@ -54,7 +54,7 @@ impl<'a> Corpus<'a> {
         self.len() == 0
     }
 
-    /// Whether it holds passages. A corpus that is searched never mixes the two collections.
+    /// Whether it holds passages. A corpus that is searched never mixes them with facts or notes.
     pub fn is_episodes(&self) -> bool {
         self.partitions.first().is_some_and(|partition| partition.namespace.is_episodes())
     }

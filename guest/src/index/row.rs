@@ -2,7 +2,7 @@
 
 use super::kernels::flagless;
 use crate::api::{Category, State};
-use crate::model::{Memory, Origin, Passage, Timestamp, Voice};
+use crate::model::{Memory, Origin, Passage, Place, Timestamp, Voice};
 use crate::text::{Manner, hash};
 use bytemuck::{Pod, Zeroable};
 use std::ops::Range;
@@ -47,7 +47,7 @@ impl Row {
     pub const DERIVED: u16 = 8;
     pub const WRONG: u16 = 16;
     pub const CONFLICTED: u16 = 32;
-    /// The traits from here on are those of a [`Passage`].
+    /// The traits from here to `HAS_HIDDEN` are those of a [`Passage`].
     pub const PASSAGE: u16 = 1 << 6;
     pub const BY_ASSISTANT: u16 = 1 << 7;
     pub const TITLE: u16 = 1 << 8;
@@ -56,6 +56,12 @@ impl Row {
     /// It is not the first part of its message.
     pub const CONTINUES: u16 = 1 << 11;
     pub const HAS_HIDDEN: u16 = 1 << 12;
+    /// A mirrored note. One that is [`Place::search_only`] also has `BROUGHT_IN`.
+    pub const NOTE: u16 = 1 << 13;
+    /// See [`Place::in_prompt`].
+    pub const IN_PROMPT: u16 = 1 << 14;
+    /// See [`Place::outdated`].
+    pub const OUTDATED: u16 = 1 << 15;
 
     pub fn erased() -> Self {
         Self { previous: Self::NO_SLOT, next: Self::NO_SLOT, ..Self::zeroed() }
@@ -99,8 +105,11 @@ impl Row {
             (Self::DERIVED, memory.source.origin == Origin::Derived),
             (Self::WRONG, memory.usage.is_wrong()),
             (Self::CONFLICTED, !memory.conflicts.is_empty()),
+            (Self::NOTE, memory.namespace.is_notes()),
         ];
-        self.traits = bit_set(&traits) | memory.passage.as_deref().map_or(0, passage_traits);
+        self.traits = bit_set(&traits)
+            | memory.passage.as_deref().map_or(0, passage_traits)
+            | memory.place.as_deref().map_or(0, place_traits);
         self.category = memory.category as u8;
         self.state = memory.state() as u8 + 1;
     }
@@ -173,6 +182,10 @@ fn passage_traits(passage: &Passage) -> u16 {
         (Row::CONTINUES, passage.part > 0),
         (Row::HAS_HIDDEN, !passage.hidden.is_empty()),
     ])
+}
+
+fn place_traits(place: &Place) -> u16 {
+    bit_set(&[(Row::IN_PROMPT, place.in_prompt), (Row::BROUGHT_IN, place.search_only), (Row::OUTDATED, place.outdated)])
 }
 
 fn bit_set(traits: &[(u16, bool)]) -> u16 {

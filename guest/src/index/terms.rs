@@ -12,6 +12,12 @@ pub enum Marker<'a> {
     Id(Id),
     /// The whole text, whatever its case, spacing and final stop.
     Statement(&'a str),
+    /// The same, for a note's text without its headings.
+    Body(&'a str),
+    /// It is from the Markdown file with this whole path.
+    File(&'a str),
+    /// It is from any Markdown file.
+    Placed,
     Tag(&'a str),
     Entity(&'a str),
     /// One word of the speaker's name.
@@ -43,6 +49,9 @@ impl Marker<'_> {
         let (kind, value) = match self {
             Self::Id(id) => ("id", id.to_string()),
             Self::Statement(statement) => ("statement", text::canonical(statement)),
+            Self::Body(body) => ("body", text::canonical(body)),
+            Self::File(file) => ("file", file.to_owned()),
+            Self::Placed => ("placed", String::new()),
             Self::Tag(tag) => ("tag", text::fold(tag)),
             Self::Entity(name) => ("entity", text::entity_key(name)),
             Self::Speaker(name) => ("speaker", text::fold(name)),
@@ -77,6 +86,8 @@ pub(super) fn analyze(memory: &Memory) -> (Row, Vec<Term>) {
     terms.extend(language.iter().flat_map(|language| language.stems(&memory.text)).map(|(_, stem)| stem));
     let markers = [Marker::Id(memory.id), Marker::Statement(&memory.text)]
         .into_iter()
+        .chain(row.has(Row::NOTE).then(|| Marker::Body(memory.lead_and_body().1)))
+        .chain(memory.place.iter().flat_map(|place| [Marker::File(&place.file), Marker::Placed]))
         .chain(memory.tags.iter().map(|tag| Marker::Tag(tag)))
         .chain(memory.entities.iter().chain(&found).map(|name| Marker::Entity(name)))
         .chain(speaker.words().map(Marker::Speaker))
@@ -86,7 +97,10 @@ pub(super) fn analyze(memory: &Memory) -> (Row, Vec<Term>) {
         .chain(memory.standing.then(|| Marker::Standing(memory.source.speaker.as_deref().unwrap_or_default())))
         .chain((row.conversation != 0).then_some(Marker::Conversation(row.conversation)));
     terms.extend(markers.map(Marker::term));
-    if !row.is_transcript() {
+    // The profile, the preferences and the agenda say that "I" is the user.
+    let may_be_the_assistant =
+        row.manner.has(Manner::FIRST_PERSON) && memory.place.as_ref().is_some_and(|place| place.is_assistants());
+    if !row.is_transcript() && !row.has(Row::NOTE) && !may_be_the_assistant {
         terms.extend(bearing_markers(memory));
     }
     (row, terms)

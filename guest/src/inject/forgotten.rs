@@ -15,9 +15,10 @@ const LINE_CHARS: usize = 160;
 
 pub fn notice(access: &Access, forgetting: &Forgetting) -> String {
     let (label, lines) = match forgetting {
-        Forgetting::Done(statements) => {
+        Forgetting::Done { statements, files } => {
             let label = if access.is_owner() { format!("{DONE} {HOW_TO_UNDO}") } else { DONE.to_owned() };
-            (label, statements.iter().map(|statement| text::one_line(statement, LINE_CHARS)).collect())
+            let statements = statements.iter().map(|statement| text::one_line(statement, LINE_CHARS));
+            (label, statements.chain(files.iter().map(|file| format!("Not reached: {file}"))).collect())
         }
         Forgetting::Unclear => (UNCLEAR.to_owned(), vec![NOTHING_WENT.to_owned()]),
     };

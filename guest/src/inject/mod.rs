@@ -3,13 +3,17 @@
 mod agenda;
 mod block;
 mod forgotten;
+mod handover;
 pub mod instructions;
+mod intents;
 mod memories;
-mod notes;
 mod preferences;
 
 use crate::access::Access;
-use crate::api::{Fault, Injection, MessageRequest, PromptRequest, RecallRequest, Recalled, Reference, Result};
+use crate::api::{
+    Excerpts, ExcerptsRequest, Fault, Injection, MessageRequest, PromptRequest, RecallRequest, Recalled, Reference,
+    Result,
+};
 use crate::call::Call;
 use crate::conversation::prompt_log::{Entry, Given};
 use crate::conversation::{self, Conversation, ConversationContext, Depth, LiveState, Offer, Offers, RecentTurns};
@@ -32,14 +36,15 @@ pub fn on_message(
     access: &Access,
     request: &MessageRequest,
 ) -> Result<()> {
-    let Some(prompt) = prompt_of(call, access, &request.text) else { return Ok(()) };
-    match search::prepare(call, indexes, searcher, access, &prompt) {
-        Ok(()) | Err(Fault::Pending) => learn::notice_correction(call, indexes, offers, access, &prompt),
+    let words = words_of(access, &request.text);
+    let Some(prompt) = recalled_for(call, access, &words) else { return Ok(()) };
+    match search::prepare(call, indexes, searcher, access, prompt) {
+        Ok(()) | Err(Fault::Pending) => learn::notice_correction(call, indexes, offers, access, prompt),
         Err(fault) => Err(fault),
     }
 }
 
-/// Follows a request to forget first, and then tells the assistant of it.
+/// Follows a request to forget first, and then tells the assistant of it. Intents count as fired only if all went well.
 pub fn on_prompt_build(
     call: &Call,
     indexes: &mut IndexCache,
@@ -48,11 +53,16 @@ pub fn on_prompt_build(
     access: &Access,
     request: &PromptRequest,
 ) -> Result<Injection> {
-    let prompt = text::shorten(&prompt_of(call, access, &request.prompt).unwrap_or_default(), REQUEST_CHARS);
-    let own_words = language::split_by_provenance(&text::redact(&prompt)).own;
+    let request = &PromptRequest { prompt: words_of(access, &request.prompt), messages: request.messages.clone() };
+    let opening = text::shorten(recalled_for(call, access, &request.prompt).unwrap_or_default(), REQUEST_CHARS);
+    let own_words = language::split_by_provenance(&text::redact(&opening)).own;
     let forgetting = forget::request::on_prompt(call, indexes, &mut live.forgettings, access, &own_words)?;
-    let notice = forgetting.map(|forgetting| forgotten::notice(access, &forgetting));
-    build(call, indexes, searcher, live, access, request, notice)
+    let notice = forgetting.map(|forgetting| forgotten::notice(access, &forgetting)).unwrap_or_default();
+    let mut transaction = call.transaction();
+    let reminders = intents::block(call, &mut transaction, access, &request.prompt)?;
+    let leading = vec![("forgotten", notice), ("intents", reminders.written())];
+    let injection = build(call, indexes, searcher, live, access, request, leading)?;
+    transaction.commit().map(|()| injection)
 }
 
 /// `mymem-context`, which a read-only client may call.
@@ -64,9 +74,11 @@ pub fn context(
     access: &Access,
     request: &PromptRequest,
 ) -> Result<Injection> {
-    build(call, indexes, searcher, live, access, request, None)
+    let request = &PromptRequest { prompt: words_of(access, &request.prompt), messages: request.messages.clone() };
+    build(call, indexes, searcher, live, access, request, Vec::new())
 }
 
+/// The prompt is cleaned. `blocks` come first, and go even with a prompt that gets no memories.
 fn build(
     call: &Call,
     indexes: &mut IndexCache,
@@ -74,10 +86,10 @@ fn build(
     live: &mut LiveState,
     access: &Access,
     request: &PromptRequest,
-    forgotten: Option<String>,
+    mut blocks: Vec<(&'static str, String)>,
 ) -> Result<Injection> {
-    let Some(prompt) = prompt_of(call, access, &request.prompt) else {
-        return Ok(Injection { context: String::new(), memories: Vec::new() });
+    let Some(prompt) = recalled_for(call, access, &request.prompt) else {
+        return Ok(Injection { context: joined(&blocks), memories: Vec::new() });
     };
     let context = ConversationContext::of(access).filter(|_| access.automation.is_none());
     let recent = recent_turns(call, &live.recent, access, context.as_ref(), request)?
@@ -87,7 +99,7 @@ fn build(
     // The messages that a host gives are in the model's context, whatever the session is called.
     let is_in_context =
         |passage: &Memory| !request.messages.is_empty() && recent.iter().any(|(_, said)| said.contains(&passage.text));
-    let chosen = memories::choose(call, indexes, searcher, access, &prompt, &recent, is_in_context)?;
+    let chosen = memories::choose(call, indexes, searcher, access, prompt, &recent, is_in_context)?;
     let profile = Profile::of(call, indexes, access)?;
     let instructions = instructions::block(call, indexes, access)?;
     let conversation = context.clone().map(|context| Conversation::read(call.host, context, call.now)).transpose()?;
@@ -97,45 +109,50 @@ fn build(
         is_first_turn: conversation.as_ref().is_none_or(|it| is_first_turn(call, access, it)),
         asks_for_advice: chosen.preferences.is_some(),
     };
-    let agenda = agenda::block(call, indexes, access, &prompt, &reasons)?;
+    let agenda = agenda::block(call, indexes, access, prompt, &reasons)?;
     let is_given = |it: &Governing| {
         let is_repeated = |line: &String| line.contains(it.words.trim_end_matches(['.', '。']));
-        profile.holds(it.memory.id) || chosen.block.lines.iter().chain(&instructions.lines).any(is_repeated)
+        profile.holds(it.memory.id)
+            || [&chosen.block, &chosen.notes, &instructions].iter().flat_map(|block| &block.lines).any(is_repeated)
     };
     let preferences = preferences::block(call, access, chosen.preferences.unwrap_or_default(), is_given);
-    let talk = notes::Talk { prompt: &prompt, recent: &recent, recalled: &chosen.memories };
-    let notes = conversation.as_ref().map(|conversation| notes::blocks(call, indexes, conversation, &talk));
-    let [handoff, reflection] = notes.transpose()?.unwrap_or_default();
+    let talk = handover::Talk { prompt: prompt, recent: &recent, recalled: &chosen.memories };
+    let handed_over = conversation.as_ref().map(|conversation| handover::blocks(call, indexes, conversation, &talk));
+    let [handoff, reflection] = handed_over.transpose()?.unwrap_or_default();
 
-    // What bears on this prompt comes before the profile and the notes, in case a host cuts the text short.
-    let mut blocks = vec![
-        ("forgotten", forgotten.unwrap_or_default()),
+    // What bears on this prompt comes before the profile and the handoff, in case a host cuts the text short.
+    blocks.extend([
         ("instructions", instructions.written()),
         ("memories", chosen.block.written()),
+        ("notes", chosen.notes.written()),
         ("preferences", preferences.written()),
         ("agenda", agenda.written()),
         ("profile", profile.text),
         ("handoff", handoff),
         ("reflection", reflection),
-    ];
+    ]);
     blocks.retain(|(_, text)| !text.is_empty());
     if let Some(context) = context {
         let offer = Offer {
-            prompt: text::shorten(&prompt, 200),
-            memories: chosen.block.ids,
+            prompt: text::shorten(prompt, 200),
+            memories: chosen.memories.iter().map(|memory| memory.id).collect(),
             background: [preferences.ids, agenda.ids].concat(),
         };
         live.prompts.note(
             call.host,
             &context,
-            &prompt,
+            prompt,
             log_entry(call, &context, &offer, &instructions.ids, &blocks),
         )?;
         live.offers.open(context.id(), offer);
     }
-    let reference = |memory: Memory| Reference { id: memory.id.to_string(), external_id: memory.external_id };
-    let text = blocks.into_iter().map(|(_, block)| block).collect::<Vec<_>>().join("\n");
-    Ok(Injection { context: text, memories: chosen.memories.into_iter().map(reference).collect() })
+    let reference = |memory: &Memory| Reference { id: memory.id.to_string(), external_id: memory.external_reference() };
+    Ok(Injection { context: joined(&blocks), memories: chosen.memories.iter().map(reference).collect() })
+}
+
+fn joined(blocks: &[(&str, String)]) -> String {
+    let texts = blocks.iter().map(|(_, text)| text.as_str()).filter(|text| !text.is_empty());
+    texts.collect::<Vec<_>>().join("\n")
 }
 
 /// A chat that is never reset begins anew each day.
@@ -171,18 +188,41 @@ pub fn recall(
     request: &RecallRequest,
 ) -> Result<Recalled> {
     let recalled = search::recall(call, indexes, searcher, access, request)?;
-    if let Some(context) = ConversationContext::of(access).filter(|_| access.automation.is_none()) {
-        offers.add(context.id(), recalled.memories.iter().filter_map(|hit| hit.id.parse().ok()));
-    }
+    offer(offers, access, recalled.memories.iter().map(|hit| &hit.id));
     Ok(recalled)
 }
 
-/// The person's words, or a trusted job's, if this turn gets an injection at all.
-fn prompt_of(call: &Call, access: &Access, raw: &str) -> Option<String> {
+/// `find-excerpts`, whose results count in the same way.
+pub fn excerpts(
+    call: &Call,
+    indexes: &mut IndexCache,
+    searcher: &mut Searcher,
+    offers: &mut Offers,
+    access: &Access,
+    request: &ExcerptsRequest,
+) -> Result<Excerpts> {
+    let found = search::excerpts(call, indexes, searcher, access, request)?;
+    offer(offers, access, found.excerpts.iter().map(|excerpt| &excerpt.id));
+    Ok(found)
+}
+
+fn offer<'a>(offers: &mut Offers, access: &Access, ids: impl Iterator<Item = &'a String>) {
+    if let Some(context) = ConversationContext::of(access).filter(|_| access.automation.is_none()) {
+        offers.add(context.id(), ids.filter_map(|id| id.parse().ok()));
+    }
+}
+
+/// The person's words, or a trusted job's. It is empty for any other turn.
+fn words_of(access: &Access, raw: &str) -> String {
     let prompt = language::without_private(&language::clean(raw)).trim().to_owned();
     let prompt = if access.is_trusted_job { language::without_job_label(&prompt).to_owned() } else { prompt };
-    let is_wanted = (access.automation.is_none() || access.is_trusted_job) && call.config.injects_for(&access.agent);
-    (is_wanted && !prompt.is_empty() && !language::is_automated(&prompt)).then_some(prompt)
+    let is_wanted = (access.automation.is_none() || access.is_trusted_job) && !language::is_automated(&prompt);
+    if is_wanted { prompt } else { String::new() }
+}
+
+/// Those words, if this turn gets memories at all.
+fn recalled_for<'a>(call: &Call, access: &Access, words: &'a str) -> Option<&'a str> {
+    (!words.is_empty() && call.config.injects_for(&access.agent)).then_some(words)
 }
 
 fn recent_turns(

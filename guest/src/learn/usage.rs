@@ -91,7 +91,7 @@ fn load_holders(
     if memories.all(|id| indexes.corpus(&facts).find(id).is_some()) {
         return Ok(facts);
     }
-    let both = access.facts_and_episodes(None)?;
+    let both = access.collections(None)?;
     indexes.load(&both).map(|()| both)
 }
 
@@ -124,7 +124,7 @@ pub fn notice_correction(
         return Ok(());
     };
     let id = context.id();
-    let namespaces = access.facts_and_episodes(None)?;
+    let namespaces = access.collections(None)?;
     let mut conversation = Conversation::read(call.host, context, call.now)?;
     // A host may send no turn ends. The last prompt's offer is then all that is known.
     let earlier = offers.of(id).filter(|offer| offer.prompt != text::shorten(message, 200)).cloned();

@@ -66,7 +66,11 @@ pub fn effective_importance(row: &Row, now: Timestamp) -> f32 {
     row.importance * row.confidence * proof * (0.2 + 0.8 * freshness(row, now))
 }
 
-/// A passage is in no tier.
+/// A passage and a note are in no tier.
 pub fn tier_name(row: &Row, now: Timestamp) -> &'static str {
-    if row.has(Row::PASSAGE) { "episode" } else { Tier::of(row, now).name() }
+    match () {
+        () if row.has(Row::PASSAGE) => "episode",
+        () if row.has(Row::NOTE) => "note",
+        () => Tier::of(row, now).name(),
+    }
 }

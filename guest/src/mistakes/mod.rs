@@ -49,7 +49,7 @@ pub fn review(call: &Call, indexes: &mut IndexCache, request: &ExamineRequest) -
     let key: NamespaceKey =
         entry.key[keys::HEADS.len()..].parse().map_err(|cause: String| store::damaged(&entry.key, &cause))?;
     let namespace = store::decode::<Head>(&entry).ok().map(|head| head.namespace);
-    let namespaces: Vec<_> = namespace.into_iter().filter(|namespace| !namespace.is_episodes()).collect();
+    let namespaces: Vec<_> = namespace.into_iter().filter(|namespace| namespace.is_facts()).collect();
     indexes.load(&namespaces)?;
     let corpus = indexes.corpus(&namespaces);
     let is_suspect = |doc: &Doc| {

@@ -1,7 +1,7 @@
 //! One version of a memory, as it is stored and exported.
 
 use super::{Id, Namespace, Stub, Timestamp, Usage, category, is_default, scope};
-use super::{Occasion, Passage, Sentences};
+use super::{Occasion, Passage, Place, Sentences};
 use crate::api::{Category, Edge, LinkKind, State};
 use crate::limits::SUMMARY_CHARS;
 use crate::text::{self, hash};
@@ -85,6 +85,8 @@ pub struct Memory {
     /// Every memory among the episodes has this, and no fact does.
     #[serde(default, skip_serializing_if = "is_default")]
     pub passage: Option<Box<Passage>>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub place: Option<Box<Place>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -179,11 +181,22 @@ impl Memory {
             usage: Usage::default(),
             stub: None,
             passage: None,
+            place: None,
         }
     }
 
     pub fn summary(&self) -> String {
         text::one_line(self.summary.as_deref().unwrap_or(&self.text), SUMMARY_CHARS)
+    }
+
+    /// The headings that lead its text, and the rest. Only a line of a Markdown file has any.
+    pub fn lead_and_body(&self) -> (&str, &str) {
+        self.text.split_at_checked(self.place.as_ref().map_or(0, |place| place.lead)).unwrap_or(("", &self.text))
+    }
+
+    /// What it is known by outside MyMem: the id that it was imported with, or its file and lines.
+    pub fn external_reference(&self) -> Option<String> {
+        self.external_id.clone().or_else(|| Some(self.place.as_ref()?.citation()))
     }
 
     /// The text that is indexed and embedded.

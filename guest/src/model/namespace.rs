@@ -73,7 +73,7 @@ pub struct Namespace {
     pub collection: Collection,
 }
 
-/// A scope and an audience have two collections, each with its own records, index and term statistics.
+/// A scope and an audience have three collections, each with its own records, index and term statistics.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Collection {
@@ -82,6 +82,8 @@ pub enum Collection {
     Facts,
     /// Passages of what was said.
     Episodes,
+    /// The items of mirrored Markdown files. Only the owner has any.
+    Notes,
 }
 
 impl Namespace {
@@ -103,11 +105,20 @@ impl Namespace {
         self.collection == Collection::Episodes
     }
 
+    pub fn is_facts(&self) -> bool {
+        self.collection == Collection::Facts
+    }
+
+    pub fn is_notes(&self) -> bool {
+        self.collection == Collection::Notes
+    }
+
     pub fn key(&self) -> NamespaceKey {
         let audience = self.audience.to_string();
         Id(match self.collection {
             Collection::Facts => hash(&[&self.scope, &audience]),
             Collection::Episodes => hash(&[&self.scope, &audience, "episodes"]),
+            Collection::Notes => hash(&[&self.scope, &audience, "notes"]),
         })
     }
 }

@@ -61,8 +61,7 @@ pub(super) fn apply(host: &dyn Host, corpus: &Corpus, mut lines: Vec<Line>) -> R
 /// Queues a job for each facet of a loaded namespace that has not been asked about, if its profile is short of room.
 pub fn request(call: &Call, indexes: &IndexCache, transaction: &mut Transaction, namespace: &Namespace) -> Result<()> {
     let is_a_persons = !scope::is_project(&namespace.scope) && !matches!(namespace.audience, Audience::Chat(_));
-    if !is_a_persons || namespace.is_episodes() || call.config.profile_chars == 0 || call.host.describe().chat.is_none()
-    {
+    if !is_a_persons || !namespace.is_facts() || call.config.profile_chars == 0 || call.host.describe().chat.is_none() {
         return Ok(());
     }
     let corpus = indexes.corpus(std::slice::from_ref(namespace));

@@ -67,6 +67,13 @@ pub fn enqueue(call: &Call, transaction: &mut Transaction, conversation: &mut Co
     transaction.put(keys::job(job.context.id(), job.made, conversation.jobs), &job);
 }
 
+/// A review is dated when its conversation was last touched, since its reflection and its handoff take that time.
+pub fn enqueue_review(call: &Call, transaction: &mut Transaction, conversation: &mut Conversation, task: Task) {
+    conversation.jobs += 1;
+    let job = Job { made: conversation.touched, ..Job::new(call, task, conversation.context.clone(), 0) };
+    transaction.put(keys::job(job.context.id(), job.made, conversation.jobs), &job);
+}
+
 /// Queues work on a conversation that is being imported, which has no record of its own.
 pub fn enqueue_imported(call: &Call, transaction: &mut Transaction, context: &ConversationContext, tasks: Vec<Task>) {
     // It keeps the jobs in order, and apart from those of another call at the same instant.

@@ -9,7 +9,8 @@ mod stored;
 mod task;
 
 pub use jobs::{
-    BATCH_CHARS, Failure, Job, SET_ASIDE, chunks, enqueue, enqueue_imported, enqueue_upkeep, hasten, scrub, withdraw,
+    BATCH_CHARS, Failure, Job, SET_ASIDE, chunks, enqueue, enqueue_imported, enqueue_review, enqueue_upkeep, hasten,
+    scrub, withdraw,
 };
 pub use schedule::{Schedule, retry_wait};
 pub use task::{Digest, Pair, Review, Task};

@@ -11,11 +11,13 @@ use crate::api::{Entry, Flaw, Result};
 use crate::archive::Folder;
 use crate::archive::purge::Purge;
 use crate::call::Call;
-use crate::conversation::{Activity, Conversation, Pauses, prompt_log};
+use crate::conversation::{Activity, Conversation, Pauses, Unreviewed, prompt_log};
 use crate::deletion::{ErasedAt, Fingerprints, Tombstone};
 use crate::handoff::Handoff;
 use crate::index::Space;
+use crate::intents::Intent;
 use crate::learn::scenes::Scene;
+use crate::model::NoteSource;
 use crate::profile::condensed::Condensed;
 use crate::queue::Job;
 use crate::queue::budget::DailyUsage;
@@ -35,7 +37,7 @@ struct Family {
 }
 
 enum Content {
-    /// Facts and passages. A [`Transaction`] erases them by slot, and an export pages through them.
+    /// Facts, passages and notes. A [`Transaction`] erases them by slot, and an export pages through them.
     Memories,
     /// What can be made again from other records, and so is dropped when it is damaged. An erase drops its part.
     Derived,
@@ -72,6 +74,7 @@ static FAMILIES: &[Family] = &[
     family("batch", checks::batch, Content::Memories),
     lists::<Reflection>(),
     lists::<Handoff>(),
+    lists::<Intent>(),
     family("conversation", json::<Conversation>, Content::Text { scrub: text::scrub_conversations, export: None }),
     family("job", json::<Job>, Content::Text { scrub: text::scrub_jobs, export: None }),
     family("scenes", json::<Vec<Scene>>, Content::Text { scrub: text::scrub_scenes, export: None }),
@@ -82,6 +85,8 @@ static FAMILIES: &[Family] = &[
     family("snapshot", checks::snapshot, Content::Derived),
     family("patch", unchecked, Content::Derived),
     family("shelf", json::<BatchManifest>, Content::Derived),
+    family("notes", json::<NoteSource>, Content::Derived),
+    family("open", json::<Unreviewed>, Content::Derived),
     family("lease", json::<Lease>, Content::Derived),
     family("budget", json::<DailyUsage>, Content::Derived),
     family(keys::FORMAT, json::<store::Format>, Content::Derived),

@@ -3,6 +3,7 @@
 use crate::api::Result;
 use crate::deletion::withheld::{self, Item, Scrub};
 use crate::handoff::Handoff;
+use crate::intents::Intent;
 use crate::learn::scenes;
 use crate::model::{Audience, Id, Namespace};
 use crate::profile::condensed;
@@ -42,6 +43,15 @@ impl ListItem for Reflection {
 impl ListItem for Handoff {
     const FAMILY: &str = keys::name_of(keys::HANDOFFS);
     const LINE_TYPE: &str = "handoff";
+
+    fn namespace(&self) -> &Namespace {
+        &self.namespace
+    }
+}
+
+impl ListItem for Intent {
+    const FAMILY: &str = keys::name_of(keys::INTENTS);
+    const LINE_TYPE: &str = "intent";
 
     fn namespace(&self) -> &Namespace {
         &self.namespace

@@ -18,7 +18,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub fn show(call: &Call, indexes: &mut IndexCache, access: &Access, request: &MemoryRequest) -> Result<Shown> {
-    let namespaces = access.facts_and_episodes(None)?;
+    let namespaces = access.collections(None)?;
     indexes.load(&namespaces)?;
     let corpus = indexes.corpus(&namespaces);
     let doc = corpus.resolve(&request.memory_id)?;
@@ -51,7 +51,7 @@ pub fn show(call: &Call, indexes: &mut IndexCache, access: &Access, request: &Me
 
 pub fn audit(call: &Call, access: &Access, request: &AuditRequest) -> Result<Trail> {
     let limit = limits::count("limit", request.limit, 20, 2000)?;
-    let trail = audit::trail(call.host, &access.facts_and_episodes(request.scope.as_deref())?)?;
+    let trail = audit::trail(call.host, &access.collections(request.scope.as_deref())?)?;
     Ok(Trail { changes: trail.iter().take(limit).map(audit::Entry::view).collect() })
 }
 
@@ -64,7 +64,7 @@ fn detail(readable: &Corpus, access: &Access, row: &Row, memory: &Memory, now: T
     let ageing = [("freshness", lifecycle::freshness(row, now)), ("worth", lifecycle::effective_importance(row, now))];
     Detail {
         id: memory.id.to_string(),
-        external_id: memory.external_id.clone(),
+        external_id: memory.external_reference(),
         summary: episodes::summary(memory),
         content: memory.text.clone(),
         category: memory.category,
@@ -152,6 +152,9 @@ pub fn stats(
     indexes.load(&episodes)?;
     let passages = indexes.corpus(&episodes).rows().filter(|(_, row)| row.is_current()).count();
     activity.insert("passages".into(), passages as u64);
+    let notes = access.notes(request.scope.as_deref())?;
+    indexes.load(&notes)?;
+    activity.insert("notes".into(), indexes.corpus(&notes).rows().filter(|(_, row)| row.is_current()).count() as u64);
     let corpus = indexes.corpus(&namespaces);
     let mut last_capture = None;
     if let Some(private) = access.private() {

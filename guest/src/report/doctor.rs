@@ -9,11 +9,11 @@ use crate::conversation::{Activity, is_paused};
 use crate::embedding::{Embedded, Embedder};
 use crate::index::{self, IndexCache};
 use crate::llm::reply;
-use crate::model::{Audience, Namespace};
+use crate::model::{Audience, Namespace, Timestamp};
 use crate::queue::{Job, attempts};
 use crate::search::{self, Searcher};
 use crate::store::{self, FORMAT_VERSION, Head, keys};
-use crate::{Host, text};
+use crate::{Host, intents, reflect, text};
 use mymem_messages as messages;
 use std::collections::BTreeSet;
 
@@ -29,7 +29,7 @@ pub fn doctor(
     let models = call.host.describe();
     let live = request.test_embedding != Some(false);
     // All are asked before any `pending` is passed up, so that the host can test them at once.
-    let embedder = embedder(call, &mut searcher.embedder, &access.facts_and_episodes(None)?, live);
+    let embedder = embedder(call, &mut searcher.embedder, &access.collections(None)?, live);
     let reranker = reranker(call, models.reranker, live);
     let chat = chat(call.host, access, models.chat, live);
     let archive = report::check(call.host, access);
@@ -39,7 +39,9 @@ pub fn doctor(
         chat?,
         search(call, indexes, searcher, access, &namespaces, request.query.as_deref())?,
     ];
-    checks.extend([capture(call, access)?, jobs(call, access)?]);
+    checks.extend([capture(call, access)?, reflection(call, access)?, jobs(call, access)?]);
+    checks.extend((!call.config.injects_for(&access.agent)).then(|| passed("recall", messages::recall_off())));
+    checks.extend(access.is_owner().then(|| intents(call, access)).transpose()?);
     checks.extend(archive?);
     checks.extend(losses::checks(call, indexes, access, &namespaces)?);
     let outgrown = |message| {
@@ -206,12 +208,32 @@ fn capture(call: &Call, access: &Access) -> Result<Check> {
     Ok(passed(
         "capture",
         match (call.config.auto_capture, activity.last_capture) {
-            (false, _) => "autoCapture is off".to_owned(),
+            (false, _) => messages::capture_off(),
             (true, _) if counts.is_empty() => messages::no_turn_seen(),
             (true, None) => messages::nothing_captured(counts.join(", ")),
             (true, Some(last)) => messages::last_capture(last, counts.join(", ")),
         },
     ))
+}
+
+fn reflection(call: &Call, access: &Access) -> Result<Check> {
+    let known = access.private().map(|private| reflect::read(call.host, &private)).transpose()?;
+    let when = match call.config.idle_time {
+        Some(idle) => messages::reflects_when_idle(idle / Timestamp::MINUTE),
+        None => messages::reflects_on_reset(),
+    };
+    let message = match known.and_then(|mut known| known.value.pop()) {
+        _ if !call.config.reflection => messages::reflection_off(),
+        None => messages::no_reflection_yet(when),
+        Some(latest) => messages::last_reflection(latest.at, when),
+    };
+    Ok(passed("reflection", message))
+}
+
+fn intents(call: &Call, access: &Access) -> Result<Check> {
+    let known = access.private().map(|private| intents::read(call.host, &private)).transpose()?;
+    let active = known.iter().flat_map(|known| &known.value).filter(|intent| intent.is_active(call.now)).count();
+    Ok(passed("intents", if active == 0 { messages::no_intents() } else { messages::intents_active(active) }))
 }
 
 fn jobs(call: &Call, access: &Access) -> Result<Check> {

@@ -18,7 +18,7 @@ pub fn prompts(
     _: &StatsRequest,
 ) -> Result<PastPrompts> {
     let Some(namespace) = access.private() else { return Ok(PastPrompts { prompts: Vec::new() }) };
-    let namespaces = access.facts_and_episodes(None)?;
+    let namespaces = access.collections(None)?;
     indexes.load(&namespaces)?;
     let entries = prompts.read(call.host, &namespace)?.0.value;
     let forgotten = Fingerprints::read(call.host, &namespace.audience)?.value;

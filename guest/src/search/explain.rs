@@ -34,7 +34,7 @@ pub fn explain(
     let prepared = Prepared::new(call, indexes, searcher, access, &request, true)?;
     let questions = prepared.questions();
     let Prepared { question, namespaces, episodes, mut notes, .. } = prepared;
-    let readable = access.facts_and_episodes(None)?;
+    let readable = access.collections(None)?;
     indexes.load(&readable)?;
     let corpora = [&namespaces, &episodes].map(|namespaces| indexes.corpus(namespaces));
 
@@ -75,7 +75,7 @@ pub fn explain(
         let named = |(step, name, part): &(Step, &str, f32)| {
             (format!("{}.{}", step.name(), name.to_lowercase()), rounded(*part))
         };
-        Hit { signals: found.parts.iter().map(named).chain(found.episode_signal()).collect(), ..hit }
+        Hit { signals: found.parts.iter().map(named).chain(found.collection_signal()).collect(), ..hit }
     });
     Ok(Explanation { stages: trace.with(&other), memories: memories.collect(), dropped })
 }

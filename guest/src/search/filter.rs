@@ -1,7 +1,7 @@
 //! Which memories a request admits. It applies before any list is cut.
 
 use super::pipeline::Question;
-use crate::api::{Category, Channel, State};
+use crate::api::{Category, Channel, Omission, State};
 use crate::index::{Corpus, Doc, Marker, Row};
 use crate::model::{NamespaceKey, Timestamp};
 use mymem_messages as messages;
@@ -16,12 +16,16 @@ pub struct Conditions {
     pub as_of: Option<Timestamp>,
     /// When it was said, in milliseconds.
     pub period: Option<Range<i64>>,
+    pub without: Option<Omission>,
 }
 
 impl Conditions {
     /// Passages have no category and no tags.
     pub fn admit_passages(&self) -> bool {
-        self.category.is_none() && self.tags.is_empty() && self.channel != Some(Channel::Knowledge)
+        self.category.is_none()
+            && self.tags.is_empty()
+            && self.channel != Some(Channel::Knowledge)
+            && self.without != Some(Omission::Conversations)
     }
 }
 
@@ -41,9 +45,10 @@ pub struct Filter<'a> {
     conditions: &'a Conditions,
     tagged: Vec<BTreeSet<Doc>>,
     now: Timestamp,
-    /// These are passages for a prompt.
+    /// These are for a prompt, and some are passages or notes.
     is_injecting: bool,
     in_context: Option<InContext>,
+    workspace: Option<NamespaceKey>,
     /// It has no conditions.
     is_open: bool,
 }
@@ -57,7 +62,9 @@ impl<'a> Filter<'a> {
             conditions,
             tagged,
             now: question.now,
-            is_injecting: question.unasked && corpus.is_episodes(),
+            is_injecting: question.unasked
+                && corpus.partitions.iter().any(|it| !it.namespace.is_facts() && !it.rows().is_empty()),
+            workspace: question.workspace,
             in_context: question.in_context,
             is_open: *conditions == Conditions::default(),
         }
@@ -71,14 +78,19 @@ impl<'a> Filter<'a> {
 
     /// Brought-in text is never injected, since one pasted page could otherwise steer every later conversation.
     fn may_inject(&self, doc: Doc) -> bool {
+        let partition = self.corpus.partition(doc);
+        if partition.namespace.is_facts() {
+            return true;
+        }
         let row = self.corpus.row(doc);
+        let is_in_prompt = row.has(Row::IN_PROMPT) && self.workspace == Some(partition.key);
         let is_in_context = |context: InContext| {
             row.conversation == context.conversation
                 && doc.slot >= context.from
-                && self.corpus.partition(doc).key == context.namespace
+                && partition.key == context.namespace
                 && !row.has(Row::IMPORTED)
         };
-        !row.has(Row::BROUGHT_IN | Row::WRONG) && !self.in_context.is_some_and(is_in_context)
+        !row.has(Row::BROUGHT_IN | Row::WRONG) && !is_in_prompt && !self.in_context.is_some_and(is_in_context)
     }
 
     /// Why a memory is left out, if it is.

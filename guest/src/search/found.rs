@@ -7,7 +7,7 @@ use crate::api::Hit;
 use crate::config::Step;
 use crate::episodes::{self, Caveat};
 use crate::limits::SUMMARY_CHARS;
-use crate::model::{Id, Memory, Zone};
+use crate::model::{Collection, Id, Memory, Zone};
 use crate::text::{self, Highlights, Room};
 
 /// What a result's text may take with the passages around it, and the best result's if it is code.
@@ -20,7 +20,7 @@ const OPEN_PLACES: usize = 3;
 /// How much of a long text is searched for the part that matches, when it has to be masked first.
 const MASKED_CHARS: usize = 8000;
 
-/// A fact or a passage that a search returned.
+/// A fact, a note or a passage that a search returned.
 pub struct Found {
     /// A passage has only the text that may be shown.
     pub memory: Memory,
@@ -125,7 +125,10 @@ impl Found {
         let says_more =
             || self.highlights.score(&matching) > self.highlights.score(&text::shorten(&summary, room.prose));
         if has_code || (is_cut_short && says_more()) {
-            return if has_code { matching } else { text::one_line(&matching, room.prose) };
+            let matching = if has_code { matching } else { text::one_line(&matching, room.prose) };
+            // The headings say whom or what a part is about.
+            let (lead, _) = memory.lead_and_body();
+            return if matching.starts_with(lead.trim_end()) { matching } else { format!("{lead}{matching}") };
         }
         text::shorten(&summary, room.prose)
     }
@@ -195,19 +198,23 @@ impl Found {
         };
         Hit {
             id: memory.id.to_string(),
-            external_id: memory.external_id.clone(),
+            external_id: memory.external_reference(),
             summary: text::one_line(&summary, SUMMARY_CHARS.min(layout.max_chars)),
             content: content.map(|content| text::shorten(&content, layout.max_chars)),
             category: memory.category,
             scope: memory.namespace.scope.clone(),
             at: if memory.passage.is_some() { layout.zone.write(memory.at) } else { memory.at.to_string() },
             score: rounded(self.score),
-            signals: stages.filter(|(_, sum)| *sum != 0.0).chain(self.episode_signal()).collect(),
+            signals: stages.filter(|(_, sum)| *sum != 0.0).chain(self.collection_signal()).collect(),
         }
     }
 
-    pub(super) fn episode_signal(&self) -> Option<(String, f64)> {
-        self.memory.passage.as_ref().map(|_| ("episode".to_owned(), 0.0))
+    pub(super) fn collection_signal(&self) -> Option<(String, f64)> {
+        match self.memory.namespace.collection {
+            Collection::Facts => None,
+            Collection::Episodes => Some(("episode".to_owned(), 0.0)),
+            Collection::Notes => Some(("note".to_owned(), 0.0)),
+        }
     }
 }
 

@@ -9,6 +9,7 @@ mod bounded;
 mod context;
 mod dropped;
 mod echoes;
+mod excerpts;
 mod explain;
 mod filter;
 mod follow_up;
@@ -42,6 +43,7 @@ mod vector;
 mod voices;
 mod weights;
 
+pub use excerpts::excerpts;
 pub use explain::explain;
 pub use filter::InContext;
 pub use found::{Found, attributed};

@@ -18,7 +18,7 @@ use crate::api::Result;
 use crate::config::{Step, Steps};
 use crate::episodes;
 use crate::index::{ByDoc, Corpus, Doc, Ranking, Row, Vector, by_doc};
-use crate::model::{Memory, Timestamp, Zone};
+use crate::model::{Memory, NamespaceKey, Timestamp, Zone};
 use crate::text::Wording;
 use mymem_messages as messages;
 use std::rc::Rc;
@@ -48,6 +48,8 @@ pub struct Question {
     /// What that vector's cosines are measured against.
     pub background: Option<Rc<Background>>,
     pub in_context: Option<InContext>,
+    /// The notes whose `MEMORY.md` and `USER.md` the prompt already holds.
+    pub workspace: Option<NamespaceKey>,
     pub limit: usize,
     /// Nobody asked: the results go into a prompt.
     pub unasked: bool,

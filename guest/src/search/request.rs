@@ -6,14 +6,14 @@ use super::pipeline::Question;
 use super::query::Query;
 use super::vector::{self, Background};
 use crate::access::Access;
-use crate::api::{Fault, Purpose, RecallRequest, Result};
+use crate::api::{Fault, Omission, Purpose, RecallRequest, Result};
 use crate::call::Call;
 use crate::config::{Step, Steps};
 use crate::embedding::{Embedded, Embedder};
 use crate::index::{Corpus, IndexCache, Space, Vector};
 use crate::language;
 use crate::limits;
-use crate::model::Namespace;
+use crate::model::{Collection, Namespace};
 use crate::text::hash;
 use mymem_messages as messages;
 use std::rc::Rc;
@@ -41,7 +41,7 @@ pub struct Searcher {
 
 pub struct Prepared {
     pub question: Question,
-    /// The facts and the episodes that are searched, both loaded.
+    /// The facts with the notes, and the episodes. All are loaded.
     pub namespaces: Vec<Namespace>,
     pub episodes: Vec<Namespace>,
     /// As [`Question::background`], among the passages.
@@ -60,6 +60,12 @@ impl Prepared {
         request: &RecallRequest,
         is_gated: bool,
     ) -> Result<Self> {
+        let question = Self::question(call, access, request)?;
+        Self::of(call, indexes, searcher, access, question, request.scope.as_deref(), is_gated)
+    }
+
+    /// Checks a request.
+    pub fn question(call: &Call, access: &Access, request: &RecallRequest) -> Result<Question> {
         let query = Query::new(limits::text("query", &request.query, limits::QUERY_CHARS)?);
         let limit = limits::count("limit", request.limit, 5, 50)?;
         let conditions = Conditions {
@@ -67,11 +73,29 @@ impl Prepared {
             channel: request.type_,
             tags: limits::names("tags", &request.tags, limits::TAGS)?,
             as_of: request.as_of.as_deref().map(|at| access.zone.read("asOf", at)).transpose()?,
-            period: None,
+            ..Conditions::default()
         };
-        let question = Question { conditions, ..Question::plain(call, access, query, limit) };
-        let namespaces = access.readable(request.scope.as_deref())?;
-        Self::load(call, indexes, searcher, question, namespaces)?.with_background(call, indexes, searcher, is_gated)
+        Ok(Question { conditions, ..Question::plain(call, access, query, limit) })
+    }
+
+    /// For a question to one scope, or to all that the caller may read.
+    pub fn of(
+        call: &Call,
+        indexes: &mut IndexCache,
+        searcher: &mut Searcher,
+        access: &Access,
+        question: Question,
+        scope: Option<&str>,
+        is_gated: bool,
+    ) -> Result<Self> {
+        let has_episodes = call.config.episodes && question.conditions.admit_passages();
+        let episodes = if has_episodes { access.episodes(scope)? } else { Vec::new() };
+        let mut namespaces = access.readable(scope)?;
+        if question.conditions.without != Some(Omission::Notes) {
+            namespaces.extend(access.notes(scope)?);
+        }
+        let prepared = Self::load(call, indexes, searcher, question, namespaces, episodes)?;
+        prepared.with_background(call, indexes, searcher, is_gated)
     }
 
     pub fn for_prompt(
@@ -87,10 +111,13 @@ impl Prepared {
             unasked: true,
             steps,
             in_context,
+            workspace: access
+                .private()
+                .filter(|_| access.has_workspace_prompt())
+                .map(|own| own.with(Collection::Notes).key()),
             ..Question::plain(call, access, query, call.config.inject_items)
         };
-        Self::load(call, indexes, searcher, question, access.readable(None)?)?
-            .with_background(call, indexes, searcher, true)
+        Self::of(call, indexes, searcher, access, question, None, true)
     }
 
     /// The question as it is put to the facts, and to the passages.
@@ -112,12 +139,11 @@ impl Prepared {
         searcher: &mut Searcher,
         mut question: Question,
         namespaces: Vec<Namespace>,
+        episodes: Vec<Namespace>,
     ) -> Result<Self> {
         let query = &question.query;
         let says_something = !query.terms.is_empty() || query.text.contains(char::is_alphanumeric);
         let wants_vector = question.steps.runs(Step::Vector) && says_something;
-        let has_episodes = call.config.episodes && question.conditions.admit_passages();
-        let episodes: Vec<Namespace> = namespaces.iter().filter(|_| has_episodes).map(Namespace::episodes).collect();
         let both = [namespaces.as_slice(), &episodes].concat();
         match indexes.load(&both) {
             Err(Fault::Again) if wants_vector => return ask_ahead(call, searcher, query).and(Err(Fault::Again)),
@@ -192,6 +218,7 @@ impl Question {
             vector: None,
             background: None,
             in_context: None,
+            workspace: None,
             limit,
             unasked: false,
             now: call.now,

@@ -1,6 +1,5 @@
 //! A line of an export: one record, with its type and format version.
 
-use super::FORMAT_VERSION;
 use crate::model::Memory;
 use crate::store;
 use serde::Serialize;
@@ -20,7 +19,7 @@ pub fn line<T: Serialize>(r#type: &str, record: &T) -> String {
 /// The line of a fact or a passage.
 pub fn memory_line(record: &Memory) -> String {
     match record.passage {
-        Some(_) => store::encode(&Line { r#type: "passage", format: FORMAT_VERSION, record }),
+        Some(_) => store::encode(&Line { r#type: "passage", format: store::EPISODES_FORMAT_VERSION, record }),
         None => line("memory", record),
     }
 }

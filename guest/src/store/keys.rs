@@ -16,6 +16,9 @@ pub const LEASES: &str = "lease/";
 pub const REFLECTIONS: &str = "reflections/";
 pub const HANDOFFS: &str = "handoffs/";
 pub const CONVERSATIONS: &str = "conversation/";
+pub const OPEN: &str = "open/";
+pub const INTENTS: &str = "intents/";
+pub const NOTE_SOURCES: &str = "notes/";
 pub const WITHHELD: &str = "withheld/";
 pub const ACTIVITY: &str = "activity/";
 
@@ -66,6 +69,20 @@ pub fn session(session: Id) -> String {
 
 pub fn conversation(session: Id, namespace: NamespaceKey) -> String {
     format!("{CONVERSATIONS}{session}/{namespace}")
+}
+
+/// Exists while a conversation has turns that no reflection has seen.
+pub fn open(conversation: Id) -> String {
+    format!("{OPEN}{conversation}")
+}
+
+pub fn intents(namespace: NamespaceKey) -> String {
+    format!("{INTENTS}{namespace}")
+}
+
+/// What is known of one mirrored file.
+pub fn note_source(namespace: NamespaceKey, file: Id) -> String {
+    format!("{NOTE_SOURCES}{namespace}/{file}")
 }
 
 /// A conversation's jobs sort in the order in which they were made.

@@ -19,9 +19,11 @@ use crate::api::{Entry, Fault, Level, Result, Value};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-/// The newest version of the records' format, and of export lines. It adds episodes.
-pub const FORMAT_VERSION: u32 = 2;
-/// The version of a store that holds no episodes, and of every export line but a passage's.
+/// The newest version of the records' format. It adds mirrored notes.
+pub const FORMAT_VERSION: u32 = 3;
+/// The version that adds episodes. It is also the newest of export lines, which never hold a note.
+pub const EPISODES_FORMAT_VERSION: u32 = 2;
+/// The version of a store that holds only facts, and of every export line but a passage's.
 pub const FACTS_FORMAT_VERSION: u32 = 1;
 
 /// Records per read, which keeps one reply small even when every memory is long.

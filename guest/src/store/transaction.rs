@@ -4,7 +4,7 @@ use super::batch::{Batch, Slots, group_of};
 use super::manifest::BatchManifest;
 use super::{FORMAT_VERSION, Format, Head, SEGMENT_SLOTS, Versioned, keys};
 use crate::api::{Expectation, Fault, Result, Value, Write};
-use crate::model::{Audience, Memory, Namespace, NamespaceKey, Origin, Timestamp};
+use crate::model::{Audience, Collection, Memory, Namespace, NamespaceKey, Origin, Timestamp};
 use crate::{Host, store};
 use serde::Serialize;
 use std::cell::Cell;
@@ -203,8 +203,14 @@ impl Transaction {
         self.patch(namespace, slot)
     }
 
-    /// Removes a memory, its vector, and the snapshot that holds its terms.
+    /// As [`Transaction::discard`], leaving no trace in the store's files.
     pub fn erase(&mut self, namespace: &Namespace, slot: u32) -> Result<()> {
+        self.leave_no_trace();
+        self.discard(namespace, slot)
+    }
+
+    /// Removes a memory, its vector, and the snapshot that holds its terms.
+    pub fn discard(&mut self, namespace: &Namespace, slot: u32) -> Result<()> {
         let key = namespace.key();
         let segment = (slot / SEGMENT_SLOTS) as usize;
         self.head(namespace)?.set_saved(segment, 0);
@@ -220,7 +226,6 @@ impl Transaction {
         if self.erased_segments.insert((key, segment)) {
             self.delete_snapshot(key, segment)?;
         }
-        self.leave_no_trace();
         Ok(())
     }
 
@@ -269,12 +274,16 @@ impl Transaction {
         if let Some((key, _)) = self.expect.iter().find(|(_, version)| **version == store::DAMAGED) {
             return Err(store::damaged(key, "it would be overwritten"));
         }
-        let has_episodes = self.heads.values().any(|head| head.namespace.is_episodes());
-        let format = Format { version: if has_episodes { FORMAT_VERSION } else { store::FACTS_FORMAT_VERSION } };
+        let needed = self.heads.values().map(|head| match head.namespace.collection {
+            Collection::Facts => store::FACTS_FORMAT_VERSION,
+            Collection::Episodes => store::EPISODES_FORMAT_VERSION,
+            Collection::Notes => FORMAT_VERSION,
+        });
+        let format = Format { version: needed.max().unwrap_or(store::FACTS_FORMAT_VERSION) };
         if self.baseline.format == 0 {
             self.save(&Versioned { key: keys::FORMAT.into(), value: format, version: 0 });
         } else if self.baseline.format < format.version {
-            // An older MyMem would erase facts and leave their passages, so it must refuse the store from now on.
+            // An older MyMem would erase facts and leave their passages or notes, so it must refuse the store from now on.
             self.put(keys::FORMAT.into(), &format);
         }
         // Heads go last: a reader that has seen a head's version has then seen its whole commit.

@@ -1,4 +1,6 @@
-//! Writes every version of every fact and every passage, then the reflections and handoffs. It needs no index and no model.
+//! Writes every version of every fact and every passage, then the reflections, handoffs and intents.
+//!
+//! It needs no index and no model. Mirrored notes are left out, since their files hold them.
 
 use crate::access::Access;
 use crate::api::{ExportRequest, Exported, Fault, Result};
@@ -23,7 +25,7 @@ pub fn export(call: &Call, access: &Access, request: &ExportRequest) -> Result<E
         for entry in records::read_range(call.host, namespace, group..end, end)?.values() {
             memories.push(store::decode(entry)?);
         }
-        memories.retain(|memory| is_wanted(&memory.namespace.scope));
+        memories.retain(|memory| is_wanted(&memory.namespace.scope) && !memory.namespace.is_notes());
         next = Some(keys::memory(namespace, end - 1));
     }
     let notes = archive::note(archive::complete(call.host, &mut memories)?).into_iter().collect();

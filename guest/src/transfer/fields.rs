@@ -1,6 +1,8 @@
 //! The fields of a line that a person or another program wrote.
 
 use crate::api::{Fault, Result};
+use crate::language;
+use crate::model::{Timestamp, Zone};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
@@ -30,6 +32,20 @@ impl Fields {
         let parse = |text: String| text.parse().ok().filter(|number: &f64| number.is_finite());
         let wrong = || Fault::Invalid(format!("{name} must be a number"));
         self.text(name)?.map(|text| parse(text).ok_or_else(wrong)).transpose()
+    }
+
+    /// The first of some fields that is given, as a time in any form that people write.
+    pub fn time(&self, names: &[&str], zone: &Zone) -> Result<Option<Timestamp>> {
+        for name in names {
+            let Some(text) = self.text(name)? else { continue };
+            let whole_seconds = text.split_once('.').map(|(whole, _)| whole).filter(|_| text.parse::<f64>().is_ok());
+            let of_an_email = || {
+                Some(Timestamp(jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(&text).ok()?.as_millisecond()))
+            };
+            let loosely = |fault| of_an_email().or_else(|| zone.moment(language::written_time(&text)?)).ok_or(fault);
+            return zone.read(name, whole_seconds.unwrap_or(&text)).or_else(loosely).map(Some);
+        }
+        Ok(None)
     }
 
     /// A list, a list that is itself written as JSON, or items between commas.

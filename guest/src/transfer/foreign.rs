@@ -26,7 +26,8 @@ fn id_in(namespace: &Namespace, foreign: &str) -> Id {
     Id(hash(&[&namespace.scope, "foreign", foreign]).max(1))
 }
 
-fn start(
+/// A memory with the id that a row has in another system.
+pub fn start(
     fields: &Fields,
     access: &Access,
     namespace: Namespace,
@@ -81,7 +82,9 @@ pub fn typescript(row: &Fields, access: &Access, home: &Namespace, now: Timestam
     memory.valid_until = ends.filter(|end| *end >= memory.valid_from).min();
     [memory.supersedes, memory.superseded_by] =
         ["supersedes", "superseded_by"].map(|name| detail(name).map(|other| id_in(&memory.namespace, &other)));
-    memory.archived = detail("state").is_some_and(|state| state == "archived")
+    // The old plugin kept its reflections, its summaries and what it had not confirmed out of prompts.
+    memory.archived = detail("state").is_some_and(|state| state == "archived" || state == "pending")
+        || detail("type").is_some_and(|kind| kind.starts_with("memory-reflection") || kind == "session-summary")
         || detail("memory_layer").is_some_and(|layer| layer == "archive");
     memory.source.session = detail("source_session");
     let used = count("access_count");

@@ -18,7 +18,6 @@ pub fn unpack_handoff(call: &Call, access: &Access, request: &HandoffText) -> Re
     let warning = (file.integrity != Integrity::Verified).then(|| "its checksum does not vouch for it".to_owned());
     Ok(Unpacked {
         lines: texts.map(line).collect(),
-        next: None,
         skipped: Vec::from_iter(skipped),
         warnings: Vec::from_iter(warning),
     })

@@ -1,5 +1,6 @@
 //! Backfill: keeps the messages of earlier conversations as episodes, under the rules that the hooks follow.
 
+use super::import::SAMPLE_CHARS;
 use crate::access::Access;
 use crate::api::{Fault, Message, MessagesImported, PastMessages, Result};
 use crate::call::Call;
@@ -8,10 +9,11 @@ use crate::conversation::{Activity, ConversationContext, Delivered, Depth, Pause
 use crate::deletion::{ErasedAt, ErasedWords, Fingerprints};
 use crate::episodes::{Recorded, Recorder, message_id};
 use crate::index::{Corpus, Doc, IndexCache, Marker, Row};
-use crate::language;
 use crate::model::{Origin, Timestamp, Turn};
 use crate::queue::{self, Task};
 use crate::store::{self, Transaction, keys};
+use crate::{language, text};
+use mymem_messages as messages;
 
 const MAX_MESSAGES: usize = 200;
 const MAX_CHARS: usize = 2_000_000;
@@ -50,6 +52,7 @@ pub fn import_messages(
         counts: MessagesImported { imported: 0, existing: 0, skipped: 0, chat_calls: 0 },
         unread: Vec::new(),
         extracts: request.extract == Some(true),
+        is_dry_run: request.dry_run == Some(true),
     };
     page.recorder.unread = !page.extracts;
     let mut erased_words = ErasedWords::default();
@@ -166,6 +169,7 @@ struct Page<'a> {
     /// The turns that no facts have been drawn from.
     unread: Vec<Turn>,
     extracts: bool,
+    is_dry_run: bool,
 }
 
 impl Page<'_> {
@@ -195,6 +199,17 @@ impl Page<'_> {
                 None if erased_at.is_some_and(|erased_at| erased_at >= message.at) => false,
                 None => {
                     let recorded = self.recorder.record_as(&mut self.transaction, &rest, message_id(message))?;
+                    if self.is_dry_run
+                        && message.by_user
+                        && self.counts.imported == 0
+                        && matches!(recorded, Recorded::From(_))
+                    {
+                        call.notify(messages::would_keep(
+                            text::one_line(&rest.text, SAMPLE_CHARS),
+                            context.zone.write(rest.at),
+                            "current",
+                        ));
+                    }
                     self.counts.imported += u32::from(matches!(recorded, Recorded::From(_)));
                     matches!(recorded, Recorded::From(_))
                 }

@@ -44,7 +44,8 @@ fn look(
 ) -> Result<Option<String>> {
     let asked_at = schedule.cooling_since;
     let now = call.now;
-    let Some(head) = &Head::read(call.host, key)? else { return Ok(None) };
+    // Notes come and go with their files.
+    let Some(head) = &Head::read(call.host, key)?.filter(|head| !head.namespace.is_notes()) else { return Ok(None) };
     let is_daily = head.cooled.0.abs_diff(now.0) >= Timestamp::DAY.unsigned_abs();
     if !is_daily && asked_at <= cooling.finished.get(&key).copied() {
         schedule.wake_at(head.cooled.plus(Timestamp::DAY));
@@ -109,7 +110,7 @@ fn retain(call: &Call, indexes: &mut IndexCache, namespace: &Namespace, group: u
     let others = heads
         .iter()
         .map(|head| &head.value.namespace)
-        .filter(|other| other.audience == namespace.audience && *other != namespace && !other.is_episodes());
+        .filter(|other| other.audience == namespace.audience && *other != namespace && other.is_facts());
     let namespaces: Vec<Namespace> = [namespace].into_iter().chain(others).cloned().collect();
     indexes.load(&namespaces)?;
     forget::remove(call, indexes, &namespaces, &docs, chosen == Action::Erase, Edits::default())?;

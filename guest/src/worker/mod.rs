@@ -4,6 +4,7 @@ mod bulk;
 mod cooling;
 mod curate;
 mod embed;
+mod idle;
 mod retract;
 mod run;
 mod save;
@@ -17,7 +18,7 @@ use crate::api::{Progress, Result, WorkRequest};
 use crate::archive::purge;
 use crate::call::Call;
 use crate::cold::Cooling;
-use crate::conversation::PromptLog;
+use crate::conversation::{LiveState, RecentTurns};
 use crate::embedding::Embedder;
 use crate::index::IndexCache;
 use crate::model::Timestamp;
@@ -36,6 +37,7 @@ pub struct Worker {
 #[derive(Clone, Copy)]
 enum Step {
     RunJobs,
+    EndIdle,
     Embed,
     Curate,
     SaveIndex,
@@ -45,8 +47,16 @@ enum Step {
 }
 
 /// In order of priority.
-const ALL_STEPS: [Step; 7] =
-    [Step::RunJobs, Step::Embed, Step::Curate, Step::SaveIndex, Step::PurgeArchive, Step::FillCache, Step::Cool];
+const ALL_STEPS: [Step; 8] = [
+    Step::RunJobs,
+    Step::EndIdle,
+    Step::Embed,
+    Step::Curate,
+    Step::SaveIndex,
+    Step::PurgeArchive,
+    Step::FillCache,
+    Step::Cool,
+];
 /// Turns and erasures never wait for another process.
 const URGENT_STEPS: [Step; 2] = [Step::RunJobs, Step::PurgeArchive];
 
@@ -62,24 +72,25 @@ impl Worker {
         call: &Call,
         indexes: &mut IndexCache,
         embedder: &mut Embedder,
-        prompts: &mut PromptLog,
+        live: &mut LiveState,
         request: &WorkRequest,
     ) -> Result<Progress> {
         let flush_since = request.flush_since.map(Timestamp);
         let cooling_since = flush_since.filter(|_| request.cool == Some(true));
         let mut schedule = Schedule::new(call.now, flush_since, cooling_since);
-        if prompts.save_overdue(call, flush_since.is_some())? {
+        if live.prompts.save_overdue(call, flush_since.is_some())? {
             return Ok(Progress { did: Some("recorded what went with a prompt".into()), ..schedule.progress });
         }
         survey::refresh(call, indexes, &mut self.work_lists)?;
         let steps: &[Step] = if self.gives_way(indexes, &mut schedule) { &URGENT_STEPS } else { &ALL_STEPS };
         for step in steps {
-            schedule.progress.did = self.take(*step, call, indexes, embedder, &mut schedule)?;
+            schedule.progress.did = self.take(*step, call, indexes, embedder, &mut live.recent, &mut schedule)?;
             if schedule.progress.did.is_some() {
                 return Ok(schedule.progress);
             }
         }
         self.work_lists.conversations.report(&mut schedule);
+        self.work_lists.idle.report(&mut schedule);
         self.work_lists.curating.report(&mut schedule);
         Ok(schedule.progress)
     }
@@ -91,11 +102,13 @@ impl Worker {
         call: &Call,
         indexes: &mut IndexCache,
         embedder: &mut Embedder,
+        recent: &mut RecentTurns,
         schedule: &mut Schedule,
     ) -> Result<Option<String>> {
         let work_lists = &mut self.work_lists;
         match step {
             Step::RunJobs => run::step(call, indexes, embedder, &mut work_lists.conversations, schedule),
+            Step::EndIdle => idle::step(call, indexes, recent, &mut work_lists.idle, schedule),
             Step::Embed => {
                 embed::step(call, indexes, embedder, &mut work_lists.embedding, &mut self.embedding, schedule)
             }

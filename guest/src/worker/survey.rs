@@ -9,11 +9,12 @@ use crate::queue;
 use crate::store::keys;
 
 const PAGE: u32 = 64;
-const FAMILIES: [&str; 2] = [keys::HEADS, keys::JOBS];
+const FAMILIES: [&str; 3] = [keys::HEADS, keys::JOBS, keys::OPEN];
 
 #[derive(Default)]
 pub struct WorkLists {
     pub conversations: WorkList,
+    pub idle: WorkList,
     pub embedding: WorkList,
     pub curating: WorkList,
     pub saving: WorkList,
@@ -33,6 +34,7 @@ impl WorkLists {
         let Some((family, id)) = parts.next().zip(parts.next().and_then(|id| id.parse::<Id>().ok())) else { return };
         let work_lists = match family {
             "head" => vec![&mut self.embedding, &mut self.curating, &mut self.saving, &mut self.cooling],
+            "open" => vec![&mut self.idle],
             _ if id == queue::SET_ASIDE => Vec::new(),
             _ => vec![&mut self.conversations],
         };

@@ -121,7 +121,8 @@ fn each_version_costs_the_same_to_erase() {
 #[test]
 fn past_the_days_chat_budget_rules_capture_for_a_guest_and_the_owner_has_none() {
     let mut rig = Rig::new();
-    rig.engine.open(r#"{"guests": {"chatCallsPerDay": 2, "totalChatCallsPerDay": 3}}"#).unwrap();
+    let config = json!({"guests": {"chatCallsPerDay": 2, "totalChatCallsPerDay": 3}, "reflection": {"idleMinutes": 0}});
+    rig.engine.open(&config.to_string()).unwrap();
     rig.script_chat(|_| Ok(json!({"memories": []}).to_string()));
     let mut calls_of = |caller: Caller, wait: i64| {
         let before = rig.chat_calls();
@@ -163,4 +164,21 @@ fn an_endless_id_is_refused() {
         let mut rig = Rig { caller, ..Rig::new() };
         assert!(rig.call(Engine::mymem_store, &store_request("A note")).unwrap_err().cause().contains("512"));
     }
+}
+
+#[test]
+fn an_idle_conversation_is_reviewed_once_even_by_another_process() {
+    let mut rig = Rig::new();
+    rig.tell("We decided to use slate for the roof. I still need to order the gutter brackets.");
+    let mut later = rig.second_process();
+    later.pass(3 * Timestamp::HOUR);
+    later.maintain();
+    assert_eq!(later.count("reflections"), 0.0);
+    for _ in 0..2 {
+        later.pass(5 * Timestamp::HOUR);
+        later.maintain();
+        assert_eq!(later.count("reflections"), 1.0);
+    }
+    later.caller.session = Some("s2".into());
+    assert!(later.prompt("Good morning").context.contains("gutter brackets"));
 }

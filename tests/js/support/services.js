@@ -135,13 +135,13 @@ export class Services {
       const kinds = ["decisions", "preferences", "lessons", "openLoops"];
       return { content: JSON.stringify(Object.fromEntries(kinds.map((kind) => [kind, quoted(this.#script[kind])]))) };
     }
+    const search = /Bounded memory search query:\n(.+)/.exec(body.messages.map(textOf).join("\n"))?.[1];
+    if (search) return recallAgent(id, search, body.messages.at(-1));
     // What MyMem injects may quote an earlier message, which is not to be answered again.
     const typed = body.tools ? material.split("</mymem-").at(-1) : "";
     const [, name, args] = /CALL (\w+) (\{.*?\}) END/.exec(typed) ?? [];
     const reply = this.#script.replies?.find(({ quote }) => typed.includes(quote));
-    return name
-      ? { tool_calls: [{ index: 0, id, type: "function", function: { name, arguments: args } }] }
-      : { content: reply?.text ?? "ack" };
+    return name ? toolCall(id, name, args) : { content: reply?.text ?? "ack" };
   }
 
   async #telegram(method, body) {
@@ -155,6 +155,16 @@ export class Services {
     this.sent.push(body.text);
     return { message_id: ++this.#serial, date: 0, chat: { id: body.chat_id }, text: body.text };
   }
+}
+
+const toolCall = (id, name, args) => ({
+  tool_calls: [{ index: 0, id, type: "function", function: { name, arguments: args } }],
+});
+
+/** Active Memory's sub-agent searches once, and reports the best result. */
+function recallAgent(id, query, last) {
+  if (last.role !== "tool") return toolCall(id, "memory_search", JSON.stringify({ query }));
+  return { content: JSON.parse(textOf(last)).results[0]?.snippet.split("\n")[0] ?? "NONE" };
 }
 
 /** A unit vector of hashed long words and Chinese characters: texts are close when they share some. */

@@ -25,9 +25,13 @@ pub fn ask(agent: Agent, terms: &str) -> bool {
     confirm(&format!("{terms}\nWire {}?", agent.name()))
 }
 
+pub fn can_ask() -> bool {
+    std::io::stdin().is_terminal() && std::io::stderr().is_terminal()
+}
+
 /// No is the answer if there is no terminal, and to anything but a yes.
 pub fn confirm(question: &str) -> bool {
-    if !std::io::stdin().is_terminal() || !std::io::stderr().is_terminal() {
+    if !can_ask() {
         return false;
     }
     let _ = write!(std::io::stderr(), "{question} [y/N] ");

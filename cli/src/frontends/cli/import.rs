@@ -1,32 +1,32 @@
 //! `mymem import`.
 
 use super::backfill::{self, Backfilled, Counts};
+use super::import_summary::{Summary, is_sample};
 use super::progress::{Progress, flush};
 use super::{Context, input};
 use crate::encoding;
 use crate::failure::{Failure, Kind, Result};
-use crate::sources::conversations::{Conversations, UNKNOWN_AUDIENCE};
-use crate::sources::{self, Format, Source};
+use crate::notes;
+use crate::sources::conversations::Conversations;
+use crate::sources::{self, Format, Note, Source, markdown, mem0};
 use clap::Args;
 use serde_json::{Value, json};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 const BATCH_LINES: usize = 250;
 const BATCH_BYTES: usize = 1 << 20;
-/// The text shows this many notices. `--json` has them all.
-const SHOWN_NOTICES: usize = 10;
 const COUNTS: [&str; 3] = ["imported", "existing", "ignored"];
 
 #[derive(Args, Default)]
 pub struct Import {
     /// OpenClaw's folder or workspace, Claude Code's transcripts, a data export of ChatGPT or Claude, an export of
-    /// MyMem, JSON Lines, a Mnemon database, Markdown, a .mmr file, or - for standard input
+    /// MyMem or mem0, JSON Lines, a Mnemon database, a knowledge graph, Markdown, a .mmr file, or - for standard input
     file: PathBuf,
     /// The scope for lines that name none [default: the agent's own]
     #[arg(long)]
     scope: Option<String>,
-    /// Check and count, and change nothing
+    /// Check, count and show samples, and change nothing
     #[arg(long)]
     dry_run: bool,
     /// Also have the chat model draw facts from the conversations. It first says how many calls that takes
@@ -38,6 +38,9 @@ pub struct Import {
     /// Nobody else has talked to OpenClaw in private, so the messages that it did not attribute are yours
     #[arg(long)]
     only_me: bool,
+    /// The user whose memories to take from an export of mem0
+    #[arg(long, value_name = "ID")]
+    user: Option<String>,
 }
 
 #[derive(Clone, Copy)]
@@ -48,56 +51,14 @@ struct Line<'a> {
     json: &'a str,
 }
 
-/// What one pass over the lines found.
+/// What one pass over the memories found.
 #[derive(Default)]
 struct Totals {
     /// In the order of [`COUNTS`].
     counts: [u64; 3],
+    /// Why each wrong line was skipped.
+    wrong_lines: Vec<String>,
     notices: Vec<String>,
-}
-
-/// What an import did, of memories and of conversations.
-#[derive(Default)]
-pub struct Summary {
-    imported: u64,
-    existing: u64,
-    /// The fields of the result that only one of the two has.
-    details: serde_json::Map<String, Value>,
-    /// What was imported, in words.
-    lines: Vec<String>,
-    skipped: BTreeMap<String, usize>,
-    notices: Vec<String>,
-    /// Why a file could not be read to its end.
-    bad_file: Option<String>,
-}
-
-impl Summary {
-    /// Adds its fields to a result.
-    pub fn to_json(&self, mut result: Value) -> Value {
-        result["imported"] = self.imported.into();
-        result["existing"] = self.existing.into();
-        self.details.iter().for_each(|(name, value)| result[name] = value.clone());
-        self.skipped.iter().for_each(|(reason, count)| result["skipped"][reason] = (*count).into());
-        if !self.notices.is_empty() {
-            result["notices"] = json!(self.notices);
-        }
-        result
-    }
-
-    pub fn text(&self) -> String {
-        let mut lines = self.lines.clone();
-        lines.extend(self.skipped.iter().map(|(reason, count)| format!("Skipped {reason}: {count}")));
-        if self.skipped.contains_key(UNKNOWN_AUDIENCE) {
-            lines.push(
-                "If nobody but you has talked to this assistant in private, --only-me takes more of them.".into(),
-            );
-        }
-        lines.extend(self.notices.iter().take(SHOWN_NOTICES).map(|notice| format!("Note: {notice}")));
-        if self.notices.len() > SHOWN_NOTICES {
-            lines.push(format!("{} more notes are in the output of --json.", self.notices.len() - SHOWN_NOTICES));
-        }
-        mymem_escape::for_person(&lines.join("\n"))
-    }
 }
 
 impl Import {
@@ -144,7 +105,9 @@ impl Import {
             is_agreed: self.yes,
             is_only_user: self.only_me,
         };
-        let Backfilled { conversations, counts, findings } = backfill::run(context, found, options)?;
+        let (backfilled, coded) = mymem_messages::collect(|| backfill::run(context, found, options));
+        let Backfilled { conversations, counts, findings } = backfilled?;
+        summary.add_samples(&coded);
         let Counts { imported, existing, chat_calls, .. } = counts;
         summary.imported += imported;
         summary.existing += existing;
@@ -164,21 +127,78 @@ impl Import {
     fn add_memories(&self, context: &Context, source: Source, summary: &mut Summary) -> Result<()> {
         source.warnings.iter().for_each(|warning| crate::warn(format!("{}: {warning}", self.file.display())));
         let batches = batches(&source.lines);
-        // Every line is checked before any is kept, so a wrong one changes nothing.
+        // A line from a newer MyMem stops the import, so all are checked before any is kept.
         if batches.len() > 1 && !self.dry_run {
-            self.pass(context, &source, &batches, true)?;
+            self.add_lines(context, &source, &batches, true, &mut Summary::default())?;
         }
-        let Totals { counts: [imported, existing, ignored], notices } =
-            self.pass(context, &source, &batches, self.dry_run)?;
+        let mut totals = self.add_lines(context, &source, &batches, self.dry_run, summary)?;
+        self.add_notes(context, &source.notes, &mut totals, summary)?;
+        let Totals { counts: [imported, existing, ignored], wrong_lines, notices } = totals;
+        if let Some(first) = wrong_lines.first().filter(|_| imported + existing == 0) {
+            return Err(self.refusal(first));
+        }
         summary.imported += imported;
         summary.existing += existing;
         summary.details.insert("ignored".into(), ignored.into());
-        let what = if summary.lines.is_empty() { "" } else { " from notes" };
-        summary.lines.push(format!("{} {imported}{what}; {existing} already there.", self.verb()));
-        let ignored_line = format!("Skipped lines of other types, with no text, or erased earlier: {ignored}");
-        summary.lines.extend((ignored > 0).then_some(ignored_line));
+        let what = if summary.details.contains_key("conversations") { " from notes" } else { "" };
+        summary.lines.insert(
+            usize::from(!what.is_empty()),
+            format!("{} {imported}{what}; {existing} already there.", self.verb()),
+        );
+        let others = ignored - wrong_lines.len() as u64;
+        let ignored_line = format!("Skipped lines of other types, with no text, or erased earlier: {others}");
+        summary.lines.extend((others > 0).then_some(ignored_line));
         summary.skipped.extend(source.skipped);
-        summary.notices.extend(notices);
+        summary.skipped.extend((!wrong_lines.is_empty()).then(|| ("wrong lines".to_owned(), wrong_lines.len())));
+        summary
+            .notices
+            .extend(notices.into_iter().chain(wrong_lines.iter().map(|cause| format!("{cause}; it is skipped"))));
+        Ok(())
+    }
+
+    /// A file that is mirrored is only brought up to date, since facts from it would double its notes.
+    fn add_notes(&self, context: &Context, notes: &[Note], totals: &mut Totals, summary: &mut Summary) -> Result<()> {
+        if notes.is_empty() {
+            return Ok(());
+        }
+        let is_mirrored = notes::is_mirrored(&context.service, context.caller["agent"].as_str().unwrap_or_default());
+        let (mirrored, others): (Vec<_>, Vec<_>) =
+            notes.iter().partition(|note| self.scope.is_none() && is_mirrored(&note.file));
+        if !mirrored.is_empty() {
+            summary.skipped.insert("files that are mirrored, and so need no import".into(), mirrored.len());
+            if !self.dry_run {
+                notes::sync(&context.service)?;
+            }
+        }
+        let progress = Progress::new();
+        let mut archived = 0;
+        for Note { file, path, text } in others {
+            progress.show(&mymem_escape::for_person(path));
+            let modified =
+                file.metadata().and_then(|it| it.modified()).ok().and_then(|it| jiff::Timestamp::try_from(it).ok());
+            let described = json!({"file": file.to_string_lossy(), "path": path, "modified": modified.map(|time| format!("{time:.3}"))});
+            let request = json!({"file": described, "scope": self.scope, "dryRun": self.dry_run});
+            let send = || markdown::send(text, "import.notes", &request, &|method, args| context.call(method, args));
+            let (read, coded) = mymem_messages::collect(send);
+            let read = read?;
+            summary.add_samples(&coded);
+            totals
+                .counts
+                .iter_mut()
+                .zip([read.added, read.existing, read.ignored])
+                .for_each(|(total, count)| *total += count);
+            totals
+                .notices
+                .extend(read.notices.iter().filter(|it| !is_sample(it, &coded)).map(|it| format!("{path}, {it}")));
+            archived += read.removed;
+        }
+        if archived > 0 {
+            let verb = if self.dry_run { "Would archive" } else { "Archived" };
+            summary
+                .lines
+                .push(format!("{verb} {archived} of an earlier import, which the files no longer hold as they were."));
+            summary.details.insert("archived".into(), archived.into());
+        }
         Ok(())
     }
 
@@ -190,10 +210,13 @@ impl Import {
         let read = |path: &Path| input::text(path, sources::MAX_BYTES);
         let component = |method: &str, args| context.call(method, args);
         let source = match Format::of(&self.file) {
-            Format::Folder => Source::of_folder(&self.file, read, &component),
+            Format::Folder => Source::of_folder(&self.file, read),
+            Format::Zip => mem0::unpack(&self.file),
             Format::Database => Source::of_database(&self.file),
             Format::Text => Source::of_text(&self.file, read(&self.file)?, &component),
         };
+        let source =
+            source.and_then(|mut source| mem0::keep_one_user(&mut source, self.user.as_deref()).map(|()| source));
         source.map_err(|cause| self.refusal(&cause))
     }
 
@@ -201,24 +224,41 @@ impl Import {
         Kind::Failed.because(format!("{}: {cause}. Nothing was imported", self.file.display()))
     }
 
-    fn pass(&self, context: &Context, source: &Source, batches: &[Vec<Line>], dry_run: bool) -> Result<Totals> {
+    fn add_lines(
+        &self,
+        context: &Context,
+        source: &Source,
+        batches: &[Vec<Line>],
+        dry_run: bool,
+        summary: &mut Summary,
+    ) -> Result<Totals> {
         let mut totals = Totals::default();
         let progress = Progress::new();
         let lines: usize = batches.iter().map(Vec::len).sum();
-        for batch in batches {
+        for batch in batches.iter().filter(|_| source.notes.is_empty()) {
             let line = |line: &Line| json!({"number": line.number, "repeat": line.repeat, "json": encoding::repair_surrogates(line.json)});
             let args =
                 json!({"lines": batch.iter().map(line).collect::<Value>(), "scope": self.scope, "dryRun": dry_run});
             let (outcome, coded) = mymem_messages::collect(|| context.call("import", args));
             let counts = outcome.map_err(|failure| match failure.kind {
-                Kind::Invalid => self.refusal(&source.locate(&failure.message, &coded)),
+                Kind::Invalid => self.refusal(&source.locate(&failure.message)),
                 _ => failure,
             })?;
             for (total, name) in totals.counts.iter_mut().zip(COUNTS) {
                 *total += counts[name].as_u64().unwrap_or(0);
             }
-            let notices = counts["notices"].as_array().into_iter().flatten().filter_map(Value::as_str);
-            totals.notices.extend(notices.map(|notice| source.locate(notice, &coded)));
+            summary.add_samples(&coded);
+            for notice in counts["notices"].as_array().into_iter().flatten().filter_map(Value::as_str) {
+                match coded.iter().find(|message| message.text == notice).map_or("", |message| &message.code) {
+                    "would_keep" => {}
+                    "line_skipped" => {
+                        totals.wrong_lines.push(source.locate(notice.trim_end_matches("; it is skipped")))
+                    }
+                    "scope_unreadable" if totals.notices.iter().any(|known| known == notice) => {}
+                    "scope_unreadable" => totals.notices.insert(0, notice.to_owned()),
+                    _ => totals.notices.push(source.locate(notice)),
+                }
+            }
             let verb = if dry_run { "checked" } else { "read" };
             let done: u64 = totals.counts.iter().sum();
             progress.show(&format!("{verb} {done} of {lines} lines"));

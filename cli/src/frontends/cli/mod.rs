@@ -9,6 +9,7 @@ mod examples;
 mod export;
 mod hook;
 mod import;
+mod import_summary;
 mod input;
 mod markdown;
 mod mmr;
@@ -92,6 +93,14 @@ enum Action {
         /// How many days, today included; 7 when left out
         #[arg(long, value_name = "N")]
         days: Option<u32>,
+    },
+    /// Bring the mirrored notes up to date, and say what is mirrored
+    Notes,
+    /// List the standing intents
+    Intents {
+        /// Cancel this one
+        #[arg(long, value_name = "ID")]
+        cancel: Option<String>,
     },
     /// Revert the latest change to a memory
     Undo {
@@ -229,6 +238,9 @@ fn run_tool(context: &Context, matches: &ArgMatches, method: &str, args: Value) 
     if let Some(project) = &context.project {
         crate::projects::team::sync_if_followed(&context.service, project);
     }
+    if ["mymem_recall", "mymem_explain", "mymem_forget"].contains(&method) {
+        crate::notes::catch_up(&context.service);
+    }
     if repair::is_wanted(matches) {
         return repair::run(context, args);
     }
@@ -251,6 +263,11 @@ fn act(context: &Context, action: Action, folder: Option<PathBuf>) -> Result<Exi
         Action::Profile => return context.run("profile", json!({})),
         Action::Unpin { id } => return context.run("unpin", json!({"memoryId": id})),
         Action::Agenda { days } => return context.run("agenda", json!({"days": days})),
+        Action::Notes => return context.run("notes.status", json!({})),
+        Action::Intents { cancel } => {
+            let action = if cancel.is_some() { "cancel" } else { "list" };
+            return context.run("intent", json!({"action": action, "id": cancel}));
+        }
         Action::Undo { id } => return context.run("undo", json!({"memoryId": id})),
         Action::Move(request) => request.run(context)?,
         Action::Projects => projects::list(context)?,
@@ -287,6 +304,7 @@ fn act(context: &Context, action: Action, folder: Option<PathBuf>) -> Result<Exi
 }
 
 fn maintain(context: &Context, only_due: bool) -> Result<()> {
+    crate::notes::sync_or_warn(&context.service);
     let result = if only_due { context.service.work_due()? } else { progress::maintain(context)? };
     context.service.run_due_backups();
     let mut lines = render::notes(&result, Reader::Person);

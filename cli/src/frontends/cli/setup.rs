@@ -3,11 +3,12 @@
 use super::import::Import;
 use super::{Context, backfill, consent, models, progress};
 use crate::agents::{self, Agent, Change, Launch};
-use crate::check::{Check, Status};
+use crate::check::{Check, Status, with_states};
 use crate::config::Sources;
 use crate::failure::{Kind, Result};
 use crate::frontends::render::{self, Reader};
 use crate::home::Home;
+use crate::notes;
 use crate::openclaw::{self, Registration};
 use crate::service::{Request, Service};
 use crate::sources::{self, Found};
@@ -41,9 +42,11 @@ struct Report {
     lines: Vec<String>,
     checks: Vec<Check>,
     openclaw: Option<Registration>,
+    /// What OpenClaw's own memory did, and MyMem does not.
+    stops: Vec<String>,
     /// The changes to each coding agent's files, by its name.
     agents: serde_json::Map<String, serde_json::Value>,
-    /// The coding agents that the user did not agree to.
+    /// The targets that the user did not agree to.
     skipped: Vec<&'static str>,
     /// What could be imported, and was not.
     importable: Vec<Found>,
@@ -53,11 +56,10 @@ struct Report {
 
 impl Setup {
     pub fn run(&self, context: &Context) -> Result<ExitCode> {
-        let home = context.service.sources.home.path();
         let launch = (!self.remove).then(|| prepare(context)).transpose()?;
         let mut report = Report::default();
         if self.target.is_empty() || self.names("openclaw") {
-            self.wire_openclaw(home, &mut report)?;
+            self.wire_openclaw(context, &mut report)?;
         }
         let is_wanted = |agent: &Agent| self.names(agent.name()) || (self.target.is_empty() && agent.is_installed());
         for agent in Agent::ALL.into_iter().filter(is_wanted) {
@@ -68,19 +70,61 @@ impl Setup {
             let _ = context.service.publish_key();
             report.checks.push(check_trial());
             self.provide_embedder(context, &mut report);
+            Self::take_over(context, &mut report);
             self.offer_imports(context, &mut report);
         }
         Ok(self.print(context, report, launch))
     }
 
-    fn wire_openclaw(&self, home: &Path, report: &mut Report) -> Result<()> {
-        let change = if self.remove { openclaw::unregister } else { openclaw::register };
-        report.openclaw = change(home).map_err(|error| Kind::Failed.because(format!("{error:#}")))?;
-        report.lines.extend(self.describe(report.openclaw.as_ref(), home));
-        if !self.remove {
-            report.checks.extend(openclaw::checks());
+    fn wire_openclaw(&self, context: &Context, report: &mut Report) -> Result<()> {
+        let home = &context.service.sources.home;
+        if !self.remove && !self.agrees_to_switch(context, report) {
+            report.lines.push("OpenClaw was not changed. To switch: mymem setup --target openclaw".into());
+            report.skipped.push("openclaw");
+            return Ok(());
         }
-        Ok(())
+        let change = if self.remove { openclaw::unregister } else { openclaw::register };
+        report.openclaw = change(home.path()).map_err(|error| Kind::Failed.because(format!("{error:#}")))?;
+        report.lines.extend(self.describe(report.openclaw.as_ref(), home.path()));
+        if self.remove {
+            return notes::unlink(home).map(|()| notes::catch_up(&context.service));
+        }
+        report.checks.extend(with_states(openclaw::checks));
+        notes::link(home)
+    }
+
+    /// Says what will stop. Someone at a terminal may then decline.
+    fn agrees_to_switch(&self, context: &Context, report: &mut Report) -> bool {
+        report.stops = openclaw::what_stops();
+        if report.stops.is_empty() {
+            return true;
+        }
+        let list: String = report.stops.iter().map(|line| format!("\n  {line}")).collect();
+        let notice = format!("MyMem takes OpenClaw's memory slot. Your notes stay as they are, but:{list}");
+        if self.yes || !consent::can_ask() {
+            if !context.json {
+                super::context::print(&notice);
+            }
+            return true;
+        }
+        consent::confirm(&format!("{notice}\nSwitch?"))
+    }
+
+    /// Mirrors the notes, and takes over the standing intents.
+    fn take_over(context: &Context, report: &mut Report) {
+        if report.openclaw.is_none() {
+            return;
+        }
+        report.checks.extend(with_states(|| vec![notes::check(&context.service, &context.caller["agent"])]));
+        match notes::adopt_intents(&context.service) {
+            Ok(0) => {}
+            Ok(count) => {
+                report.checks.push(Check::ok("intents", format!("{count} of OpenClaw's standing intents go on")))
+            }
+            Err(failure) => {
+                report.checks.push(Check::trouble("intents", Status::Warn, failure.message, "Run this again"))
+            }
+        }
     }
 
     /// Asks first, unless the command line or an earlier setup shows that the user agrees.
@@ -155,12 +199,12 @@ impl Setup {
 
     /// Prints what was done and what to do next, and gives the exit status.
     fn print(&self, context: &Context, report: Report, launch: Option<Launch>) -> ExitCode {
-        let Report { mut lines, checks, openclaw, agents, skipped, importable: found, imported } = report;
+        let Report { mut lines, checks, openclaw, stops, agents, skipped, importable: found, imported } = report;
         let home = context.service.sources.home.path();
         let status = checks.iter().map(|check| check.status).max().unwrap_or(Status::Ok);
         let result = json!({
             "status": status, "home": home, "openclaw": openclaw, "agents": agents, "checks": checks,
-            "skipped": skipped, "importable": found, "imported": imported,
+            "stops": stops, "skipped": skipped, "importable": found, "imported": imported,
         });
         lines.push(render::text("mymem_doctor", &result, Reader::Person));
         lines.extend(found.iter().map(|found| format!("To bring in {}: mymem import {:?}", found.what, found.path)));

@@ -72,6 +72,7 @@ pub fn run(context: &Context, options: Options) -> Result<()> {
     let site = Site::new(&context.service, context.caller.clone(), token.clone(), address.clone(), &listener)?;
     let port = site.bound.port();
     context.service.start_background();
+    crate::notes::watch(&context.service);
     site.serve(listener, async {
         let text = format!("MyMem's dashboard is running. Ctrl-C stops it.\n{}", directions(port));
         let announce = async { context.print(&json!({"url": address.url(port), "tokenFile": file}), &text) };

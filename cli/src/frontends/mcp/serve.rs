@@ -50,6 +50,7 @@ pub fn run(context: &Context, options: Options) -> Result<()> {
     let url = format!("http://{}/mcp", listener.local_addr().map_err(broken)?);
     let (health, unusable) = Health::watch(service);
     service.start_background();
+    crate::notes::watch(service);
 
     let runtime = http::runtime()?;
     let (stop, stopping) = oneshot::channel::<()>();

@@ -16,6 +16,7 @@ pub fn run(context: &Context, folder: Option<PathBuf>) -> Result<()> {
     let is_barred = crate::openclaw::is_started_by_openclaw();
     if !is_barred {
         context.service.start_background();
+        crate::notes::watch(&context.service);
     }
     let server =
         Server { service: Arc::clone(&context.service), local_caller: Some(context.caller.clone()), folder, is_barred };

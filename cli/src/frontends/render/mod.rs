@@ -47,6 +47,8 @@ pub fn text(method: &str, result: &Value, reader: Reader) -> String {
         "mymem_stats" | "mymem_compact" => renderer.fields(result),
         "profile" => renderer.profile(result),
         "agenda" => renderer.agenda(result),
+        "notes.status" => renderer.fields(result),
+        "intent" => renderer.intents(result),
         "injected" => vec![renderer.injected(result)],
         "show" => renderer.shown(result),
         "mymem_doctor" | "mmr.verify" => renderer.diagnosis(result),
@@ -120,7 +122,8 @@ impl Renderer {
         let date: String = self.escaped(&memory["at"]).chars().take(10).collect();
         let id = self.escaped(&memory["id"]);
         let is_passage = memory["signals"].get("episode").is_some();
-        let kind = self.escaped(&memory["category"]);
+        let place = memory["externalId"].as_str().filter(|id| id.contains("#L"));
+        let kind = self.escaped(if place.is_some() { &memory["externalId"] } else { &memory["category"] });
         // Nothing may follow a closing fence on its line.
         match self.escaped(words) {
             words if is_passage => format!("{id} ({date}) {words}"),
@@ -155,6 +158,16 @@ impl Renderer {
         let more = (total > listed.len() as u64).then(|| format!("Showing the latest {} of {total}.", listed.len()));
         let lines = self.labelled(listed.into_iter().chain(items(&result["messages"]).map(message)).collect());
         or_else(lines.into_iter().chain(more).collect(), "No conversation matches.")
+    }
+
+    fn intents(&self, result: &Value) -> Vec<String> {
+        let line = |intent: &Value| {
+            let [id, status, description, keywords, fired, most] =
+                ["id", "status", "description", "triggerKeywords", "fireCount", "maxFires"]
+                    .map(|key| self.escaped(&intent[key]));
+            format!("{id}  {status:<10}{description} (on: {keywords}; fired {fired} of {most} times)")
+        };
+        or_else(items(&result["intents"]).map(line).collect(), "No standing intent matches.")
     }
 
     fn edge(&self, edge: &Value) -> String {
@@ -265,8 +278,9 @@ impl Renderer {
         let check = |check: &Value| {
             let [status, name, message, fix] =
                 ["status", "name", "message", "fix"].map(|key| self.escaped(&check[key]));
-            let fix = if fix.is_empty() { fix } else { format!("\n      fix: {fix}") };
-            format!("{status:<6}{name}: {message}{fix}")
+            let status = check["state"].as_str().map_or(status, |state| state.replace("untested", "not tested"));
+            let fix = if fix.is_empty() { fix } else { format!("\n{:12}fix: {fix}", "") };
+            format!("{status:<12}{name}: {message}{fix}")
         };
         items(&result["checks"]).map(check).chain([format!("Status: {}", self.escaped(&result["status"]))]).collect()
     }

@@ -4,7 +4,7 @@
 use super::model::{given, text_of, time};
 use super::openclaw::Installation;
 use super::reading::Reading;
-use super::{Agent, Conversation, Message, Role, entries, has_ending, markdown, stream};
+use super::{Agent, Conversation, Message, Role, entries, has_ending, note_files, stream};
 use crate::failure::Result;
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -62,8 +62,8 @@ pub fn transcripts_in(folder: &Path) -> Vec<PathBuf> {
     let of_projects = |folder: &Path| entries(folder).iter().flat_map(|project| files_in(project)).collect::<Vec<_>>();
     // A damaged transcript among good ones is reported when it is read.
     let if_transcripts = |files: Vec<PathBuf>| files.iter().any(|path| is_transcript(path)).then_some(files);
-    // The subfolders of a folder of notes are not read.
-    let has_notes = || !markdown::files_in(folder).is_empty();
+    // A folder of notes is not searched for transcripts.
+    let has_notes = || entries(folder).iter().any(|path| note_files::is_markdown(path));
     if_transcripts(of_projects(&folder.join("projects")))
         .or_else(|| if_transcripts(files_in(folder)))
         .or_else(|| if has_notes() { None } else { if_transcripts(of_projects(folder)) })

@@ -13,7 +13,8 @@ pub use model::{Agent, Audience, Conversation, Message, Role};
 pub use openclaw::{UNKNOWN_AUDIENCE, are_in_state, is_session_note};
 pub use reading::{Findings, Outcome, Reading};
 
-use super::{entries, has_ending, is_named, markdown};
+use super::note_files::{self, NoteFiles};
+use super::{entries, has_ending, mem0};
 use crate::failure::Result;
 use std::path::{Path, PathBuf};
 
@@ -32,7 +33,7 @@ impl Conversations {
             return Self::in_folder(path);
         }
         // A pipe cannot be looked at without using it up.
-        if !path.is_file() {
+        if !path.is_file() || mem0::is_export(path) {
             return None;
         }
         if data_export::is_one(path) {
@@ -43,15 +44,13 @@ impl Conversations {
     }
 
     fn in_folder(folder: &Path) -> Option<Self> {
-        let notes = markdown::files_in(folder);
-        let is_workspace = entries(folder).iter().any(|it| is_named(it, "memory.md") || is_named(it, "agents.md"));
         let stored = || {
             let of_claude_code = || some(claude_code::transcripts_in(folder)).map(Self::ClaudeCode);
             let exported = || some(data_export::files_in(folder)).map(Self::DataExport);
             openclaw::Selection::of_folder(folder).map(Self::OpenClaw).or_else(of_claude_code).or_else(exported)
         };
-        let of_session_notes = || openclaw::Selection::of_notes(notes).map(Self::OpenClaw);
-        if is_workspace { of_session_notes() } else { stored().or_else(of_session_notes) }
+        let of_session_notes = || openclaw::Selection::of_notes(NoteFiles::of(folder).files).map(Self::OpenClaw);
+        if note_files::is_workspace(folder) { of_session_notes() } else { stored().or_else(of_session_notes) }
     }
 
     /// Whether a text that came through a pipe is in one of these formats.
@@ -67,7 +66,7 @@ impl Conversations {
             Self::ClaudeCode(_) => false,
             Self::OpenClaw(selection) => selection.is_only_notes(),
         };
-        may_have && folder.is_dir() && !markdown::notes_in(folder).is_empty()
+        may_have && folder.is_dir() && NoteFiles::of(folder).files.iter().any(|path| !is_session_note(path))
     }
 
     /// Hands each conversation to `reading`. With `is_only_user`, the user vouches for messages that name no sender.

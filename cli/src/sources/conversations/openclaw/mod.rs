@@ -12,7 +12,7 @@ pub use session_note::is_session_note;
 pub use transcript::is_event;
 
 use super::reading::{BAD_CONVERSATION, Reading};
-use super::{Agent, Audience, Conversation, Message, entries, markdown, stream};
+use super::{Agent, Audience, Conversation, Message, entries, note_files::NoteFiles, stream};
 use crate::failure::Result;
 use audience::Evidence;
 use location::Location;
@@ -60,7 +60,8 @@ impl Selection {
         }
         let installation = if is_state { Installation::at(folder) } else { Installation::around(folder) };
         let workspaces = installation.workspaces.iter().filter(|_| is_state);
-        let notes: Vec<_> = workspaces.flat_map(|it| markdown::files_in(it)).filter(|it| is_session_note(it)).collect();
+        let notes: Vec<_> =
+            workspaces.flat_map(|it| NoteFiles::of(it).files).filter(|it| is_session_note(it)).collect();
         (!stores.is_empty() || !notes.is_empty()).then_some(Self { installation, stores, notes })
     }
 
