@@ -25,6 +25,7 @@ changes.addEventListener("change", () => {
   });
 });
 addEventListener("hashchange", () => update());
+addEventListener("beforeunload", (event) => state.drafts.size > 0 && event.preventDefault());
 document.addEventListener("visibilitychange", () => document.hidden || refresh());
 
 draw();

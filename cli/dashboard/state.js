@@ -1,6 +1,6 @@
 // What the whole page shares. Where the reader is lives in the address, so that Back and bookmarks work.
 
-/** @import { Directory, Notice } from "./types.js" */
+/** @import { Check, Directory, Draft, Notice } from "./types.js" */
 /** @typedef {Record<string, string | null | undefined>} Changes */
 
 /** These stay from one view to the next. */
@@ -15,6 +15,12 @@ export const state = {
   notice: undefined,
   /** Goes up whenever what is on screen may be stale. */
   revision: 0,
+  /** @type {Map<string, Draft>} What was typed and not saved, by the memory's id, or by "" for a new one. */
+  drafts: new Map(),
+  /** @type {{ at: string, checks: Check[] } | undefined} The last test of the models. */
+  modelTest: undefined,
+  /** The last question that was asked in Recall. */
+  question: "",
   language: localStorage.getItem("language") ?? (navigator.language.startsWith("zh") ? "zh" : "en"),
   theme: localStorage.getItem("theme") ?? "auto",
 };

@@ -26,10 +26,12 @@ export interface Edge {
 
 export interface Detail extends Omit<Card, "conflicted"> {
   content: string;
+  externalId: string | null;
   importance: number;
   confidence: number;
   entities: string[];
   validFrom: string;
+  supersedes: string | null;
   validUntil: string | null;
   supersededBy: string | null;
   conflicts: string[];
@@ -45,12 +47,97 @@ export interface Shown {
   notes: string[];
   notices?: string[];
   history: Detail[];
-  changes: { at: string; action: string; id: string; by: string | null }[];
+}
+
+/** A card of a list, with what `find` adds to it. */
+export interface Found extends Card {
+  pinned: boolean;
+  forgottenAt: string | null;
+}
+
+export interface Change {
+  change: string;
+  at: string;
+  action: string;
+  by: string | null;
+  via: string | null;
+  count: number;
+  id: string;
+  summary: string | null;
+  isUndone: boolean;
+  reverts: string | null;
+}
+
+export interface Changed {
+  change?: string | null;
+  memories: string[];
+  unreached: string[];
+  notices?: string[];
+}
+
+export interface ReviewItem {
+  concern: "conflict" | "replaced" | "evicted" | "learned";
+  memory: Card;
+  other: Card | null;
+  quote: string | null;
+}
+
+export interface ProfileLine {
+  facet: string;
+  text: string;
+  pinned: boolean;
+  ids: string[];
+}
+
+export interface AgendaItem {
+  id: string;
+  summary: string;
+  day: string;
+  lastDay: string | null;
+  time: string | null;
+  repeats: string | null;
+  later: string | null;
+}
+
+export interface Conversation {
+  id: string;
+  began: string;
+  messages: number;
+  topics: string[];
+  scope: string;
+}
+
+export interface Said {
+  id: string;
+  role: string;
+  speaker: string | null;
+  at: string;
+  text: string;
+  broughtIn: boolean;
+  outdated: boolean;
+}
+
+export interface Preview {
+  isOn: boolean;
+  context: string;
+  memoryIds: string[];
+  matches: string[];
+}
+
+export interface Draft {
+  text: string;
+  category: string;
+  importance: number;
+  /** As they are typed, with commas between. */
+  tags: string;
+  entities: string;
 }
 
 export interface Check {
   name: string;
   status: string;
+  /** Why a check that found nothing wrong proves nothing either. */
+  state?: "off" | "untested";
   message: string;
   fix: string | null;
 }
@@ -134,29 +221,42 @@ export interface Handoff {
 export interface Results {
   directory: Directory;
   overview: Overview;
-  browse: { memories: Card[]; total: number; next: string | null };
+  find: {
+    memories: { memory: Card; pinned: boolean; forgottenAt: string | null }[];
+    total: number;
+    next: string | null;
+    ids: string[];
+  };
+  changes: { changes: Change[] };
+  bulk: Changed;
+  revise: Changed;
+  revive: Changed;
+  settle: Changed;
+  review: { items: ReviewItem[]; total: number };
+  preview: Preview;
+  profile: { lines: ProfileLine[]; leftOut: ProfileLine[]; context: string };
+  agenda: { items: AgendaItem[]; total: number };
+  intent: { intents: { id: string; description: string; triggerKeywords: string[]; status: string }[] };
+  mymem_history: { conversations: Conversation[]; messages: Said[]; total: number; notes: string[] };
   show: Shown;
   graph: Graph;
   prompts: { prompts: PastPrompt[] };
   rate: object;
   resolve: { id: string };
   journal: { reflections: Review[]; handoffs: Handoff[] };
-  undo: { id: string; action: string };
+  undo: { id: string; action: string; notices?: string[] };
   "mmr.verify": { status: string; checks: Check[] };
   mymem_stats: Statistics;
   mymem_doctor: { status: string; checks: Check[] };
   mymem_explain: Explanation;
   mymem_store: { id: string; action: string; notices?: string[] };
-  mymem_update: { id: string; supersedes: string | null; notices?: string[] };
   mymem_forget: { forgotten: string[]; unreached: string[] };
-  mymem_promote: { id: string };
-  mymem_archive: { id: string };
 }
 
 export interface Notice {
   text: string;
   isError?: boolean;
-  undo?: () => unknown;
+  action?: { name: string; run: () => unknown };
 }
 
 /** The code and values of one English text of a reply. */

@@ -2,7 +2,7 @@
 
 use crate::failure::Result;
 use crate::service::{Request, Service};
-use crate::{doctor, notes};
+use crate::{bulk, doctor, notes};
 use serde_json::Value;
 
 const MAINTAIN: &str = "maintain";
@@ -13,7 +13,9 @@ const NOTES_STATUS: &str = "notes.status";
 
 /// Runs a request to its end.
 pub fn call(service: &Service, request: Request) -> Result<Value> {
+    prepare(service, &request);
     match request.method.as_str() {
+        bulk::METHOD => bulk::call(service, request),
         MAINTAIN => {
             notes::sync_or_warn(service);
             service.maintain(|_| {}).inspect(|_| service.run_due_backups())
@@ -30,6 +32,13 @@ pub fn call(service: &Service, request: Request) -> Result<Value> {
     }
 }
 
+/// Forgetting must reach a note that was written a moment ago.
+pub fn prepare(service: &Service, request: &Request) {
+    if request.method == "mymem_forget" || (request.method == bulk::METHOD && request.args["action"] == "forget") {
+        notes::catch_up(service);
+    }
+}
+
 /// As [`call`], for someone on another machine, to whom the doctor says nothing of this one.
 pub fn call_remotely(service: &Service, request: Request) -> Result<Value> {
     if request.method == DOCTOR { doctor::diagnose(service, request, false) } else { call(service, request) }
@@ -37,5 +46,5 @@ pub fn call_remotely(service: &Service, request: Request) -> Result<Value> {
 
 /// Whether a request is more than one call into the component, so that [`Service::begin`] cannot run it.
 pub fn is_compound(request: &Request) -> bool {
-    matches!(request.method.as_str(), MAINTAIN | DOCTOR | EXCERPTS | READ_NOTE | NOTES_STATUS)
+    matches!(request.method.as_str(), bulk::METHOD | MAINTAIN | DOCTOR | EXCERPTS | READ_NOTE | NOTES_STATUS)
 }

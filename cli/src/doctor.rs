@@ -83,9 +83,9 @@ fn host_checks(service: &Service, is_for_person: bool) -> Result<Vec<Check>> {
 
 fn broken(failure: Failure) -> Check {
     let (name, fix) = match failure.kind {
-        Kind::Config => ("config", "Correct that key or file; docs/configuration.md lists the keys"),
-        Kind::Storage => ("store", "Mend what the message names. --home, MYMEM_HOME and storage.url choose the store"),
-        _ => ("component", "Reinstall MyMem, and report this message if it stays"),
+        Kind::Config => ("config", messages::fix_config()),
+        Kind::Storage => ("store", messages::fix_store()),
+        _ => ("component", messages::fix_component()),
     };
     Check::trouble(name, Status::Fail, failure.message, fix)
 }
@@ -96,11 +96,11 @@ fn config(service: &Service) -> Check {
     match (service.settings(), service.sources.read()) {
         (Err(failure), _) | (_, Err(failure)) => broken(failure),
         (Ok(settings), Ok(document)) if settings.document != document => {
-            service.read_settings().map_or_else(broken, |_| Check::ok("config", "it has just changed"))
+            service.read_settings().map_or_else(broken, |_| Check::ok("config", messages::config_changed()))
         }
         (Ok(settings), _) if !settings.unknown_keys.is_empty() => {
             let message = messages::config_unknown_keys(settings.unknown_keys.join(", "));
-            Check::trouble("config", Status::Warn, message, "Remove them; docs/configuration.md lists the keys")
+            Check::trouble("config", Status::Warn, message, messages::fix_unknown_keys())
         }
         _ if path.exists() => Check::ok("config", messages::config_valid(path.display())),
         _ => Check::ok("config", messages::config_default(path.display())),
@@ -118,21 +118,20 @@ fn component(service: &Service) -> Vec<Check> {
         limits.call_ms / 1000,
         limits.reply_bytes >> 20,
     );
-    let held: Vec<_> = loaded.capabilities.iter().map(|name| format!("{name} ({})", describe(name))).collect();
-    let held = if held.is_empty() { "none".into() } else { held.join(", ") };
+    let held = loaded.capabilities.iter().map(|name| describe(name)).reduce(messages::and).unwrap_or("none".into());
     vec![Check::ok("component", confines), Check::ok("capabilities", messages::capabilities(held))]
 }
 
-/// What a capability lets a component do.
-fn describe(capability: &str) -> &'static str {
+/// A capability, and what it lets a component do.
+fn describe(capability: &str) -> String {
     match capability {
-        "store" => "read and write MyMem's records",
-        "models" => "send text to the configured models",
-        "archive" => "keep old memories in the configured folder or bucket",
-        "clock" => "read the time",
-        "random" => "get a seed",
-        "log" => "write a diagnostic line",
-        _ => "unknown",
+        "store" => messages::may_store(),
+        "models" => messages::may_ask_models(),
+        "archive" => messages::may_archive(),
+        "clock" => messages::may_read_clock(),
+        "random" => messages::may_get_seed(),
+        "log" => messages::may_log(),
+        _ => capability.to_owned(),
     }
 }
 
@@ -140,8 +139,8 @@ fn database(service: &Service) -> Check {
     match service.settings().and_then(|settings| Ok((settings.location.open_raw().verify()?, settings))) {
         Err(failure) => broken(failure),
         Ok((found, settings)) if settings.location.is_exposed() => {
-            let fix = "Add sslmode=verify-full to storage.url, unless the network is private";
-            Check::trouble("database", Status::Warn, format!("{found}; who it is was not verified"), fix)
+            let fix = messages::fix_unverified();
+            Check::trouble("database", Status::Warn, messages::database_unverified(found), fix)
         }
         Ok((found, _)) => Check::ok("database", found),
     }

@@ -4,6 +4,7 @@
 
 mod agents;
 mod backup;
+mod bulk;
 mod check;
 mod component;
 mod config;
@@ -22,6 +23,7 @@ mod service;
 mod settings_file;
 mod sources;
 mod spool;
+mod sqlite_rows;
 
 use logging::warn;
 

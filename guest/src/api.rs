@@ -12,12 +12,17 @@ pub(crate) mod bindings {
     });
 }
 
+pub use bindings::mymem::memory::changes::{
+    BulkAction, BulkRequest, ChangeLog, Changed, ChangesRequest, Concern, FindRequest, Found as Findings, FoundMemory,
+    LoggedChange, MemoryKind, Preview, PreviewRequest, ReviewItem, ReviewList, ReviseRequest, SettleRequest,
+    Verdict as ReviewVerdict,
+};
 pub use bindings::mymem::memory::documents::{
     Block, BlockKind, Excerpt as FileExcerpt, Excerpts, ExcerptsRequest, HandoffText, LineRange, Mirror, MirroredFile,
     NoteFile, NotesRead, NotesRequest, Omission, Unpacked,
 };
 pub use bindings::mymem::memory::episodes::{
-    Conversation as PastConversation, History, HistoryRequest, MessagesImported, PastMessages, Said,
+    Conversation as PastConversation, History, HistoryRequest, Importer, MessagesImported, PastMessages, Said,
 };
 pub use bindings::mymem::memory::faults::Fault;
 pub use bindings::mymem::memory::intents::{

@@ -9,7 +9,9 @@ use crate::api::{Caller, Result};
 use crate::config::Config;
 use crate::index::{IndexCache, Space};
 use crate::model::{Id, Timestamp};
+use crate::store::imports::Import;
 use crate::store::{Baseline, Transaction};
+use crate::text::hash;
 use std::cell::RefCell;
 
 /// One attempt at one export. The engine makes a new one each time that it starts over.
@@ -19,6 +21,8 @@ pub struct Call<'a> {
     pub now: Timestamp,
     /// Names this instance in leases.
     pub instance: Id,
+    /// The id of the change that it makes.
+    pub change: Id,
     baseline: Baseline,
     space: Option<Space>,
     random: RefCell<fastrand::Rng>,
@@ -40,6 +44,7 @@ impl<'a> Call<'a> {
             config,
             now,
             instance,
+            change: Id(hash(&["change", &seed.to_string(), &now.0.to_string()])),
             baseline: indexes.baseline(),
             space: indexes.space().cloned(),
             random: RefCell::new(fastrand::Rng::with_seed(seed)),
@@ -66,6 +71,12 @@ impl<'a> Call<'a> {
         Ok(access)
     }
 
+    /// The start of the record of an import. The pages that this instance gets for one session are one change.
+    pub fn import(&self, agent: &str, session: Option<&str>) -> Import {
+        let id = session.map_or(self.change, |session| Id(hash(&["import", &self.instance.to_string(), session])));
+        Import::new(id, self.now, agent)
+    }
+
     pub fn new_id(&self) -> Id {
         Id(self.random.borrow_mut().u64(1..))
     }
@@ -84,7 +95,7 @@ impl<'a> Call<'a> {
         self.notices.borrow_mut().extend(notices);
     }
 
-    pub fn into_notices(self) -> Vec<String> {
-        self.notices.into_inner()
+    pub fn take_notices(&self) -> Vec<String> {
+        self.notices.take()
     }
 }

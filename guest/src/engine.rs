@@ -89,6 +89,14 @@ impl Engine {
         mymem_update(UpdateRequest) -> Updated = edit::update[indexes, searcher.embedder];
         mymem_forget(ForgetRequest) -> Forgotten = forget::forget[indexes, searcher, erasures];
         mymem_undo(UndoRequest) -> Undone = edit::undo[indexes];
+        mymem_changes(ChangesRequest) -> ChangeLog = edit::list_changes[indexes];
+        mymem_find(FindRequest) -> Findings = report::find[indexes];
+        mymem_bulk(BulkRequest) -> Changed = edit::bulk[indexes];
+        mymem_revise(ReviseRequest) -> Changed = edit::revise[indexes, searcher.embedder];
+        mymem_revive(MemoryRequest) -> Changed = edit::revive[indexes];
+        mymem_to_review(StatsRequest) -> ReviewList = edit::to_review[indexes];
+        mymem_settle(SettleRequest) -> Changed = edit::settle[indexes];
+        mymem_preview(PreviewRequest) -> Preview = inject::preview[indexes, searcher];
         mymem_promote(MemoryRequest) -> Updated = edit::promote[indexes];
         mymem_unpin(MemoryRequest) -> Updated = edit::unpin[indexes];
         mymem_profile(StatsRequest) -> Profile = profile::show[indexes];
@@ -193,7 +201,7 @@ impl Engine {
             self.state.indexes.catch_up()?;
             let call = Call::new(&*self.host, &self.config, &self.state.indexes, self.instance, now, seed);
             let outcome = operation(&call, &mut self.state);
-            self.notices = call.into_notices();
+            self.notices = call.take_notices();
             match outcome {
                 Err(Fault::Conflict) => {}
                 Err(Fault::Storage(_)) if self.state.indexes.drop_unreadable()? => {}

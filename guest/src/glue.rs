@@ -125,6 +125,14 @@ impl Guest for Component {
         mymem_update(UpdateRequest) -> Updated;
         mymem_forget(ForgetRequest) -> Forgotten;
         mymem_undo(UndoRequest) -> Undone;
+        mymem_changes(ChangesRequest) -> ChangeLog;
+        mymem_find(FindRequest) -> Findings;
+        mymem_bulk(BulkRequest) -> Changed;
+        mymem_revise(ReviseRequest) -> Changed;
+        mymem_revive(MemoryRequest) -> Changed;
+        mymem_to_review(StatsRequest) -> ReviewList;
+        mymem_settle(SettleRequest) -> Changed;
+        mymem_preview(PreviewRequest) -> Preview;
         mymem_promote(MemoryRequest) -> Updated;
         mymem_archive(MemoryRequest) -> Updated;
         mymem_compact(StatsRequest) -> Compacted;

@@ -26,7 +26,7 @@ pub fn history(
     request: &HistoryRequest,
 ) -> Result<History> {
     let limit = limits::count("limit", request.limit, 20, 200)?;
-    let period = period(request, &access.zone, call.now)?;
+    let period = period(&request.since, &request.until, &access.zone, call.now)?;
     let scope = request.scope.as_deref();
     let mut history = History { conversations: Vec::new(), messages: Vec::new(), total: 0, notes: Vec::new() };
     let mut matches = Vec::new();
@@ -59,12 +59,12 @@ pub fn history(
     Ok(history)
 }
 
-fn given(text: &Option<String>) -> Option<&str> {
+pub fn given(text: &Option<String>) -> Option<&str> {
     text.as_deref().map(str::trim).filter(|text| !text.is_empty())
 }
 
 /// In milliseconds.
-fn period(request: &HistoryRequest, zone: &Zone, now: Timestamp) -> Result<Range<i64>> {
+pub fn period(since: &Option<String>, until: &Option<String>, zone: &Zone, now: Timestamp) -> Result<Range<i64>> {
     let read = |name: &str, words: &str| {
         limits::length(name, words, limits::NAME_CHARS)?;
         let days = || zone.span(&language::days_said(words, zone.date(now))?);
@@ -77,9 +77,8 @@ fn period(request: &HistoryRequest, zone: &Zone, now: Timestamp) -> Result<Range
             Err(fault) => days().ok_or(fault),
         }
     };
-    let start =
-        given(&request.since).map(|since| read("since", since)).transpose()?.map_or(i64::MIN + 1, |it| it.start);
-    let end = given(&request.until).map(|until| read("until", until)).transpose()?.map_or(i64::MAX, |it| it.end);
+    let start = given(since).map(|since| read("since", since)).transpose()?.map_or(i64::MIN + 1, |it| it.start);
+    let end = given(until).map(|until| read("until", until)).transpose()?.map_or(i64::MAX, |it| it.end);
     if start < end { Ok(start..end) } else { Err(Fault::Invalid("since is later than until".into())) }
 }
 

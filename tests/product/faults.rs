@@ -7,7 +7,7 @@ use std::fs;
 #[test]
 fn a_wrong_config_is_named_and_creates_no_store() {
     for (config, cause) in [
-        ("{\"autoRecall\": tru}", "not valid JSON: expected ident at line 1"),
+        ("{\"autoRecall\": tru}", "not valid JSON: Unexpected token on line 1"),
         ("[]", "must hold one JSON object"),
         (r#"{"autoRecall": "yes"}"#, "autoRecall must be true or false"),
         (r#"{"embedding": {"baseURL": 7, "model": "m"}}"#, "embedding.baseURL"),
@@ -88,7 +88,7 @@ fn a_home_without_permission_is_named() {
 
 #[test]
 fn a_store_from_a_newer_version_is_refused_untouched() {
-    for newer in ["PRAGMA user_version = 2", r#"UPDATE records SET value = '{"version":3}' WHERE key = 'format'"#] {
+    for newer in ["PRAGMA user_version = 2", r#"UPDATE records SET value = '{"version":4}' WHERE key = 'format'"#] {
         let home = Home::new();
         home.store("tea");
         let path = home.path().join("memory.db");

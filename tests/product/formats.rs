@@ -51,19 +51,23 @@ fn files_as_people_save_them_read_like_clean_ones() {
 }
 
 #[test]
-fn one_wrong_line_is_named_and_nothing_is_imported() {
+fn one_wrong_line_is_skipped_and_named_but_a_newer_format_stops_the_import() {
     let good: String = (0..700).map(|number| format!("{}\n", json!({"text": format!("Note {number}")}))).collect();
     for (wrong, cause) in [
         ("{\"text\": \"cut of", "line 701: not JSON"),
         (r#"{"id": "x"}"#, "line 701: text is missing"),
         (r#"{"text": "x", "at": "03/04/2031"}"#, "line 701: at must be a time"),
         (r#"{"text": "x", "category": "gossip"}"#, "line 701: category \"gossip\""),
-        (r#"{"type": "memory", "format": 99}"#, "from a newer MyMem"),
     ] {
         let home = Home::new();
-        home.run(&["import", &home.file("wrong.jsonl", format!("{good}{wrong}"))]).assert_fails(1, cause);
-        assert_eq!(summaries(&home.json(&["list"])), [""; 0]);
+        let result = home.json(&["import", &home.file("wrong.jsonl", format!("{good}{wrong}"))]);
+        assert!(result["imported"] == 700 && result["skipped"]["wrong lines"] == 1, "{result}");
+        assert!(result["notices"][0].as_str().unwrap().starts_with(cause), "{result}");
     }
+    let home = Home::new();
+    let newer = home.file("newer.jsonl", format!(r#"{good}{{"type": "memory", "format": 99}}"#));
+    home.run(&["import", &newer]).assert_fails(1, "from a newer MyMem");
+    assert_eq!(summaries(&home.json(&["list"])), [""; 0]);
 }
 
 fn fixture(name: &str) -> String {
@@ -128,6 +132,27 @@ fn times_situations_and_condensed_wordings_of_version_1_are_read() {
     assert_eq!(copy.run(&["export"]).stdout, exported);
     assert_eq!(copy.json(&["agenda"])["items"][0]["time"], "18:30");
     assert_eq!(copy.recall("sofa")[0], "User's building has a 70 cm door");
+}
+
+/// The store has a forgotten note, an intent, an edit, a bulk delete, an import, and an import that was undone.
+#[test]
+fn notes_intents_and_changes_of_format_3_are_read() {
+    let home = Home::with_config(&json!({}));
+    std::fs::copy(fixture("v5/memory.db"), home.path().join("memory.db")).unwrap();
+    let exported = std::fs::read_to_string(fixture("v5/export.jsonl")).unwrap();
+    assert_eq!(home.run(&["export"]).stdout, exported);
+    let copy = Home::new();
+    copy.json(&["import", &fixture("v5/export.jsonl")]);
+    assert_eq!(copy.run(&["export"]).stdout, exported);
+    assert_eq!(copy.json(&["intents"])["intents"][0]["description"], "Ask about the deposit");
+
+    let notes = |state: &str| home.json(&["find", "--kind", "notes", "--state", state])["total"].take();
+    assert_eq!([notes("current"), notes("forgotten")], [1, 1]);
+    let left = [(); 4].map(|()| home.json(&["undo"])["summary"].take());
+    assert_eq!(left, ["garden: The gate sticks", "2 memories", "The desk is by the window", "3 memories"]);
+
+    std::fs::copy(fixture("v5/notes.json"), home.path().join("notes.json")).unwrap();
+    assert!(home.check("notes")["message"].as_str().unwrap().contains("openclaw.json"));
 }
 
 #[test]

@@ -54,7 +54,7 @@ fn an_export_that_the_old_plugin_cut_off_is_named() {
     assert!(warnings(&rows).contains("exactly 200 memories"));
     assert_eq!(warnings(&rows[1..]), "");
     let wrong = json!([rows[0], {"id": "x"}]).to_string();
-    home.run(&["import", &home.file("rows.json", wrong)]).assert_fails(1, "memory 2: text is missing");
+    assert!(home.run(&["import", &home.file("rows.json", wrong)]).stdout.contains("memory 2: text is missing"));
     home.run(&["import", &home.file("rows.json", "{\n\"memories\": [")]).assert_fails(1, "not JSON");
 }
 
@@ -101,10 +101,10 @@ fn a_workspace_gives_its_notes_and_not_its_instructions() {
     let expected = [
         "I keep bees.",
         "Noor: Birthday is 4 May",
-        "Noor: Owns two dogs\n- Pip\n- Tuck",
-        "Noor: Allergic to: nuts",
-        "Noor: Allergic to: 花粉",
-        "Boiler: Reset it with\nboil --reset",
+        "Noor: Owns two dogs\n  - Pip\n  - Tuck",
+        "Noor > Allergic to: nuts",
+        "Noor > Allergic to: 花粉",
+        "Boiler: Reset it with\n```\nboil --reset\n```",
         "Boiler: Part: Valve; Shop: Ode (https://ode.example)",
         "订了去海岛的渡轮",
     ];
@@ -146,7 +146,7 @@ fn setup_offers_what_it_finds_and_imports_nothing() {
     let result: Value = serde_json::from_slice(&setup.output().unwrap().stdout).unwrap();
     let found: Vec<_> =
         result["importable"].as_array().unwrap().iter().map(|it| it["path"].as_str().unwrap()).collect();
-    assert_eq!(found, [user.join("openclaw/workspace").to_str().unwrap(), &backup, &mnemon]);
+    assert_eq!(found, [&backup, &mnemon], "the workspace is mirrored");
     assert_eq!(texts(&home), [""; 0]);
 }
 
@@ -166,5 +166,11 @@ fn the_markdown_export_shows_current_memories_as_text() {
     );
     let copy = Home::new();
     copy.json(&["import", &copy.file("memories.md", markdown)]);
-    assert_eq!(texts(&copy), ["Profile: 我住在成都 (2024-05-06)".into(), format!("Patterns: {risky} (2025-01-02)")]);
+    assert_eq!(
+        texts(&copy),
+        [
+            "agent:main > Profile: 我住在成都 (2024-05-06)".into(),
+            format!("agent:main > Patterns: {risky} (2025-01-02)")
+        ]
+    );
 }

@@ -1,10 +1,16 @@
 //! Imports of files as people keep them.
 
-use crate::harness::Home;
+use crate::harness::{Home, summaries};
 use serde_json::{Value, json};
 
 fn import(home: &Home, name: &str, content: impl AsRef<[u8]>) -> Value {
     home.json(&["import", &home.file(name, content)])
+}
+
+fn current(home: &Home) -> Vec<String> {
+    let mut texts = summaries(&home.json(&["list"]));
+    texts.sort();
+    texts
 }
 
 fn day_of(home: &Home, query: &str) -> String {
@@ -37,9 +43,9 @@ fn an_imported_note_is_not_given_as_the_users_own_words() {
 #[test]
 fn a_second_import_of_a_note_takes_the_place_of_the_first() {
     let home = Home::new();
-    import(&home, "home.md", "- Lives at 14 Alder Row\n- Has a cat\n");
-    import(&home, "home.md", "- Has a cat\n- Lives at 3 Birch Lane\n");
-    assert_eq!(home.texts(), ["Has a cat", "Lives at 3 Birch Lane"]);
+    import(&home, "notes.md", "- Lives at 14 Alder Row\n- Has a cat\n");
+    import(&home, "notes.md", "- Has a cat\n- Lives at 3 Birch Lane\n");
+    assert_eq!(current(&home), ["Has a cat", "Lives at 3 Birch Lane"]);
 }
 
 #[test]
@@ -51,7 +57,7 @@ fn a_second_export_carries_its_corrections_over() {
     home.json(&["forget", &piano]);
     import(&copy, "second.jsonl", home.run(&["export"]).stdout);
     import(&copy, "first.jsonl", std::fs::read(copy.beside("first.jsonl")).unwrap());
-    assert_eq!(copy.texts(), ["The desk is in the hall"]);
+    assert_eq!(current(&copy), ["The desk is in the hall"]);
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod automatic_backups;
 mod backfill;
 mod backup;
 mod bucket;
+mod bulk;
 mod claude_code;
 mod cli;
 mod cold;

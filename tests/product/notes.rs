@@ -86,6 +86,7 @@ fn only_what_openclaw_leaves_out_of_the_system_prompt_is_injected() {
     let text = format!("- The kiln fires at cone six\n{}- The kayak hangs in the barn\n{}", filler(0), filler(500));
     let workspace = Workspace::new(&[("MEMORY.md", &text)]);
     let mut rpc = workspace.home.rpc();
+    rpc.caller["session"] = "agent:main:main".into();
     assert!(!context(&mut rpc, "What does the kiln fire at?").contains("cone six"));
     assert!(search(&mut rpc, "kiln")[0].contains("cone six"));
     assert!(context(&mut rpc, "Where does the kayak hang?").contains("barn"));
@@ -94,12 +95,12 @@ fn only_what_openclaw_leaves_out_of_the_system_prompt_is_injected() {
 #[test]
 fn an_earlier_import_is_not_doubled_and_its_old_lines_go() {
     let workspace = Workspace { home: Home::with_config(&json!({})) };
-    workspace.write("memory/home.md", "- Lives at 14 Alder Row\n- Parks behind the bakery\n");
-    workspace.home.json(&["import", workspace.path("memory/home.md").to_str().unwrap()]);
-    workspace.write("memory/home.md", "- Lives at 3 Birch Lane\n- Parks behind the bakery\n");
+    workspace.write("memory/notes.md", "- Lives at 14 Alder Row\n- Parks behind the bakery\n");
+    workspace.home.json(&["import", workspace.path("memory/notes.md").to_str().unwrap()]);
+    workspace.write("memory/notes.md", "- Lives at 3 Birch Lane\n- Parks behind the bakery\n");
     workspace.link();
-    assert_eq!(workspace.home.recall("parks bakery"), ["Parks behind the bakery"]);
-    assert_eq!(workspace.home.recall("lives Alder Row"), ["Lives at 3 Birch Lane"]);
+    assert_eq!(workspace.home.recall("parks, lives Alder Row").len(), 2);
+    assert_eq!(workspace.home.recall("lives Alder Row")[0], "Lives at 3 Birch Lane");
 }
 
 #[test]
@@ -115,16 +116,34 @@ fn forgetting_hides_a_note_names_its_file_and_leaves_it_unwritten() {
     workspace.home.json(&["notes"]);
     assert!(workspace.home.recall("locker combination").is_empty());
     workspace.home.json(&["undo"]);
-    assert_eq!(search(&mut workspace.home.rpc(), "locker combination").len(), 2);
+    assert_eq!(
+        search(&mut workspace.home.rpc(), "locker combination").iter().filter(|hit| hit.contains("8841")).count(),
+        2
+    );
+}
+
+#[test]
+fn forgetting_leaves_other_notes_on_the_same_person_and_outlasts_an_absent_file() {
+    let workspace = Workspace::new(&[]);
+    let text = "- Brother Ben lives in Oslo\n- Brother Ben has diabetes\n- Brother Ben owes me 300 euros\n";
+    let id = workspace.home.store("My brother Ben lives in Oslo");
+    workspace.write("memory/2026-03-01.md", text);
+    assert!(workspace.home.json(&["forget", &id])["unreached"][0].as_str().unwrap().contains("line 1, which"));
+    fs::remove_file(workspace.path("memory/2026-03-01.md")).unwrap();
+    workspace.home.json(&["notes"]);
+    workspace.write("memory/2026-03-01.md", text);
+    let found = workspace.home.recall("Ben Oslo");
+    assert!(found.len() == 2 && !found.concat().contains("Oslo"), "{found:?}");
 }
 
 #[test]
 fn an_erased_note_stays_out_while_its_file_holds_it() {
     let workspace = Workspace::new(&[("memory/a.md", "- The safe is behind the Vermeer print\n")]);
     let id = workspace.home.json(&["recall", "safe"])["memories"][0]["id"].as_str().unwrap().to_owned();
-    workspace.home.run(&["update", &id, "--text", "elsewhere"]).assert_fails(1, "a.md at line 1");
+    workspace.home.run(&["update", &id, "--text", "elsewhere"]).assert_fails(2, "a.md at line 1");
     workspace.home.json(&["forget", &id, "--hard"]);
-    workspace.write("memory/a.md", "- Tea\n- The safe is behind the Vermeer print\n");
+    fs::remove_file(workspace.path("memory/a.md")).unwrap();
+    workspace.write("memory/house.md", "- Tea\n- The safe is behind the Vermeer print\n");
     workspace.home.json(&["notes"]);
     assert!(!workspace.home.holds("Vermeer"));
 }

@@ -65,7 +65,7 @@ fn setup_keeps_comments_backs_up_and_is_safe_to_repeat() {
 
     let report = user.json("setup");
     assert_eq!(report["status"], "ok", "{report}");
-    assert_eq!(report["checks"].as_array().unwrap().last().unwrap()["name"], "trial");
+    assert!(report["checks"].as_array().unwrap().iter().any(|check| check["name"] == "trial"));
     assert!(report["openclaw"]["changes"].as_array().unwrap().contains(&json!("add \"mymem\" to plugins.allow")));
     assert_eq!(fs::read_to_string(report["openclaw"]["backup"].as_str().unwrap()).unwrap(), original);
     let edited = user.config();

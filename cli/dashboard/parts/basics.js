@@ -2,7 +2,7 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { html } from "../html.js";
 import { link, refresh } from "../state.js";
-import { moment, relative, t, term } from "../text/index.js";
+import { led, moment, relative, t, term } from "../text/index.js";
 import { Icon } from "./icons.js";
 
 /** @import { Card, Child } from "../types.js" */
@@ -61,7 +61,37 @@ export function Time({ at }) {
 
 /** @param {{ memory: Pick<Card, "id" | "summary"> }} props */
 export function MemoryLink({ memory }) {
-  return html`<a class="words" dir="auto" href=${link({ id: memory.id })}>${memory.summary}</a>`;
+  return html`<a class="words" dir="auto" href=${link({ id: memory.id })}>${led(memory.summary)}</a>`;
+}
+
+/**
+ * A button that changes something. The second click of a double click would land on whatever has taken its place.
+ * @param {{ icon?: string, kind?: string, shortcut?: string, run: () => unknown, children: Child }} props
+ */
+export function Action({ icon, kind, shortcut, run, children }) {
+  const onClick = (/** @type {MouseEvent} */ event) => event.detail > 1 || run();
+  return html`<button type="button" class=${kind} aria-keyshortcuts=${shortcut} onClick=${onClick}>
+    ${icon && html`<${Icon} name=${icon} />`}${children}${shortcut && html`<kbd aria-hidden="true">${shortcut}</kbd>`}
+  </button>`;
+}
+
+/** @param {{ title: string, children: Child }} props */
+export function Part({ title, children }) {
+  return html`<section aria-label=${title}>
+    <h3>${title}</h3>
+    ${children}
+  </section>`;
+}
+
+/**
+ * A text with some of its words highlighted.
+ * @param {{ text: string, words: string[] }} props They hold only letters and digits.
+ */
+export function Marked({ text, words }) {
+  const whole = (/** @type {string} */ word) =>
+    /\p{sc=Han}/u.test(word) ? word : `(?<![\\p{sc=Latin}\\d])${word}(?![\\p{sc=Latin}\\d])`;
+  const parts = words.length ? text.split(new RegExp(`((?:${words.map(whole).join("|")})+)`, "u")) : [text];
+  return parts.map((part, index) => (index % 2 ? html`<mark>${part}</mark>` : part));
 }
 
 /** @param {{ label: string, value: string, options: [string, string][], onChange: (value: string) => void }} props */
@@ -121,6 +151,15 @@ export function submitted(handle) {
     event.preventDefault();
     handle(Object.fromEntries([...new FormData(event.currentTarget)].map(([name, value]) => [name, String(value)])));
   };
+}
+
+/**
+ * Whether a key press is meant for the page, and not for a field, a dialog or the browser.
+ * @param {KeyboardEvent} event
+ */
+export function isShortcut({ target, ctrlKey, metaKey, altKey }) {
+  const isTyping = target instanceof Element && target.closest("input:not([type=checkbox]), textarea, select, dialog");
+  return !isTyping && !ctrlKey && !metaKey && !altKey;
 }
 
 /** A reference for an element, and its width as that changes. */

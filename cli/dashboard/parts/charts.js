@@ -86,7 +86,7 @@ export function Timeline({ days }) {
         return html`<a
           tabindex="-1"
           aria-label="${when}: ${memories(sum(counts))}"
-          href=${link({ until: last }, "memories")}
+          href=${link({ since: first, until: last }, "memories")}
           data-late=${2 * index > bars.length}
         >
           <span class="stack" style=${{ height: `${(100 * sum(counts)) / top}%` }}>

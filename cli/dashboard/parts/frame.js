@@ -3,14 +3,17 @@ import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { act, send, useCall } from "../api.js";
 import { html } from "../html.js";
 import { go, link, prefer, route, state, update, viewpoint } from "../state.js";
-import { t, term } from "../text/index.js";
+import { placeName, t, term } from "../text/index.js";
+import { About } from "../views/about.js";
+import { Conversations } from "../views/conversations.js";
 import { Drawer } from "../views/detail.js";
 import { GraphView } from "../views/graph.js";
 import { Memories } from "../views/memories.js";
 import { OverviewView } from "../views/overview.js";
 import { Recall } from "../views/recall.js";
 import { Reflections } from "../views/reflections.js";
-import { Pending, Select } from "./basics.js";
+import { ReviewView } from "../views/review.js";
+import { Pending, Select, isShortcut } from "./basics.js";
 import { Icon } from "./icons.js";
 import { Toast } from "./toast.js";
 
@@ -32,6 +35,14 @@ const views = () => [
     title: t("Reflections"),
     lead: t("What each conversation left for the next."),
   },
+  { name: "about", View: About, title: t("About you"), lead: t("What your assistant knows without being asked.") },
+  {
+    name: "conversations",
+    View: Conversations,
+    title: t("Conversations"),
+    lead: t("What was said, and what was drawn from it."),
+  },
+  { name: "review", View: ReviewView, title: t("Review"), lead: t("What needs a person, one key each.") },
 ];
 
 /** @type {Record<string, string>} */
@@ -46,6 +57,8 @@ export function Frame() {
   const shown = useRef(name);
   useLayoutEffect(() => {
     document.title = `${title} · MyMem`;
+    // On a phone the navigation scrolls sideways.
+    document.querySelector("nav [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
     if (shown.current === name) return;
     shown.current = name;
     scrollTo(0, 0);
@@ -114,7 +127,7 @@ function Viewpoint({ directory }) {
     <${Select}
       label=${t("Agent")}
       value=${agent}
-      options=${directory.agents.map((known) => [known.agent, known.agent])}
+      options=${directory.agents.map((known) => [known.agent, placeName(known.agent)])}
       onChange=${(/** @type {string} */ agent) => choose({ agent, scope: "" })}
     />
     <${Select}
@@ -126,7 +139,7 @@ function Viewpoint({ directory }) {
     <${Select}
       label=${t("Scope")}
       value=${scope}
-      options=${[["", t("All scopes")], ...scopes.map((known) => [known, known])]}
+      options=${[["", t("All scopes")], ...scopes.map((known) => [known, placeName(known)])]}
       onChange=${(/** @type {string} */ scope) => go(link({ scope }))}
     />
   </div>`;
@@ -148,8 +161,7 @@ function lock() {
 
 /** @param {KeyboardEvent} event */
 function onKey(event) {
-  const isTyping = event.target instanceof Element && event.target.closest("input, textarea, select, dialog");
-  if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (!isShortcut(event)) return;
   const view = /^[1-9]$/.test(event.key) ? views()[Number(event.key) - 1] : undefined;
   if (view) go(link({}, view.name));
   if (event.key !== "/") return;

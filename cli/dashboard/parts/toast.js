@@ -13,7 +13,7 @@ export function Toast() {
   const { notice } = state;
   useEffect(() => {
     // One that can be acted on stays until it is.
-    const timer = notice && !notice.isError && !notice.undo ? setTimeout(dismiss, SHOWN_MS) : undefined;
+    const timer = notice && !notice.isError && !notice.action ? setTimeout(dismiss, SHOWN_MS) : undefined;
     return () => clearTimeout(timer);
   }, [notice]);
   return html`<div class="toasts" role="status">
@@ -22,7 +22,7 @@ export function Toast() {
       html`<div class="toast">
         <${Icon} name=${notice.isError ? "fail" : "ok"} />
         <p>${notice.text}</p>
-        ${notice.undo && html`<button onClick=${notice.undo}>${t("Undo")}</button>`}
+        ${notice.action && html`<button onClick=${notice.action.run}>${notice.action.name}</button>`}
         <button onClick=${dismiss} aria-label=${t("Dismiss")}><${Icon} name="close" /></button>
       </div>`
     }

@@ -1,5 +1,6 @@
 // Words, numbers and times in the reader's language.
 import { state } from "../state.js";
+import { CAUSES, LEADS } from "./causes.js";
 import { CHINESE } from "./chinese.js";
 import { ARGUMENTS, MESSAGES } from "./messages.js";
 import { SIGNALS } from "./signals.js";
@@ -63,24 +64,48 @@ export function learnCodes(messages) {
 }
 
 /**
- * A text of the server, which speaks English, in the reader's language. One that came with no code shows as it is.
+ * A text of the server, which speaks English, in the reader's language. An unknown one shows as it is.
  * @param {string} text
  * @returns {string}
  */
 export function remark(text) {
-  const message = isChinese() ? codedMessages.get(text) : undefined;
-  if (!message || !Object.hasOwn(MESSAGES, message.code)) return text;
+  if (!isChinese()) return text;
+  const message = codedMessages.get(text);
+  if (!message || !Object.hasOwn(MESSAGES, message.code))
+    return CAUSES.reduce((cause, [english, chinese]) => cause.replace(english, chinese), text);
   return MESSAGES[message.code].replace(/\{(\w+)\}/g, (_, name) => {
     const value = message.values[name] ?? "";
     if (name === "argument" && Object.hasOwn(ARGUMENTS, value)) return ARGUMENTS[value];
+    if (name === "action" || name === "term") return term(value);
+    // A memory's own words stay as they are.
+    if (value.startsWith("“")) return value;
     // A value may be a message itself. It is then shorter than the text that holds it, which ends the recursion.
     return value.length < text.length ? remark(value) : value;
   });
 }
 
+/**
+ * A stored line, with the words that MyMem has put before it in the reader's language.
+ * @param {string} line
+ */
+export function led(line) {
+  const lead = isChinese() && Object.keys(LEADS).find((english) => line.startsWith(english));
+  return lead ? LEADS[lead] + line.slice(lead.length) : line;
+}
+
 /** @param {string} name */
-export function signalName(name) {
-  return (isChinese() && SIGNALS[name]) || name;
+export function signalMeaning(name) {
+  return SIGNALS[name]?.[Number(isChinese())] ?? name;
+}
+
+/**
+ * An agent or a scope, as a person calls it.
+ * @param {string} id
+ */
+export function placeName(id) {
+  if (id.startsWith("project:")) return t("Project {name}", { name: id.slice("project:".length) });
+  if (id.startsWith("agent:")) return t("Agent {name}", { name: id.slice("agent:".length) });
+  return id === "global" ? t("All agents") : id === "habits" ? t("Habits in all projects") : id;
 }
 
 /** @param {number} count */

@@ -1,24 +1,24 @@
 // One memory in full, in a drawer over any view.
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { useCall } from "../api.js";
 import { html } from "../html.js";
-import { Badge, MemoryLink, Pending, Swatch, Time } from "../parts/basics.js";
+import { Action, Badge, MemoryLink, Part, Pending, Swatch, Time } from "../parts/basics.js";
 import { Icon } from "../parts/icons.js";
 import { Toast } from "../parts/toast.js";
-import { link, route, shift } from "../state.js";
-import { moment, percent, remark, t, term } from "../text/index.js";
-import { add, archive, edit, forget, promote, resolve, undo } from "./changes.js";
+import { link, route, shift, state } from "../state.js";
+import { moment, percent, placeName, remark, t, term } from "../text/index.js";
+import { apply, erase, leaveMemory, resolve, revive, undo } from "./changes.js";
 import { Editor } from "./editor.js";
+import { Changes, Versions, canUndo } from "./history.js";
 
-/** @import { Draft } from "./changes.js" */
-/** @import { Child, Detail, Shown } from "../types.js" */
+/** @import { Change, Detail, Shown } from "../types.js" */
 
 /** Each linked memory costs a call, so the rest are left to the graph. */
 const MAX_LINKED = 12;
-/** Changes that can be taken back without deleting the memory. */
-const REVERSIBLE = ["adjusted", "promoted", "archived", "reconciled", "moved"];
+/** To undo one of these would delete the memory, which has a button of its own. */
+const BEGINNINGS = ["created", "captured", "conflict", "derived", "restored"];
 
-const close = () => shift(link({ id: null, add: null }));
+const close = () => shift(link({ id: null, add: null, edit: null }));
 
 export function Drawer() {
   const { id } = route().params;
@@ -34,6 +34,12 @@ export function Drawer() {
   const onPress = (/** @type {MouseEvent} */ event) => {
     if (event.target === dialog.current && !dialog.current?.querySelector("form")) close();
   };
+  // A form decides for itself, since it may hold a draft.
+  const leave = (/** @type {Event} */ event) => {
+    event.preventDefault();
+    return dialog.current?.querySelector("form")?.dispatchEvent(new Event("leave")) ?? close();
+  };
+  const onKey = (/** @type {KeyboardEvent} */ event) => event.key === "Escape" && !event.isComposing && leave(event);
   const title = id ? t("Memory") : t("Add a memory");
   return html`<dialog
     class="drawer"
@@ -41,14 +47,15 @@ export function Drawer() {
     tabindex="-1"
     aria-label=${title}
     onClose=${close}
+    onKeyDown=${onKey}
     onMouseDown=${onPress}
   >
     <div class="sheet">
       <div class="title">
         <h2>${title}</h2>
-        <button class="plain" onClick=${close} aria-label=${t("Close")}><${Icon} name="close" /></button>
+        <button class="plain" onClick=${leave} aria-label=${t("Close")}><${Icon} name="close" /></button>
       </div>
-      ${id ? html`<${Memory} key=${id} id=${id} />` : html`<${Editor} onSave=${add} onCancel=${close} />`}
+      ${id ? html`<${Memory} key=${id} id=${id} />` : html`<${Editor} onLeave=${close} />`}
     </div>
     <${Toast} />
   </dialog>`;
@@ -57,22 +64,16 @@ export function Drawer() {
 /** @param {{ id: string }} props */
 function Memory({ id }) {
   const { data, error } = useCall("show", { memoryId: id });
+  const changes = useCall("changes", data && { memoryId: id }).data?.changes ?? [];
   // The editor has its own copy, so that a draft outlasts a failed call.
-  const [edited, setEdited] = useState(/** @type {Detail | undefined} */ (undefined));
-  if (edited) {
-    const leave = () => setEdited(undefined);
-    return html`<${Editor}
-      memory=${edited}
-      onSave=${(/** @type {Draft} */ draft) => edit(edited, draft, leave)}
-      onCancel=${leave}
-    />`;
-  }
+  const edited = useRef(/** @type {Detail | undefined} */ (undefined));
+  const isEditing = route().params.edit || state.drafts.has(id);
+  edited.current = isEditing ? (edited.current ?? data?.memory) : undefined;
+  if (edited.current) return html`<${Editor} memory=${edited.current} onLeave=${() => shift(link({ edit: null }))} />`;
   if (!data) return html`<${Pending} error=${error} />`;
-  const { memory, temperature, notes, notices = [], history, changes } = data;
-  const hasOwnSummary = !memory.content.replace(/\s+/g, " ").startsWith(memory.summary.replace(/…$/, ""));
-  const versions = [memory, ...history].toSorted(
-    (left, right) => Date.parse(right.validFrom) - Date.parse(left.validFrom),
-  );
+  const { memory, temperature, notes, notices = [], history } = data;
+  const words = memory.content.replace(/\s+/g, " ");
+  const hasOwnSummary = memory.tier !== "episode" && !words.startsWith(memory.summary.replace(/…$/, ""));
   const linked = [
     ...memory.links.map(({ from, to, kind }) => {
       const name = kind === "causal" ? (from === memory.id ? t("Led to") : t("Caused by")) : term(kind);
@@ -85,6 +86,7 @@ function Memory({ id }) {
       <${Swatch} name=${memory.category} />
       ${memory.state !== "current" && html`<${Badge} tone="warn">${term(memory.state)}<//>`}
       ${memory.standing && html`<${Badge} tone="core">${term("standing")}<//>`}
+      ${memory.figures.pinned && html`<${Badge} tone="core">${term("pinned")}<//>`}
       ${memory.tags.map((tag) => html`<${Badge}>${tag}<//>`)}
     </div>
     <p class="words headline" data-long=${!hasOwnSummary && memory.content.length > 300} dir="auto">
@@ -92,15 +94,10 @@ function Memory({ id }) {
     </p>
     ${notes.map((note) => html`<p class="cause">${remark(note)}</p>`)}
     ${notices.map((notice) => html`<p class="note">${remark(notice)}</p>`)}
-    <${Actions} shown=${data} onEdit=${() => setEdited(memory)} />
+    <${Actions} shown=${data} changes=${changes} />
     ${memory.state === "current" && memory.conflicts.map((other) => html`<${Conflict} key=${other} id=${memory.id} other=${other} />`)}
     ${hasOwnSummary && html`<${Part} title=${t("Content")}><p class="words" dir="auto">${memory.content}</p><//>`}
-    ${
-      memory.source.quote &&
-      html`<${Part} title=${t("What was said")}
-        ><blockquote class="words" dir="auto">${memory.source.quote}</blockquote><//
-      >`
-    }
+    <${Origin} memory=${memory} />
     <${Part} title=${t("About")}><${Facts} memory=${memory} temperature=${temperature} /><//>
     <${Part} title=${t("Links")}>
       <ul class="rows">
@@ -110,74 +107,71 @@ function Memory({ id }) {
         <a class="button" href=${link({ memory: memory.id, scope: null }, "graph")}
           ><${Icon} name="graph" />${t("Show in the graph")}</a
         >
-        <a class="button" href=${link({ target: memory.id }, "recall")}
+        <a class="button" href=${link({ target: memory.id, q: state.question }, "recall")}
           ><${Icon} name="recall" />${t("Why was it not recalled?")}</a
         >
       </div>
     <//>
-    ${
-      history.length > 0 &&
-      html`<${Part} title=${t("Versions")}>
-        <ol class="trail">
-          ${versions.map(
-            (version) =>
-              html`<li aria-current=${version === memory}>
-                <div class="meta"><span>${term(version.state)}</span><${Time} at=${version.validFrom} /></div>
-                <${MemoryLink} memory=${version} />
-              </li>`,
-          )}
-        </ol>
-      <//>`
-    }
-    ${
-      changes.length > 0 &&
-      html`<${Part} title=${t("Changes")}>
-        <ul class="rows">
-          ${changes.map(({ action, at, by }) => html`<li class="meta"><b>${term(action)}</b><span>${by ?? t("upkeep")}</span><${Time} at=${at} /></li>`)}
-        </ul>
-      <//>`
-    }
+    ${history.length > 0 && html`<${Versions} memory=${memory} history=${history} />`}
+    ${changes.length > 0 && html`<${Part} title=${t("Changes")}><${Changes} changes=${changes} isOfOne /><//>`}
     <${Erase} id=${memory.id} />
   `;
 }
 
-/** @param {{ title: string, children: Child }} props */
-function Part({ title, children }) {
-  return html`<section aria-label=${title}>
-    <h3>${title}</h3>
-    ${children}
-  </section>`;
-}
-
-/** @param {{ shown: Shown, onEdit: () => void }} props */
-function Actions({ shown: { memory, history, changes }, onEdit }) {
-  const { id, state, tier } = memory;
+/** @param {{ shown: Shown, changes: Change[] }} props */
+function Actions({ shown: { memory, history }, changes }) {
+  const { id, state, tier, figures } = memory;
   if (state === "superseded") {
-    const newest = history.find((version) => !version.supersededBy)?.id;
-    return (
-      newest &&
-      html`<div class="actions">
-        <a class="button" href=${link({ id: newest })}>${t("Open the latest version")}</a>
-      </div>`
-    );
+    return html`<div class="actions">
+      <${Action} icon="undo" run=${() => revive(id)}>${t("Restore this version")}<//>
+      <a class="button" href=${link({ id: history.find((version) => !version.supersededBy)?.id })}
+        >${t("Open the latest version")}</a
+      >
+    </div>`;
   }
-  const last = changes[0]?.action;
-  const restore = () => (state === "forgotten" || last === "archived" ? undo(id) : promote(id));
-  // A passage is a record of what was said, so it can only be deleted and restored.
-  const isFact = tier !== "episode";
+  // A passage is a record of what was said, and a note follows its file. They can only be deleted and restored.
+  const isFact = tier !== "episode" && tier !== "note";
   const isShelved = state === "forgotten" || state === "archived";
-  /** @type {[boolean, string, string, () => unknown][]} */
+  const last = changes.find(canUndo);
+  /** @type {[unknown, string, string, () => unknown][]} */
   const actions = [
-    [isShelved, "undo", t("Restore"), restore],
-    [isFact && !isShelved, "edit", t("Edit"), onEdit],
-    [isFact && state === "current" && tier !== "core", "pin", t("Pin"), () => promote(id)],
-    [isFact && state === "current", "archive", t("Archive"), () => archive(id)],
-    [state !== "forgotten", "delete", t("Delete"), () => forget(id, false)],
-    [!isShelved && (history.length > 0 || REVERSIBLE.includes(last)), "undo", t("Undo last change"), () => undo(id)],
+    [isShelved, "undo", t("Restore"), () => apply("restore", [id])],
+    [isFact && !isShelved, "edit", t("Edit"), () => shift(link({ edit: "1" }))],
+    [
+      isFact && !isShelved,
+      "pin",
+      figures.pinned ? t("Unpin") : t("Pin"),
+      () => apply(figures.pinned ? "unpin" : "pin", [id]),
+    ],
+    [isFact && !isShelved, "archive", t("Archive"), () => apply("archive", [id])],
+    [state !== "forgotten", "delete", t("Delete"), () => apply("forget", [id], { onDone: leaveMemory })],
+    [
+      !isShelved && last && !BEGINNINGS.includes(last.action),
+      "undo",
+      t("Undo last change"),
+      () => undo(last?.count === 1 ? last.change : id),
+    ],
   ];
   return html`<div class="actions">
-    ${actions.map(([applies, icon, name, action]) => applies && html`<button key=${name} onClick=${action}><${Icon} name=${icon} />${name}</button>`)}
+    ${actions.map(([applies, icon, name, run]) => applies && html`<${Action} icon=${icon} run=${run}>${name}<//>`)}
   </div>`;
+}
+
+/**
+ * The words, the conversation or the file that a memory came from.
+ * @param {{ memory: Detail }} props
+ */
+function Origin({ memory: { id, source, externalId, figures, tier } }) {
+  const file = /^(.+)#L\d+(?:-L\d+)?$/.exec(externalId ?? "")?.[1];
+  const passage = figures.passages > 0 && id;
+  if (!source.quote && !file && !passage) return null;
+  return html`<${Part} title=${file ? t("From a file") : t("What was said")}>
+    ${source.quote && html`<blockquote class="words" dir="auto">${source.quote}</blockquote>`}
+    <div class="actions">
+      ${passage && html`<a class="button" href=${link({ open: passage }, "conversations")}><${Icon} name="conversations" />${t("Open the conversation")}</a>`}
+      ${file && html`<a class="button" href=${link({ file, kind: tier === "note" ? "notes" : null }, "memories")}><${Icon} name="reflections" />${externalId}</a>`}
+    </div>
+  <//>`;
 }
 
 /** @param {{ id: string, other: string }} props */
@@ -210,7 +204,7 @@ function Facts({ memory, temperature }) {
     [t("When"), moment(memory.at)],
     [t("Valid until"), validUntil && moment(validUntil)],
     [t("Source"), [term(source.origin), source.speaker, source.session].filter(Boolean).join(" · ")],
-    [t("Scope"), memory.scope],
+    [t("Scope"), placeName(memory.scope)],
     [t("Names"), names.length > 0 && html`<span class="meta">${names}</span>`],
     [t("Tier"), term(memory.tier)],
     [t("Storage temperature"), term(temperature)],
@@ -235,6 +229,6 @@ function Erase({ id }) {
   return html`<details class="erase">
     <summary>${t("Erase for good…")}</summary>
     <p class="note">${t("This removes every version, and what was derived from it. It cannot be undone.")}</p>
-    <button class="danger" onClick=${() => forget(id, true)}>${t("Erase every version")}</button>
+    <button class="danger" onClick=${() => erase(id)}>${t("Erase every version")}</button>
   </details>`;
 }

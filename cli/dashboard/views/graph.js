@@ -3,6 +3,7 @@ import { useMemo, useState } from "preact/hooks";
 import { useCall } from "../api.js";
 import { html } from "../html.js";
 import { Badge, Empty, Panel, Pending, Search, Swatch, Time, submitted } from "../parts/basics.js";
+import { Icon } from "../parts/icons.js";
 import { Network } from "../parts/network.js";
 import { go, link, route, shift, viewpoint } from "../state.js";
 import { memories, t, term } from "../text/index.js";
@@ -13,12 +14,16 @@ const KINDS = ["causal", "semantic", "entity", "temporal"];
 
 export function GraphView() {
   const { memory, entity, kinds: listed } = route().params;
-  const kinds = listed?.split(",") ?? KINDS;
+  const kinds = KINDS.filter((kind) => listed?.split(",").includes(kind) ?? true);
   const { data: whole, error } = useCall("graph", { memoryId: memory, entity, kinds, scope: viewpoint().scope });
-  const data = useMemo(() => whole && withoutStrays(whole), [whole]);
+  // To the server, no kind means every kind.
+  const data = useMemo(
+    () => whole && withoutStrays(kinds.length ? whole : { ...whole, edges: [], entities: [] }),
+    [whole],
+  );
   const toggle = (/** @type {string} */ kind) => {
     const next = KINDS.filter((known) => kinds.includes(known) !== (known === kind));
-    shift(link({ kinds: next.length < KINDS.length ? next.join(",") : null }));
+    shift(link({ kinds: next.length < KINDS.length ? next.join(",") || "none" : null }));
   };
   return html`
     <form class="toolbar" onSubmit=${submitted(({ q }) => go(link({ entity: q.trim(), memory: null })))}>
@@ -44,7 +49,9 @@ export function GraphView() {
         icon="graph"
         title=${entity ? t("No memory has that name") : t("Nothing to draw yet")}
         text=${t("Memories are joined by the names that they share, by meaning, by cause, and by their order in a conversation.")}
-      />`
+      >
+        ${!entity && html`<a class="button primary" href=${link({ add: "1" })}><${Icon} name="add" />${t("Add a memory")}</a>`}
+      <//>`
     }
     ${data && data.memories.length > 0 && html`<${Explorer} key=${data.centre} graph=${data} />`}
   `;

@@ -2,44 +2,39 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import { call, describe } from "../api.js";
 import { html } from "../html.js";
-import { Badge, CATEGORIES, Empty, Pending, Search, Select, Swatch, Time } from "../parts/basics.js";
-import { Icon } from "../parts/icons.js";
+import { Badge, CATEGORIES, Empty, Pending, Swatch, Time } from "../parts/basics.js";
 import { Waterfall } from "../parts/waterfall.js";
 import { link, route, shift, state, viewpoint } from "../state.js";
-import { memories, t, term } from "../text/index.js";
+import { led, memories, placeName, relative, t, term } from "../text/index.js";
+import { BulkBar, useSelection } from "./bulk.js";
+import { Filters, filter, isFiltered } from "./filters.js";
 
-/** @import { Card, Results } from "../types.js" */
+/** @import { Found } from "../types.js" */
+/** @typedef {{ key: string, memories: Found[], total: number, next: string | null }} Pages */
 
 const PAGE = 60;
 const LONGEST_PAGE = 500;
-const STATES = ["current", "conflict", "archived", "expired", "superseded", "forgotten"];
 
 export function Memories() {
-  const { q = "", category = "", state: shelf = "current", until = "" } = route().params;
-  const kind = shelf === "conflict" ? { conflicted: true } : { state: shelf };
-  const { pages, error, loadMore } = usePages({
-    query: q,
-    scope: viewpoint().scope,
-    category,
-    before: dayAfter(until),
-    ...kind,
-  });
-  const setUntil = (/** @type {{ currentTarget: HTMLInputElement }} */ event) =>
-    shift(link({ until: event.currentTarget.value }));
+  const { q = "", category = "", state: shelf = "current" } = route().params;
+  const { pages, error, isStale, loadMore } = usePages(filter());
+  const selection = useSelection(filter(), pages?.memories ?? []);
+  // An action is for a memory's latest version, so an old one is not offered.
+  const canSelect = shelf !== "superseded" && !isStale;
+  const draw = (/** @type {Found} */ memory) => html`
+    <${MemoryCard} memory=${memory} />
+    ${
+      canSelect &&
+      html`<input
+        type="checkbox"
+        aria-label=${t("Select: {words}", { words: led(memory.summary) })}
+        checked=${selection.ids.has(memory.id)}
+        onClick=${(/** @type {MouseEvent} */ event) => selection.toggle(memory.id, event.shiftKey)}
+      />`
+    }
+  `;
   return html`
-    <div class="toolbar">
-      <${Search} label=${t("Search memories")} value=${q} onType=${(/** @type {string} */ q) => shift(link({ q }))} />
-      <${Select}
-        label=${t("State")}
-        value=${shelf}
-        options=${STATES.map((name) => [name, term(name)])}
-        onChange=${(/** @type {string} */ state) => shift(link({ state }))}
-      />
-      <label class="field"
-        ><span>${t("Up to")}</span><input type="date" max="9998-12-31" value=${until} onChange=${setUntil}
-      /></label>
-      <a class="button primary" href=${link({ add: "1" })}><${Icon} name="add" />${t("Add")}</a>
-    </div>
+    <${Filters} />
     <div class="chips" role="group" aria-label=${t("Category")}>
       ${["", ...CATEGORIES].map(
         (name) =>
@@ -48,36 +43,38 @@ export function Memories() {
           </button>`,
       )}
       <span class="note" aria-live="polite">${pages && memories(pages.total)}</span>
+      ${canSelect && pages && pages.total > 0 && html`<button onClick=${selection.all}>${t("Select all")}</button>`}
     </div>
     ${(error || !pages) && html`<${Pending} error=${error} />`}
-    ${pages?.total === 0 && html`<${Nothing} query=${q} isFiltered=${Boolean(q || category || until)} shelf=${shelf} />`}
-    ${pages && html`<${Waterfall} items=${pages.memories} total=${pages.total} draw=${MemoryCard} onNearEnd=${loadMore} />`}
+    ${pages?.total === 0 && html`<${Nothing} query=${q} shelf=${shelf} />`}
+    ${pages && html`<${Waterfall} items=${pages.memories} total=${pages.total} draw=${draw} onNearEnd=${loadMore} />`}
+    ${selection.ids.size > 0 && html`<${BulkBar} selection=${selection} />`}
   `;
 }
 
-/** @param {Card} card */
-function MemoryCard({ id, summary, category, scope, tier, at, tags, standing, conflicted }) {
+/** @param {{ memory: Found }} props */
+function MemoryCard({
+  memory: { id, summary, category, scope, tier, at, tags, standing, conflicted, pinned, forgottenAt },
+}) {
+  const isFact = tier !== "episode" && tier !== "note";
   return html`<a class="card" href=${link({ id })}>
-    <div class="meta"><${Swatch} name=${category} /><${Time} at=${at} /></div>
-    <p class="words" dir="auto">${summary}</p>
+    <div class="meta">${isFact ? html`<${Swatch} name=${category} />` : term(tier)}<${Time} at=${at} /></div>
+    <p class="words" dir="auto">${led(summary)}</p>
     <div class="meta">
+      ${forgottenAt && html`<${Badge} tone="warn">${t("Deleted {when}", { when: relative(forgottenAt) })}<//>`}
       ${conflicted && html`<${Badge} tone="warn">${term("conflict")}<//>`}
-      ${(standing || tier === "core") && html`<${Badge} tone="core">${term(standing ? "standing" : tier)}<//>`}
+      ${(standing || pinned) && html`<${Badge} tone="core">${term(standing ? "standing" : "pinned")}<//>`}
       ${tags.slice(0, 4).map((tag) => html`<${Badge}>${tag}<//>`)}
-      ${scope !== `agent:${viewpoint().agent}` && html`<${Badge} tone="profile">${scope}<//>`}
+      ${![`agent:${viewpoint().agent}`, viewpoint().agent].includes(scope) && html`<${Badge} tone="profile">${placeName(scope)}<//>`}
     </div>
   </a>`;
 }
 
-/** @param {{ query: string, isFiltered: boolean, shelf: string }} props */
-function Nothing({ query, isFiltered, shelf }) {
-  if (isFiltered) {
+/** @param {{ query: string, shelf: string }} props */
+function Nothing({ query, shelf }) {
+  if (isFiltered()) {
     const text = t("This search needs all of your words. Recall also finds memories that only come close.");
-    return html`<${Empty}
-      icon="recall"
-      title=${t("No memory matches")}
-      text=${query ? text : t("Try another category or date.")}
-    >
+    return html`<${Empty} icon="recall" title=${t("No memory matches")} text=${query ? text : t("Try a wider filter.")}>
       <div class="actions">
         <a class="button" href=${link({}, "memories")}>${t("Clear the filters")}</a>
         ${query && html`<a class="button" href=${link({ q: query }, "recall")}>${t("Try it in Recall")}</a>`}
@@ -98,12 +95,12 @@ function Nothing({ query, isFiltered, shelf }) {
  */
 function usePages(filter) {
   const key = JSON.stringify(filter);
-  const [pages, setPages] = useState(/** @type {(Results["browse"] & { key: string }) | undefined} */ (undefined));
+  const [pages, setPages] = useState(/** @type {Pages | undefined} */ (undefined));
   const [error, setError] = useState(/** @type {string | undefined} */ (undefined));
   const reading = useRef(/** @type {object | undefined} */ (undefined));
 
   /**
-   * @param {Card[]} memories
+   * @param {Found[]} memories
    * @param {string | null} after
    * @param {number} wanted
    */
@@ -111,9 +108,9 @@ function usePages(filter) {
     const own = (reading.current = {});
     try {
       const limit = Math.min(wanted - memories.length, LONGEST_PAGE);
-      const page = await call("browse", { ...filter, after, limit });
+      const page = await call("find", { ...filter, after, limit });
       if (reading.current !== own) return;
-      const all = [...memories, ...page.memories];
+      const all = [...memories, ...page.memories.map(({ memory, ...more }) => ({ ...memory, ...more }))];
       if (page.next && all.length < wanted) return void read(all, page.next, wanted);
       setPages({ ...page, memories: all, key });
       setError(undefined);
@@ -131,11 +128,5 @@ function usePages(filter) {
     if (pages?.next && pages.key === key && !reading.current)
       void read(pages.memories, pages.next, pages.memories.length + PAGE);
   };
-  return { pages, error, loadMore };
-}
-
-/** @param {string} date */
-function dayAfter(date) {
-  const time = Date.parse(date);
-  return Number.isNaN(time) ? undefined : new Date(time + 86_400_000).toISOString().slice(0, 10);
+  return { pages, error, isStale: pages?.key !== key, loadMore };
 }

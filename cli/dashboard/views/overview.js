@@ -1,5 +1,4 @@
 // The store at a glance: how much there is, how it grew, and whether all is well.
-import { useState } from "preact/hooks";
 import { useCall } from "../api.js";
 import { html } from "../html.js";
 import { Badge, Empty, Panel, Pending, Time } from "../parts/basics.js";
@@ -7,19 +6,23 @@ import { Donut, Meter, Timeline, sum } from "../parts/charts.js";
 import { Icon } from "../parts/icons.js";
 import { link, route, shift, state, viewpoint } from "../state.js";
 import { number, relative, remark, t, term } from "../text/index.js";
+import { Health } from "./health.js";
 
-/** @import { Check, Figures, Overview, Statistics } from "../types.js" */
+/** @import { Figures, Overview, Statistics } from "../types.js" */
 
 const SPEND = ["chat calls", "chat input tokens", "chat output tokens", "chat failures", "vectors"];
 const TEMPERATURES = { hot: 0, warm: 0, cold: 0, archive: 0 };
 
 export function OverviewView() {
+  return html`<${Health} /><${Summary} />`;
+}
+
+function Summary() {
   const [{ scope }, days] = [viewpoint(), route().params.days ?? "30"];
   const stats = useCall("mymem_stats", { scope }, { poll: true });
   const overview = useCall("overview", { scope, days }, { poll: true });
   const error = stats.error ?? overview.error;
-  if (error) return html`<${Pending} error=${error} /><${Health} />`;
-  if (!stats.data || !overview.data) return html`<${Pending} />`;
+  if (!stats.data || !overview.data) return html`<${Pending} error=${error} />`;
   const { total, categories, tiers, temperatures, storage, activity } = stats.data;
   const spans = [
     ["30", t("30 days")],
@@ -55,7 +58,6 @@ export function OverviewView() {
           <//>
         `
       }
-      <${Health} />
       <${Jobs} overview=${overview.data} activity=${activity} />
     </div>
   `;
@@ -99,29 +101,35 @@ function Warnings({ overview }) {
 
 /** @param {{ stats: Statistics, overview: Overview }} props */
 function Tiles({ stats, overview }) {
-  const week = overview.timeline.slice(-7).reduce((count, { counts }) => count + sum(counts), 0);
+  const days = overview.timeline.slice(-7);
+  const week = days.reduce((count, { counts }) => count + sum(counts), 0);
   const { conflicts } = overview.counts;
   const captured = stats.lastCapture
     ? t("Last capture: {when}", { when: relative(stats.lastCapture) })
     : t("Nothing captured from a chat yet");
   const tiles = [
-    { name: t("Memories"), count: stats.total, note: t("Ready to be recalled"), filter: "" },
-    { name: t("Last 7 days"), count: week, note: captured, filter: "" },
+    { name: t("Memories"), count: stats.total, note: t("Ready to be recalled"), filter: {} },
+    { name: t("Last 7 days"), count: week, note: captured, filter: { since: days[0].date, until: days.at(-1)?.date } },
     {
       name: t("In conflict"),
       count: conflicts,
       note: conflicts ? t("Choose which one holds") : t("Nothing to settle"),
-      filter: "conflict",
+      filter: { state: "conflict" },
     },
-    { name: t("Deleted"), count: stats.states.forgotten, note: t("Can still be restored"), filter: "forgotten" },
+    {
+      name: t("Deleted"),
+      count: stats.states.forgotten,
+      note: t("Can still be restored"),
+      filter: { state: "forgotten" },
+    },
   ];
   return html`<div class="tiles">
     ${tiles.map(
       ({ name, count, note, filter }) =>
         html`<a
           class="panel"
-          href=${link({ state: filter }, "memories")}
-          data-tone=${filter === "conflict" && count ? "warn" : undefined}
+          href=${link(filter, "memories")}
+          data-tone=${filter.state === "conflict" && count ? "warn" : undefined}
         >
           <span>${name}</span><b>${number(count)}</b><small>${note}</small>
         </a>`,
@@ -136,61 +144,12 @@ function Counts({ figures }) {
   </ul>`;
 }
 
-/** The checks read the whole database, and those of the models cost a request each, so neither repeats by itself. */
-function Health() {
-  const [asked, setAsked] = useState({ revision: 0, testEmbedding: false, before: /** @type {unknown} */ (null) });
-  const { data, error } = useCall("mymem_doctor", { testEmbedding: asked.testEmbedding }, { revision: asked.revision });
-  const ask = (/** @type {boolean} */ testEmbedding) =>
-    setAsked({ revision: asked.revision + 1, testEmbedding, before: data });
-  const isTesting = !error && asked.before === data;
-  const having = (/** @type {string} */ wanted) => data?.checks.filter(({ status }) => status === wanted) ?? [];
-  const [passed, troubled] = [having("ok"), [...having("fail"), ...having("warn")]];
-  const tools = html`
-    ${data && html`<${Badge} tone=${data.status}>${term(data.status)}<//>`}
-    <button disabled=${isTesting} onClick=${() => ask(true)}>
-      ${isTesting ? t("Testing…") : t("Test the models")}
-    </button>
-  `;
-  return html`<${Panel} title=${t("Health")} kind="wide" tools=${tools}>
-    ${!data && html`<${Pending} error=${error} retry=${() => ask(false)} />`}
-    <ul class="checks">
-      ${troubled.map(CheckRow)}
-    </ul>
-    ${
-      passed.length > 0 &&
-      html`
-        <ul class="passed">
-          ${passed.map(({ name }) => html`<li><${Badge} tone="ok">✓ ${term(name)}<//></li>`)}
-        </ul>
-        <details open=${asked.testEmbedding}>
-          <summary>${t("What each check found")}</summary>
-          <ul class="checks">
-            ${passed.map(CheckRow)}
-          </ul>
-        </details>
-      `
-    }
-  <//>`;
-}
-
-/** @param {Check} check */
-function CheckRow({ name, status, message, fix }) {
-  return html`<li data-tone=${status}>
-    <span role="img" aria-label=${term(status)}><${Icon} name=${status} /></span>
-    <b>${term(name)}</b>
-    <div>
-      <p>${remark(message)}</p>
-      ${fix && html`<p class="fix">${remark(fix)}</p>`}
-    </div>
-  </li>`;
-}
-
 /** @param {{ overview: Overview, activity: Figures }} props */
 function Jobs({ overview: { jobs, counts }, activity }) {
   const capture = Object.entries(activity).filter(
     ([name, count]) => count && !SPEND.includes(name) && !(name in counts),
   );
-  return html`<${Panel} title=${t("Background work")}>
+  return html`<${Panel} title=${t("Background work")} kind="whole">
     <${Counts} figures=${{ "waiting jobs": counts["waiting jobs"], "failed jobs": counts["failed jobs"] }} />
     ${
       jobs.length > 0 &&
@@ -203,7 +162,7 @@ function Jobs({ overview: { jobs, counts }, activity }) {
                 ${cause && html`<${Badge} tone="fail">${t("Failed ×{count}", { count: failures })}<//>`}
                 <${Time} at=${made} />
               </div>
-              ${cause && html`<p class="note">${cause}</p>`}
+              ${cause && html`<p class="note">${remark(cause)}</p>`}
             </li>`,
         )}
       </ul>`

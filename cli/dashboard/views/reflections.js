@@ -3,7 +3,7 @@ import { useCall } from "../api.js";
 import { html } from "../html.js";
 import { Badge, Empty, Panel, Pending, Time } from "../parts/basics.js";
 import { Icon } from "../parts/icons.js";
-import { moment, remark, t, term } from "../text/index.js";
+import { led, moment, remark, t, term } from "../text/index.js";
 
 /** @import { Check, Handoff, Review } from "../types.js" */
 
@@ -82,7 +82,7 @@ function Link({ handoff, check }) {
     </div>
     ${check && check.status !== "ok" && html`<p class="cause">${remark(check.message)}</p>`}
     <ul class="points">
-      ${[...insights, ...state].map((line) => html`<li class="words" dir="auto">${line}</li>`)}
+      ${[...insights, ...state].map((line) => html`<li class="words" dir="auto">${led(line)}</li>`)}
       ${openLoops.map((line) => html`<li class="words" dir="auto"><${Badge} tone="warn">${term("open loop")}<//> ${line}</li>`)}
     </ul>
     <details>

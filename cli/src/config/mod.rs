@@ -10,6 +10,7 @@ mod tokens;
 use crate::failure::{Kind, Result};
 use crate::home::Home;
 use crate::settings_file;
+use mymem_messages as messages;
 use serde_json::{Map, Value};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -74,8 +75,8 @@ impl Sources {
         Ok(Value::Object(document))
     }
 
-    /// Changes the user's file, and keeps its comments. Commands take turns, so that adding one token cannot bring back another that was
-    /// just revoked.
+    /// Changes the user's file, and keeps its comments. Commands take turns, so that adding one token cannot bring
+    /// back another that was just revoked.
     pub fn edit(&self, change: impl FnOnce(&mut Value) -> Result<()>) -> Result<()> {
         let path = std::fs::canonicalize(self.path()).unwrap_or(self.path());
         let unwritable = |error| Kind::Storage.because(format!("cannot write {}: {error}", path.display()));
@@ -104,11 +105,11 @@ pub fn names_embedder(section: &Value) -> bool {
 
 /// None when there is no such file. An empty one is an empty config.
 pub fn read_file(path: &Path) -> Result<Option<Map<String, Value>>> {
-    read_text(path)?.map(|text| parse(&text, &format!("config {}", path.display()))).transpose()
+    read_text(path)?.map(|text| parse(&text, &messages::config_file(path.display()))).transpose()
 }
 
 fn read_text(path: &Path) -> Result<Option<String>> {
-    let name = format!("config {}", path.display());
+    let name = messages::config_file(path.display());
     let bytes = match std::fs::File::open(path).and_then(|file| mymem_files::read_up_to(file, MAX_BYTES)) {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(None),
         Err(error) => return Err(Kind::Config.because(format!("cannot read {name}: {error}"))),
@@ -120,11 +121,14 @@ fn read_text(path: &Path) -> Result<Option<String>> {
 /// It reads JSON5, as OpenClaw does.
 fn parse(text: &str, name: &str) -> Result<Map<String, Value>> {
     let root = settings_file::parse_json5(text)
-        .map_err(|error| Kind::Config.because(format!("{name} is not valid JSON: {error}")))?;
+        .map_err(|error| Kind::Config.because(messages::config_not_json(name, error)))?;
     match root.to_serde_value() {
         None => Ok(Map::new()),
-        Some(Value::Object(document)) => Ok(document),
-        Some(_) => Err(Kind::Config.because(format!("{name} must hold one JSON object"))),
+        // The component reads it as JSON, whose parser takes less nesting.
+        Some(document @ Value::Object(_)) => serde_json::from_str(&document.to_string()).map_err(|error| {
+            Kind::Config.because(messages::config_not_json(name, crate::encoding::json_error(&error)))
+        }),
+        Some(_) => Err(Kind::Config.because(messages::config_not_object(name))),
     }
 }
 

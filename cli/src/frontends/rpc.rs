@@ -139,6 +139,7 @@ fn start<'scope>(scope: &'scope Scope<'scope, '_>, service: &'scope Service, req
         scope.spawn(move || reply.send(dispatch::call(service, request)));
         return;
     }
+    dispatch::prepare(service, &request);
     match service.begin(request).and_then(|mut running| Ok((running.advance()?, running))) {
         Ok((Some(result), _)) => reply.send(Ok(result)),
         Ok((None, running)) => drop(scope.spawn(move || reply.send(running.finish()))),

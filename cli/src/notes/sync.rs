@@ -11,7 +11,7 @@ use crate::sources::conversations::is_session_note;
 use crate::sources::markdown::{self, NotesRead};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -24,6 +24,7 @@ const POLL_FACTOR: u32 = 100;
 const FULL_CHECK: Duration = Duration::from_secs(60);
 /// Some editors take a file away just before they write it anew.
 const REMOVAL_DELAY: Duration = Duration::from_millis(200);
+const FORMER_PATHS: usize = 50;
 pub const IS_A_CONVERSATION: &str = "it is a saved conversation";
 
 /// `mirrored-file` in `wit/documents.wit`.
@@ -121,13 +122,18 @@ fn apply(service: &Service, scan: &Scan, waits: bool) -> Result<Synced> {
     }
     let holder = Link::read(&service.sources.home)?.holder(service)?;
     // New files come first, so that a renamed one finds what was forgotten under its old name.
-    for (agent, file) in differences(scan, mirrored(service)?).0 {
+    let known = mirrored(service)?;
+    let old: BTreeSet<String> = known.iter().map(|it| it.file.file.clone()).collect();
+    for (agent, file) in differences(scan, known).0 {
         let scanned = &scan.files[&(agent.clone(), file.clone())];
         let text = read_text(Path::new(&file));
         let problem = text.as_ref().err();
         synced.problems.extend(problem.filter(|it| *it != IS_A_CONVERSATION).map(|cause| format!("{file}: {cause}")));
         let text = text.as_deref().unwrap_or_default();
-        let described = describe(&file, scanned, text, holder.as_deref(), problem);
+        let mut described = describe(&file, scanned, text, holder.as_deref(), problem);
+        if !old.contains(&file) {
+            described["formerPaths"] = gone.iter().take(FORMER_PATHS).map(|it| it.file.path.as_str()).collect();
+        }
         synced.changes.add(send(service, &agent, described, text)?);
     }
     if !gone.is_empty() {

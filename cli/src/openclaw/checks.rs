@@ -42,7 +42,7 @@ pub fn checks() -> Vec<Check> {
     let only = |message, fix: &str| vec![check("openclaw", Status::Warn, Err(Problem(message, fix.into())))];
     let settings = match ConfigFile::read(&path) {
         Ok(file) => file.settings,
-        Err(error) => return only(format!("{error:#}"), "Correct the file; `openclaw doctor` may help"),
+        Err(error) => return only(format!("{error:#}"), &messages::fix_openclaw_config()),
     };
     if at(&settings, "plugins.entries.mymem").is_null() && at(&settings, SLOT) != "mymem" {
         return only(messages::openclaw_not_set_up(path.display()), &messages::run_command("mymem setup"));
@@ -92,7 +92,7 @@ fn require(holds: bool, message: &str, key: &str, value: &str) -> Result<(), Pro
 
 fn plugin(settings: &Value) -> Result<String, Problem> {
     for key in ["plugins.enabled", ENABLED] {
-        require(at(settings, key) != false, &format!("{key} is false, so MyMem does not load"), key, "true")?;
+        require(at(settings, key) != false, &messages::plugin_disabled(key), key, "true")?;
     }
     let setup = |message: String| Err(Problem(message, messages::run_command("mymem setup")));
     let found = list(settings, "plugins.load.paths").into_iter().find_map(|path| shim::inspect(&expand_home(path)));
@@ -102,26 +102,26 @@ fn plugin(settings: &Value) -> Result<String, Problem> {
         }
         Some(Installed::Current(folder)) if shim::binary(&folder).exists() => Ok(messages::plugin_in_place()),
         Some(Installed::Current(folder)) => {
-            Err(Problem(format!("{} is missing", shim::binary(&folder).display()), messages::fix_setup()))
+            Err(Problem(messages::file_missing(shim::binary(&folder).display()), messages::fix_setup()))
         }
-        Some(Installed::TypeScript) => setup("plugins.load.paths names the TypeScript MyMem".into()),
-        None => setup("no folder in plugins.load.paths holds MyMem".into()),
+        Some(Installed::TypeScript) => setup(messages::typescript_plugin()),
+        None => setup(messages::plugin_not_found()),
     }
 }
 
 fn allow_list(settings: &Value) -> Result<String, Problem> {
     let allowed = list(settings, "plugins.allow");
     if list(settings, "plugins.deny").contains(&"mymem") {
-        return Err(Problem("plugins.deny blocks MyMem".into(), "Remove \"mymem\" from plugins.deny".into()));
+        return Err(Problem(messages::plugin_denied(), messages::fix_remove("mymem", "plugins.deny")));
     }
     if !allowed.is_empty() && !allowed.contains(&"mymem") {
-        return Err(Problem("plugins.allow leaves MyMem out".into(), "Add \"mymem\" to plugins.allow".into()));
+        return Err(Problem(messages::plugin_not_allowed(), messages::fix_add("mymem", "plugins.allow")));
     }
     Ok(messages::plugin_allowed())
 }
 
 fn slot(settings: &Value) -> Result<String, Problem> {
-    require(at(settings, SLOT) == "mymem", "MyMem does not hold the memory slot", SLOT, "mymem")?;
+    require(at(settings, SLOT) == "mymem", &messages::slot_taken(), SLOT, "mymem")?;
     Ok(messages::holds_memory_slot())
 }
 
@@ -132,27 +132,22 @@ fn conversation_access(settings: &Value) -> Result<String, Problem> {
 }
 
 fn prompt_injection(settings: &Value) -> Result<String, Problem> {
-    require(
-        at(settings, PROMPT_INJECTION) != false,
-        "OpenClaw keeps memories out of prompts",
-        PROMPT_INJECTION,
-        "true",
-    )?;
+    require(at(settings, PROMPT_INJECTION) != false, &messages::injection_denied(), PROMPT_INJECTION, "true")?;
     Ok(messages::injection_allowed())
 }
 
 fn tools(settings: &Value) -> Result<String, Problem> {
-    let own = agents(settings).into_iter().map(|(id, agent)| (format!("the tools of agent {id}"), agent));
+    let own = agents(settings).into_iter().map(|(id, agent)| (messages::tools_of_agent(id), agent));
     for (place, holder) in [("tools".to_owned(), settings)].into_iter().chain(own) {
         if let Some((tool, cure)) = tool_policy::first_blocked(&holder["tools"], &tool_policy::RECOMMENDED) {
-            return Err(Problem(messages::tool_hidden(&place, tool), format!("{cure} in {place}")));
+            return Err(Problem(messages::tool_hidden(&place, tool), messages::fix_in(cure, place)));
         }
         let sandbox = at(holder, "sandbox.mode").as_str().or(at(settings, "agents.defaults.sandbox.mode").as_str());
         let admits = |holder| tool_policy::sandbox_admits(at(holder, "tools.sandbox.tools"));
         let is_agent = !std::ptr::eq(holder, settings) || agents(settings).is_empty();
         if is_agent && sandbox.is_some_and(|mode| mode != "off") && !admits(holder) && !admits(settings) {
-            let fix = "Add \"mymem\" to tools.sandbox.tools.alsoAllow";
-            return Err(Problem("sandboxed sessions do not get MyMem's tools".into(), fix.into()));
+            let fix = messages::fix_add("mymem", "tools.sandbox.tools.alsoAllow");
+            return Err(Problem(messages::sandbox_lacks_tools(), fix));
         }
     }
     Ok(messages::tools_allowed())
@@ -160,13 +155,13 @@ fn tools(settings: &Value) -> Result<String, Problem> {
 
 /// Someone whose policy lets only MyMem's own tools through has no prompt that needs these.
 fn memory_tools(settings: &Value) -> Result<String, Problem> {
-    let own = agents(settings).into_iter().map(|(id, agent)| (format!("the tools of agent {id}"), agent));
+    let own = agents(settings).into_iter().map(|(id, agent)| (messages::tools_of_agent(id), agent));
     let mut policies = [("tools".to_owned(), settings)].into_iter().chain(own);
     let hidden = policies
         .find_map(|(place, it)| Some((place, tool_policy::first_blocked(&it["tools"], &tool_policy::OPENCLAWS)?)));
     match hidden {
         Some((place, (tool, cure))) if is_active_memory_on(settings) => {
-            Err(Problem(messages::tool_hidden(&place, tool), format!("{cure} in {place}")))
+            Err(Problem(messages::tool_hidden(&place, tool), messages::fix_in(cure, place)))
         }
         Some((place, (tool, _))) => Ok(messages::tool_hidden(&place, tool)),
         None => Ok(messages::memory_tools_allowed()),
@@ -218,7 +213,7 @@ fn model(settings: &Value) -> Result<String, Problem> {
     if has_own_model(settings) {
         return Ok(messages::has_own_chat_model());
     }
-    let message = "with several agents, OpenClaw does not lend its model, so only rules capture memories";
+    let message = &messages::model_not_lent();
     require(!needs_agent_override(settings) || at(settings, AGENT_OVERRIDE) == true, message, AGENT_OVERRIDE, "true")?;
     Ok(messages::may_borrow_chat_model())
 }

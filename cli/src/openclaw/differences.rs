@@ -27,7 +27,7 @@ pub fn what_stops() -> Vec<String> {
         (true, "Of `openclaw memory`, only search, status and index go on."),
         (
             true,
-            "Notes and your own reminders reach only your private chats: no guest, group, heartbeat, sub-agent or unlisted cron job.",
+            "Notes and your own reminders are yours alone: no guest or group gets them, nor a run that OpenClaw does not make as you.",
         ),
         (true, "Earlier conversations are searched only once they are imported."),
     ];

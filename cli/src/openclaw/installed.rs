@@ -1,7 +1,7 @@
 //! Where an OpenClaw keeps its workspaces and databases, and what MyMem reads there. It never writes to them.
 
 use super::config_file::{ConfigFile, agents, at, expand_home, state_folder, variable};
-use crate::sources::rows;
+use crate::sqlite_rows::rows;
 use anyhow::{Result, anyhow};
 use rusqlite::{Connection, OpenFlags};
 use serde::{Deserialize, Serialize};

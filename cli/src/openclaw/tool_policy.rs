@@ -1,5 +1,6 @@
 //! Whether an OpenClaw tool policy lets the recommended tools through.
 
+use mymem_messages as messages;
 use serde_json::Value;
 
 use super::config_file::list;
@@ -12,11 +13,11 @@ pub const OPENCLAWS: [&str; 2] = ["memory_search", "memory_get"];
 pub fn first_blocked(policy: &Value, tools: &[&'static str]) -> Option<(&'static str, String)> {
     tools.iter().copied().find_map(|tool| {
         let cure = if let Some(entry) = list(policy, "deny").into_iter().find(|entry| covers(entry, tool)) {
-            format!("Remove \"{entry}\" from deny")
+            messages::fix_remove(entry, "deny")
         } else if !list(policy, "allow").is_empty() && !names(policy, "allow", tool) {
-            format!("Add \"{tool}\" to allow")
+            messages::fix_add(tool, "allow")
         } else if policy["profile"] == "minimal" && !names(policy, "alsoAllow", tool) {
-            format!("Add \"{tool}\" to alsoAllow")
+            messages::fix_add(tool, "alsoAllow")
         } else {
             return None;
         };

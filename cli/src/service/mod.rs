@@ -138,6 +138,7 @@ impl Service {
         let document = self.sources.read()?;
         let home = &self.sources.home;
         let server: ServerConfig = mymem_config::read(&document)?;
+        mymem_config::read::<mymem_config::notes::NotesConfig>(&document)?;
         let models = Models::from_config(&document)?;
         let location = config::location(&document, home)?;
         let tokens = config::tokens(&server.serve)?;

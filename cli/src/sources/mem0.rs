@@ -58,8 +58,13 @@ pub fn keep_one_user(source: &mut Source, wanted: Option<&str>) -> Result<(), St
     };
     let is_anothers = |user: &Option<String>| user.as_ref().is_some_and(|user| user != wanted);
     source.skip("memories of other users", users.iter().filter(|user| is_anothers(user)).count());
+    let is_anyones =
+        |line: &str, user: &Option<String>| distinct.len() > 1 && user.is_none() && line.contains("\"relationship\"");
+    let relations = source.lines.split('\n').zip(&users).filter(|(line, user)| is_anyones(line, user)).count();
+    source.skip("relations, which name no user", relations);
     // A blank line keeps the numbers of the others.
-    let kept = source.lines.split('\n').zip(&users).map(|(line, user)| if is_anothers(user) { "" } else { line });
+    let is_left_out = |line: &str, user: &Option<String>| is_anothers(user) || is_anyones(line, user);
+    let kept = source.lines.split('\n').zip(&users).map(|(line, user)| if is_left_out(line, user) { "" } else { line });
     source.lines = kept.collect::<Vec<_>>().join("\n");
     Ok(())
 }

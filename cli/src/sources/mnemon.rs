@@ -1,9 +1,9 @@
 //! A Mnemon database. Each insight becomes a line that also holds the edges at both of its ends.
 
 use super::Source;
-use rusqlite::types::ValueRef;
+use crate::sqlite_rows::rows;
 use rusqlite::{Connection, OpenFlags};
-use serde_json::{Map, Value};
+use serde_json::Value;
 use std::collections::HashMap;
 use std::path::Path;
 
@@ -37,23 +37,4 @@ pub fn unpack(path: &Path) -> Result<Source, String> {
         source.push(&insight)?;
     }
     Ok(source)
-}
-
-/// Whatever columns there are, since Mnemon's migrations add some. Vectors are made anew, so blobs are left out.
-pub fn rows(database: &Connection, query: &str) -> rusqlite::Result<Vec<Value>> {
-    let mut statement = database.prepare(query)?;
-    let names: Vec<String> = statement.column_names().map(str::to_owned).collect();
-    let read = |row: &rusqlite::Row| {
-        let cell = |(index, name): (usize, &String)| {
-            let value = match row.get_ref(index)? {
-                ValueRef::Integer(number) => number.into(),
-                ValueRef::Real(number) => number.into(),
-                ValueRef::Text(text) => String::from_utf8_lossy(text).into(),
-                ValueRef::Null | ValueRef::Blob(_) => Value::Null,
-            };
-            Ok((name.clone(), value))
-        };
-        names.iter().enumerate().map(cell).collect::<rusqlite::Result<Map<_, _>>>().map(Value::Object)
-    };
-    statement.query_map([], read)?.collect()
 }

@@ -10,7 +10,6 @@ mod mnemon;
 pub mod note_files;
 
 pub use found::{Found, found};
-pub use mnemon::rows;
 
 use crate::encoding;
 use note_files::NoteFiles;

@@ -8,6 +8,7 @@ use crate::language::{Extracted, vital};
 use crate::model::{Memory, Origin, Provenance, Turn};
 use crate::reconcile::{self, Edits, Statement};
 use crate::store::Transaction;
+use crate::store::audit::Via;
 use crate::text;
 
 /// What `mymem stats` and the doctor call the statements that a full guest or group had no room for.
@@ -57,7 +58,7 @@ fn keep_in(
         return Ok(());
     }
     indexes.load(namespaces)?;
-    let mut edits = Edits::by(&context.agent);
+    let mut edits = Edits::by(&context.agent).via(Some(Via::Capture));
     for found in extracted {
         let Some(turn) = turns.get(found.turn) else { continue };
         let verdict = found.verdict.clone();

@@ -1,6 +1,7 @@
 //! The `/mymem` chat command, with which the owner looks after the memory from any chat.
 
 mod personal;
+mod review;
 
 use crate::access::Access;
 use crate::api::*;
@@ -54,6 +55,16 @@ pub fn on_command(
         "pin" | "置顶" if !rest.is_empty() => personal::pin(call, indexes, access, rest, true, language),
         "unpin" | "取消置顶" if !rest.is_empty() => personal::pin(call, indexes, access, rest, false, language),
         "forget" | "忘记" if !rest.is_empty() => forget(call, indexes, searcher, erasures, access, rest, language),
+        "review" | "审阅" => review::list(call, indexes, access, language),
+        "keep" | "保留" if !rest.is_empty() => {
+            review::settle(call, indexes, access, rest, ReviewVerdict::Keep, language)
+        }
+        "reject" | "否决" if !rest.is_empty() => {
+            review::settle(call, indexes, access, rest, ReviewVerdict::Reject, language)
+        }
+        "both" | "都对" if !rest.is_empty() => {
+            review::settle(call, indexes, access, rest, ReviewVerdict::Both, language)
+        }
         "undo" | "撤销" => undo(call, indexes, access, rest, language),
         "pause" | "暂停" => pause(call, access, true, language),
         "resume" | "恢复" => pause(call, access, false, language),
@@ -73,6 +84,8 @@ const HELP: &str = "/mymem list [words]: the latest memories, or those that matc
 /mymem profile: what goes with every message
 /mymem pin ID, /mymem unpin ID: put a memory in the profile, or take it out
 /mymem agenda [days]: what is coming up
+/mymem review: what was learned, replaced, evicted or is in conflict
+/mymem keep ID, /mymem reject ID, /mymem both ID: settle one of those
 /mymem forget ID or words
 /mymem undo: take back the last change
 /mymem pause, /mymem resume: stop and start remembering
@@ -83,6 +96,8 @@ const HELP_IN_CHINESE: &str = "/mymem 列表 [关键词]：最近的记忆，或
 /mymem 档案：每条消息都会带上的信息
 /mymem 置顶 编号、/mymem 取消置顶 编号：把记忆放进档案，或取消
 /mymem 日程 [天数]：接下来的安排
+/mymem 审阅：新学到的、被替换的、被淘汰的和有冲突的记忆
+/mymem 保留 编号、/mymem 否决 编号、/mymem 都对 编号：处理其中一条
 /mymem 忘记 编号或关键词
 /mymem 撤销：撤销上一次改动
 /mymem 暂停、/mymem 恢复：停止或继续记忆
@@ -216,7 +231,8 @@ fn undo(call: &Call, indexes: &mut IndexCache, access: &Access, id: &str, langua
         "restored" => language.say("Restored: ", "已找回："),
         _ => language.say("Back to: ", "已改回："),
     };
-    Ok(format!("{lead}{}", undone.summary))
+    let others = call.take_notices().into_iter().filter(|_| !language.is_chinese).map(|notice| format!("\n{notice}"));
+    Ok(format!("{lead}{}{}", undone.summary, others.collect::<String>()))
 }
 
 fn pause(call: &Call, access: &Access, is_paused: bool, language: Language) -> Result<String> {

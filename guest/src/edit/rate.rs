@@ -5,7 +5,7 @@ use crate::api::*;
 use crate::call::Call;
 use crate::conversation::PromptLog;
 use crate::index::IndexCache;
-use crate::reconcile::Edits;
+use crate::reconcile::{Edits, versions};
 use mymem_messages as messages;
 
 /// Marks a memory as beside the point of one prompt, or takes that back. Each prompt counts once.
@@ -29,7 +29,8 @@ pub fn rate(
     if std::mem::replace(&mut given.irrelevant, request.irrelevant) == request.irrelevant {
         return Ok(());
     }
-    let usage = &mut edits.change(&corpus, doc)?.usage;
+    // It may have been edited since, and only its latest version is ranked.
+    let usage = &mut edits.change(&corpus, versions(&corpus, doc)?[0].0)?.usage;
     usage.irrelevant = usage.irrelevant.saturating_add_signed(if request.irrelevant { 1 } else { -1 });
     transaction.save(&record);
     edits.write(call, &mut transaction)?;

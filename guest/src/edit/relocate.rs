@@ -1,7 +1,7 @@
 //! Moves memories between the owner's scopes. Each keeps its id, its dates and its versions.
 
 use crate::access::Access;
-use crate::api::{Fault, MoveRequest, Moved, Result, State, UndoRequest, Undone};
+use crate::api::{Fault, MoveRequest, Moved, Result, State, Undone};
 use crate::archive::{self, purge};
 use crate::call::Call;
 use crate::index::{Corpus, Doc, IndexCache, Row};
@@ -12,9 +12,10 @@ use crate::reconcile::{Edits, conflicts, derived_from, versions};
 use crate::store::Transaction;
 use crate::store::audit::{self, Route};
 use crate::{reflect, report, text};
+use mymem_messages as messages;
 use std::collections::{BTreeMap, BTreeSet};
 
-/// In one commit, which one undo reverts. The audit trail of a namespace holds twice as many.
+/// In one commit.
 const MAX_MOVED: usize = 1000;
 
 pub fn move_memories(call: &Call, indexes: &mut IndexCache, access: &Access, request: &MoveRequest) -> Result<Moved> {
@@ -50,43 +51,42 @@ pub fn move_memories(call: &Call, indexes: &mut IndexCache, access: &Access, req
         }
         _ => 0,
     };
+    let change = super::change_id(call, request.change.as_deref())?;
     if request.dry_run != Some(true) {
-        relocate(call, indexes, access, &corpus, &docs, &to, transaction)?;
+        relocate(call, indexes, Edits::by(&access.agent).in_one_change(change), &corpus, &docs, &to, transaction)?;
     }
-    Ok(Moved { memories, reflections, left })
+    Ok(Moved { memories, reflections, left, change: change.to_string() })
 }
 
-/// Takes back a move, if that is the latest change. With no id, it takes back all that went together.
-pub fn undo_move(
+/// Takes back the entries of a move.
+pub fn move_back(
     call: &Call,
     indexes: &mut IndexCache,
-    access: &Access,
-    request: &UndoRequest,
-    trail: &[audit::Entry],
-) -> Result<Option<Undone>> {
-    let latest = match &request.memory_id {
-        Some(id) => {
-            let corpus = indexes.corpus(&access.collections(None)?);
-            let named = Id(corpus.row(corpus.resolve(id)?).id);
-            trail.iter().find(|entry| entry.memory == named)
-        }
-        None => trail.iter().find(|entry| entry.by.as_ref() == Some(&access.agent)),
-    };
-    let Some((latest, route)) = latest.and_then(|entry| Some((entry, entry.route.as_ref()?))) else { return Ok(None) };
-    let went_with_it = |entry: &&audit::Entry| match request.memory_id {
-        Some(_) => entry.memory == latest.memory,
-        None => entry.at == latest.at && entry.route == latest.route,
-    };
+    route: &Route,
+    entries: &[&audit::Entry],
+    mut edits: Edits,
+) -> Result<Undone> {
     let namespaces = [owners_namespace(&route.to)?, owners_namespace(&route.from)?];
     indexes.load(&with_episodes(&namespaces))?;
     let corpus = indexes.corpus(&with_episodes(&namespaces[..1]));
-    let docs: BTreeSet<Doc> = trail.iter().filter(went_with_it).filter_map(|entry| corpus.find(entry.memory)).collect();
+    let docs: Vec<Doc> = entries.iter().filter_map(|entry| corpus.find(entry.memory)).collect();
     let gone = || Fault::NotFound(format!("what was moved is no longer in {}", route.to));
-    let first = corpus.memory(*docs.first().ok_or_else(gone)?)?;
-    let notice = format!("{} moved back to {}", docs.len(), route.from);
-    relocate(call, indexes, access, &corpus, &Vec::from_iter(docs), &namespaces[1], call.transaction())?;
-    call.notify(notice);
-    Ok(Some(Undone { id: first.id.to_string(), summary: first.summary(), action: audit::Change::Reverted.name() }))
+    let first = corpus.memory(*docs.last().ok_or_else(gone)?)?;
+    // The move back marks an entry as undone only if its memory is still there, and is still the latest version.
+    let back = Route { from: route.to.clone(), to: route.from.clone() };
+    for entry in entries {
+        if corpus
+            .find(entry.memory)
+            .map(|doc| corpus.memory(doc))
+            .transpose()?
+            .is_none_or(|it| it.superseded_by.is_some())
+        {
+            edits.audit_moved(&Memory { id: entry.memory, ..first.clone() }, &back);
+        }
+    }
+    relocate(call, indexes, edits, &corpus, &docs, &namespaces[1], call.transaction())?;
+    call.notify(messages::moved_back(&route.from));
+    Ok(Undone { id: first.id.to_string(), summary: first.summary(), action: audit::Change::Reverted.name() })
 }
 
 fn with_episodes(facts: &[Namespace]) -> Vec<Namespace> {
@@ -141,13 +141,12 @@ fn select(corpus: &Corpus, request: &MoveRequest) -> Result<Vec<Doc>> {
 fn relocate(
     call: &Call,
     indexes: &IndexCache,
-    access: &Access,
+    mut edits: Edits,
     corpus: &Corpus,
     docs: &[Doc],
     to: &Namespace,
     mut transaction: Transaction,
 ) -> Result<()> {
-    let mut edits = Edits::by(&access.agent);
     let mut moving = BTreeMap::new();
     for doc in docs {
         let versions = versions(corpus, *doc)?;

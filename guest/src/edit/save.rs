@@ -8,7 +8,7 @@ use crate::index::IndexCache;
 use crate::language::{self, guess_category, reach};
 use crate::limits;
 use crate::model::{Memory, Origin, Provenance};
-use crate::reconcile::{Edits, Statement, close_call, reconcile};
+use crate::reconcile::{Statement, close_call, reconcile};
 use crate::text::{self, Redactor};
 use mymem_messages as messages;
 
@@ -97,7 +97,7 @@ fn save(
     let mut statement = Statement { vector, ..Statement::new(memory, &access.zone) };
     // No person takes part in an automated turn.
     statement.memory.standing &= access.automation.is_none();
-    let mut edits = Edits::by(&access.agent);
+    let mut edits = super::edits_of(access);
     let mut transaction = call.transaction();
     let reconciled = reconcile(&indexes.corpus(&namespaces), &mut edits, statement, call.now)?;
     if let Some(pair) = &reconciled.close_call {

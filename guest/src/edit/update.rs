@@ -1,17 +1,20 @@
 //! Corrections. New words make a new version, and the old one is kept.
 
-use super::save;
+use super::{changed, edits_of, next_version, save};
 use crate::access::Access;
-use crate::api::{Category, Channel, Fault, MemoryRequest, Purpose, Result, UpdateRequest, Updated};
+use crate::api::{Changed, Fault, Feedback, MemoryRequest, Purpose, Result, ReviseRequest, UpdateRequest, Updated};
 use crate::call::Call;
 use crate::embedding::Embedder;
 use crate::index::{Corpus, Doc, IndexCache};
 use crate::limits;
-use crate::model::{Collection, Memory, Namespace, Origin, Provenance, scope};
-use crate::reconcile::{Edits, Statement, supersede, versions};
+use crate::model::{Collection, Id, Memory};
+use crate::reconcile::{Edits, versions};
 use crate::store::audit::{Change, Settings};
 use crate::text::Redactor;
 use mymem_messages as messages;
+
+/// A memory before a correction, and the id of its latest version if that changed anything.
+type Corrected = (Id, Option<Id>);
 
 pub fn update(
     call: &Call,
@@ -20,71 +23,98 @@ pub fn update(
     access: &Access,
     request: &UpdateRequest,
 ) -> Result<Updated> {
-    let words = request.text.as_deref().map(|text| limits::text("text", text, limits::TEXT_CHARS)).transpose()?;
-    let importance = request.importance.map(|value| limits::fraction("importance", value)).transpose()?;
-    if words.is_none() && importance.is_none() && request.category.is_none() && request.feedback.is_none() {
+    let UpdateRequest { memory_id, text, importance, category, feedback } = request.clone();
+    if text.is_none() && importance.is_none() && category.is_none() && feedback.is_none() {
         return Err(Fault::Invalid(messages::nothing_to_change()));
     }
+    let request = ReviseRequest { memory_id, text, importance, category, tags: None, entities: None };
+    let (old, new) = correct(call, indexes, embedder, access, &request, feedback)?;
+    let new = new.unwrap_or(old);
+    Ok(Updated { id: new.to_string(), supersedes: (new != old).then(|| old.to_string()) })
+}
+
+pub fn revise(
+    call: &Call,
+    indexes: &mut IndexCache,
+    embedder: &mut Embedder,
+    access: &Access,
+    request: &ReviseRequest,
+) -> Result<Changed> {
+    correct(call, indexes, embedder, access, request, None).map(|(_, new)| changed(call.change, new))
+}
+
+fn correct(
+    call: &Call,
+    indexes: &mut IndexCache,
+    embedder: &mut Embedder,
+    access: &Access,
+    request: &ReviseRequest,
+    feedback: Option<Feedback>,
+) -> Result<Corrected> {
+    let words = request.text.as_deref().map(|text| limits::text("text", text, limits::TEXT_CHARS)).transpose()?;
+    let importance = request.importance.map(|value| limits::fraction("importance", value)).transpose()?;
+    let mut redactor = Redactor::default();
+    let mut labels = |name: &str, given: &Option<Vec<String>>, limit| -> Result<Option<Vec<String>>> {
+        let names = given.as_ref().map(|given| limits::names(name, given, limit)).transpose()?;
+        Ok(names.map(|names| names.iter().map(|name| redactor.redact(name)).collect()))
+    };
+    let tags = labels("tags", &request.tags, limits::TAGS)?;
+    let entities = labels("entities", &request.entities, limits::ENTITIES)?;
     let namespaces = access.collections(None)?;
     indexes.load(&namespaces)?;
-    let (doc, old) = changeable(&indexes.corpus(&namespaces), &request.memory_id)?;
-    if words.is_some() || request.category.is_some() {
+    let corpus = indexes.corpus(&namespaces);
+    let (doc, old) = changeable(&corpus, &request.memory_id)?;
+    if words.is_some() || request.category.is_some() || tags.is_some() || entities.is_some() {
         require_fact(&old)?;
     }
     let importance = importance.unwrap_or(old.importance);
     let category = request.category.unwrap_or(old.category);
-    let mut edits = Edits::by(&access.agent);
-    if let Some(feedback) = request.feedback {
-        edits.change(&indexes.corpus(&namespaces), doc)?.usage.take_feedback(feedback, call.now);
+    let mut edits = edits_of(access);
+    if let Some(feedback) = feedback {
+        edits.change(&corpus, doc)?.usage.take_feedback(feedback, call.now);
     }
-    let Some(words) = words.filter(|words| *words != old.text) else {
+    let words = words.filter(|words| *words != old.text);
+    let (tags, entities) = (tags.filter(|it| *it != old.tags), entities.filter(|it| *it != old.entities));
+    if words.is_none() && tags.is_none() && entities.is_none() {
         let settings = Settings { importance, category, ..Settings::of(&old) };
-        adjust(&indexes.corpus(&namespaces), &mut edits, doc, settings, Change::Adjusted)?;
+        adjust(&corpus, &mut edits, doc, settings, Change::Adjusted)?;
         edits.commit(call)?;
-        return Ok(Updated { id: old.id.to_string(), supersedes: None });
-    };
+        return Ok((old.id, (settings != Settings::of(&old)).then_some(old.id)));
+    }
+
     let namespace = access.writable(Some(&old.namespace.scope))?;
-    // A secret that the owner keeps on purpose may be corrected too.
-    let mut redactor = Redactor::default();
-    let words = &if old.secret { words.to_owned() } else { save::fit_to_keep(call, &mut redactor, words)? };
+    let mut new = match words {
+        // A secret that the owner keeps on purpose may be corrected too.
+        Some(words) if old.secret => next_version::reworded(call, access, &old, namespace, words, category),
+        Some(words) => {
+            let words = save::fit_to_keep(call, &mut redactor, words)?;
+            next_version::reworded(call, access, &old, namespace, &words, category)
+        }
+        None => Memory { id: call.new_id(), valid_from: call.now, links: Vec::new(), category, ..old.clone() },
+    };
     save::tell_of_secrets(call, &redactor);
-    let vector = embedder.embed_one(call, &old.mask_if_secret(words), Purpose::Passage)?.ready();
-    let mut new = Memory { importance, ..next_version(call, access, &old, namespace, words, category) };
-    supersede(&indexes.corpus(&namespaces), &mut edits, old.id, &mut new)?;
-    let updated = Updated { id: new.id.to_string(), supersedes: Some(old.id.to_string()) };
+    new = Memory { importance, tags: tags.unwrap_or(new.tags), entities: entities.unwrap_or(new.entities), ..new };
+    let vector = embedder.embed_one(call, &old.mask_if_secret(&new.text), Purpose::Passage)?.ready();
+    next_version::follow(&corpus, &mut edits, &old, &mut new, next_version::is_news(access))?;
+    let id = new.id;
     edits.add(new, vector, Change::Superseded);
-    edits.commit(call)?;
-    Ok(updated)
+    edits.commit(call).map(|()| (old.id, Some(id)))
 }
 
-/// The version that follows a memory, with new words.
-fn next_version(
-    call: &Call,
-    access: &Access,
-    old: &Memory,
-    namespace: Namespace,
-    words: &str,
-    category: Category,
-) -> Memory {
-    let agent = access.agent.clone();
-    let session = access.session.clone();
-    let source = Provenance { origin: Origin::Tool, agent, session, speaker: old.source.speaker.clone(), quote: None };
-    let new = Memory {
-        external_id: old.external_id.clone(),
-        tags: old.tags.clone(),
-        entities: old.entities.clone(),
-        standing: old.standing && old.namespace.scope == scope::HABITS,
-        ..Memory::new(call.new_id(), namespace, words, category, call.now, source)
-    };
-    let mut new = Statement::new(new, &access.zone).memory;
-    new.standing &= access.automation.is_none();
-    // In a group, whoever corrects a memory cannot make it a standing order of another speaker.
-    new.standing &= !access.is_group() || new.source.speaker == access.speaker();
-    if category.channel() == Channel::Experience {
-        // A corrected event still happened when it did.
-        new.at = old.at;
+/// Restores an old version, as a change of its own.
+pub fn revive(call: &Call, indexes: &mut IndexCache, access: &Access, request: &MemoryRequest) -> Result<Changed> {
+    let namespaces = access.readable(None)?;
+    indexes.load(&namespaces)?;
+    let corpus = indexes.corpus(&namespaces);
+    let doc = corpus.resolve(&request.memory_id)?;
+    let (newest_doc, newest) = changeable(&corpus, &versions(&corpus, doc)?[0].1.id.to_string())?;
+    if newest_doc == doc {
+        return Ok(changed(call.change, None));
     }
-    new
+    let mut edits = Edits::by(&access.agent);
+    let new = next_version::revive(call, &corpus, &mut edits, doc, &newest)?;
+    edits.audit(&new, Change::Superseded, None);
+    edits.commit(call).map(|()| changed(call.change, [new.id]))
 }
 
 pub fn promote(call: &Call, indexes: &mut IndexCache, access: &Access, request: &MemoryRequest) -> Result<Updated> {
@@ -150,7 +180,7 @@ pub fn changeable(corpus: &Corpus, id: &str) -> Result<(Doc, Memory)> {
 }
 
 /// A passage stays as it was said, and a note as its file has it.
-fn require_fact(memory: &Memory) -> Result<()> {
+pub fn require_fact(memory: &Memory) -> Result<()> {
     match (memory.namespace.collection, &memory.place) {
         (Collection::Episodes, _) => Err(Fault::Invalid(messages::cannot_change_passage(memory.id))),
         (Collection::Notes, Some(place)) => {

@@ -22,7 +22,7 @@ const ELSEWHERE: f32 = 0.75;
 
 /// Whether a sentence of a passage is where a fact was taken from.
 pub fn is_source(passage: &Memory, sentence: &str, fact: &Memory, matcher: &Matcher) -> bool {
-    if !passage.passage.as_ref().is_some_and(|passage| passage.is_own()) {
+    if fact.edited || !passage.passage.as_ref().is_some_and(|passage| passage.is_own()) {
         return false;
     }
     let is_same_session = passage.source.session == fact.source.session;
@@ -57,6 +57,7 @@ fn overlaps(sentence: &str, quote: &str) -> bool {
 /// The passages that a fact came from, each with the sentences that tell it.
 pub fn sources(episodes: &Corpus, fact: &Memory) -> Result<Vec<(Doc, Memory, Sentences)>> {
     let times = match fact.source.quote {
+        _ if fact.edited => return Ok(Vec::new()),
         Some(_) => fact.at.0..=fact.at.0,
         None if fact.source.origin == Origin::Tool => fact.valid_from.0 - TOOL_REACH..=fact.valid_from.0 + TOOL_REACH,
         None => return Ok(Vec::new()),

@@ -80,20 +80,40 @@ pub fn forget(
         erasures.entry(named).or_default().push(slice);
         return Err(Fault::Again);
     }
-    let episodes = load_reach(call, indexes, &namespaces, &[doc])?;
-    let corpus = indexes.corpus(&namespaces);
-    let twins = Twins::of(call, &corpus, &indexes.corpus(&episodes), &corpus.memory(doc)?)?;
-    let mut edits = Edits::by(&access.agent);
-    twins.remainders.into_iter().for_each(|remainder| edits.add_quietly(remainder));
-    let mut whole = remove_with(call, indexes, &namespaces, &[doc], twins.same, is_hard, edits)?;
+    let mut whole = forget_all(call, indexes, &namespaces, &[doc], is_hard, Edits::by(&access.agent))?;
     for slice in erasures.remove(&named).unwrap_or_default() {
         whole.forgotten.extend(slice.forgotten);
         whole.unreached.extend(slice.unreached);
     }
     whole.unreached.dedup();
-    let stays = |twin: &&Id| !whole.forgotten.contains(&twin.to_string());
-    call.notify_all(twins.doubtful.iter().filter(stays).map(messages::twin_stays));
     Ok(whole)
+}
+
+/// As [`remove`], for what a person asks to forget: the twins of those memories go too.
+pub fn forget_all(
+    call: &Call,
+    indexes: &mut IndexCache,
+    namespaces: &[Namespace],
+    docs: &[Doc],
+    is_hard: bool,
+    mut edits: Edits,
+) -> Result<api::Forgotten> {
+    let episodes = load_reach(call, indexes, namespaces, docs)?;
+    let corpus = indexes.corpus(namespaces);
+    let mut all = Twins::default();
+    for memory in corpus.memories(docs)? {
+        let twins = Twins::of(call, &corpus, &indexes.corpus(&episodes), &memory)?;
+        let is_taken = |doc: &Doc| docs.contains(doc) || all.same.iter().any(|(taken, _)| taken == doc);
+        if !twins.same.iter().any(|(doc, _)| is_taken(doc)) {
+            twins.remainders.into_iter().for_each(|remainder| edits.add_quietly(remainder));
+        }
+        all.same.extend(twins.same);
+        all.doubtful.extend(twins.doubtful);
+    }
+    let forgotten = remove_with(call, indexes, namespaces, docs, all.same, is_hard, edits)?;
+    let stays = |twin: &&Id| !forgotten.forgotten.contains(&twin.to_string());
+    call.notify_all(all.doubtful.iter().filter(stays).map(messages::twin_stays));
+    Ok(forgotten)
 }
 
 /// Forgets or erases memories of one namespace, in one commit. `namespaces` are loaded, and are as far as it follows them.

@@ -11,8 +11,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 /// How many notes are compared with each memory.
 const CANDIDATES: usize = 200;
-/// An assistant's note puts a fact in its own words. It tells the fact if it has this share of the telling words.
-const REWORDED_SHARE: f32 = 0.6;
+/// An assistant's note puts a fact in its own words. It tells the fact if it has this share of the telling words,
+/// and every rare one. Less would take in whatever else is noted about the same person.
+const REWORDED_SHARE: f32 = 0.8;
 
 impl Deletion<'_> {
     /// Adds the notes that tell what it deletes.
@@ -52,13 +53,13 @@ impl Deletion<'_> {
     }
 }
 
-fn tells(note: &Memory, matcher: &Matcher) -> bool {
+pub fn tells(note: &Memory, matcher: &Matcher) -> bool {
     let (lead, body) = note.lead_and_body();
     let is_reworded = |sentence: &str| {
         let held = matcher.clues_in(sentence);
         held.len() > 1
             && held.len() as f32 >= REWORDED_SHARE * matcher.clues.len() as f32
-            && (held.len() == matcher.clues.len() || held.iter().any(|clue| matcher.is_distinctive(clue)))
+            && matcher.clues.iter().all(|clue| held.contains(clue) || !matcher.is_distinctive(clue))
     };
     text::sentences(body).into_iter().any(|sentence| {
         let led = format!("{lead}{sentence}");

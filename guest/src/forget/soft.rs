@@ -7,9 +7,9 @@ use crate::api::Result;
 use crate::call::Call;
 use crate::deletion::Fingerprints;
 use crate::deletion::withheld::Scrub;
-use crate::episodes;
+use crate::episodes::{self, Matcher};
 use crate::index::{Corpus, IndexCache};
-use crate::model::{Audience, Id, Namespace, Timestamp};
+use crate::model::{Audience, Id, Memory, Namespace, Timestamp};
 use crate::reconcile;
 use crate::reconcile::{Edits, Versions, derived_from, stamp};
 use crate::registry::{self, Removal};
@@ -60,7 +60,12 @@ pub fn restore(
     let mut all: Vec<Versions> = memories.iter().map(|it| with_facts_hidden_by(corpus, it)).collect::<Result<_>>()?;
     let of_change = trail.iter().filter(|entry| change.is_some() && entry.group == change).map(|entry| entry.at);
     let times = memories.iter().filter_map(|versions| versions[0].1.forgotten_at).chain(of_change).collect();
-    all.extend(notes::hidden_at(corpus, &times)?.into_iter().map(|note| vec![note]));
+    // One commit may have hidden notes for other memories too, which stay deleted.
+    let hidden = notes::hidden_at(corpus, &times)?;
+    let versions = all.iter().flatten().filter(|_| !hidden.is_empty());
+    let matchers: Vec<Matcher> = versions.map(|(_, version)| Matcher::of(version)).collect();
+    let goes_along = |note: &Memory| change.is_some() || matchers.iter().any(|matcher| notes::tells(note, matcher));
+    all.extend(hidden.into_iter().filter(|(_, note)| goes_along(note)).map(|note| vec![note]));
     let restored: BTreeSet<Id> = all.iter().flatten().map(|(_, version)| version.id).chain(change).collect();
     passages::reveal(episodes, transaction, &restored)?;
     for versions in &all {

@@ -71,8 +71,10 @@ pub fn choose(
 
     let is_overview = entries.iter().any(|entry| entry.found.is_overview);
     let memories: Vec<Memory> = entries.iter().map(|entry| entry.found.memory.clone()).collect();
-    let (from_files, mut entries): (Vec<_>, Vec<_>) =
+    let (mut from_files, mut entries): (Vec<_>, Vec<_>) =
         entries.into_iter().partition(|it| it.found.memory.place.is_some());
+    // Steps must come in the order of their file.
+    from_files.sort_by_key(|it| it.found.memory.place.as_ref().map(|place| (place.path.clone(), place.first_line)));
     let mut notes = Block::new("notes", NOTES_LABEL);
     from_files.iter().for_each(|entry| notes.push(entry.found.memory.id, entry.line(&corpus, access, call.now)));
     let has_passages = !is_overview && entries.iter().any(Entry::quotes);

@@ -8,6 +8,9 @@ pub mod instructions;
 mod intents;
 mod memories;
 mod preferences;
+mod preview;
+
+pub use preview::preview;
 
 use crate::access::Access;
 use crate::api::{
@@ -61,8 +64,8 @@ pub fn on_prompt_build(
     let mut transaction = call.transaction();
     let reminders = intents::block(call, &mut transaction, access, &request.prompt)?;
     let leading = vec![("forgotten", notice), ("intents", reminders.written())];
-    let injection = build(call, indexes, searcher, live, access, request, leading)?;
-    transaction.commit().map(|()| injection)
+    let injection = build(call, indexes, searcher, Some(live), access, request, leading)?;
+    transaction.commit().map(|()| injection.0)
 }
 
 /// `mymem-context`, which a read-only client may call.
@@ -75,26 +78,26 @@ pub fn context(
     request: &PromptRequest,
 ) -> Result<Injection> {
     let request = &PromptRequest { prompt: words_of(access, &request.prompt), messages: request.messages.clone() };
-    build(call, indexes, searcher, live, access, request, Vec::new())
+    build(call, indexes, searcher, Some(live), access, request, Vec::new()).map(|(injection, _)| injection)
 }
 
 /// The prompt is cleaned. `blocks` come first, and go even with a prompt that gets no memories.
+/// Without `live` it is in no conversation, and leaves no record. It also gives the memories of every block.
 fn build(
     call: &Call,
     indexes: &mut IndexCache,
     searcher: &mut Searcher,
-    live: &mut LiveState,
+    live: Option<&mut LiveState>,
     access: &Access,
     request: &PromptRequest,
     mut blocks: Vec<(&'static str, String)>,
-) -> Result<Injection> {
+) -> Result<(Injection, Vec<Id>)> {
     let Some(prompt) = recalled_for(call, access, &request.prompt) else {
-        return Ok(Injection { context: joined(&blocks), memories: Vec::new() });
+        return Ok((Injection { context: joined(&blocks), memories: Vec::new() }, Vec::new()));
     };
-    let context = ConversationContext::of(access).filter(|_| access.automation.is_none());
-    let recent = recent_turns(call, &live.recent, access, context.as_ref(), request)?
-        .into_iter()
-        .filter(|turn| !turn.text.is_empty() && turn.text != prompt);
+    let context = ConversationContext::of(access).filter(|_| access.automation.is_none() && live.is_some());
+    let recent = live.as_ref().map(|live| recent_turns(call, &live.recent, access, context.as_ref(), request));
+    let recent = recent.transpose()?.into_iter().flatten().filter(|turn| !turn.text.is_empty() && turn.text != prompt);
     let recent: Vec<_> = recent.map(|turn| (turn.role(), turn.text)).collect();
     // The messages that a host gives are in the model's context, whatever the session is called.
     let is_in_context =
@@ -116,9 +119,13 @@ fn build(
             || [&chosen.block, &chosen.notes, &instructions].iter().flat_map(|block| &block.lines).any(is_repeated)
     };
     let preferences = preferences::block(call, access, chosen.preferences.unwrap_or_default(), is_given);
-    let talk = handover::Talk { prompt: prompt, recent: &recent, recalled: &chosen.memories };
+    let talk = handover::Talk { prompt, recent: &recent, recalled: &chosen.memories };
     let handed_over = conversation.as_ref().map(|conversation| handover::blocks(call, indexes, conversation, &talk));
     let [handoff, reflection] = handed_over.transpose()?.unwrap_or_default();
+
+    let recalled = chosen.memories.iter().map(|memory| memory.id);
+    let in_blocks = [&preferences.ids, &agenda.ids, &instructions.ids].into_iter().flatten().copied();
+    let given = recalled.chain(in_blocks).chain(profile.ids()).collect();
 
     // What bears on this prompt comes before the profile and the handoff, in case a host cuts the text short.
     blocks.extend([
@@ -132,7 +139,7 @@ fn build(
         ("reflection", reflection),
     ]);
     blocks.retain(|(_, text)| !text.is_empty());
-    if let Some(context) = context {
+    if let Some((context, live)) = context.zip(live) {
         let offer = Offer {
             prompt: text::shorten(prompt, 200),
             memories: chosen.memories.iter().map(|memory| memory.id).collect(),
@@ -147,7 +154,7 @@ fn build(
         live.offers.open(context.id(), offer);
     }
     let reference = |memory: &Memory| Reference { id: memory.id.to_string(), external_id: memory.external_reference() };
-    Ok(Injection { context: joined(&blocks), memories: chosen.memories.iter().map(reference).collect() })
+    Ok((Injection { context: joined(&blocks), memories: chosen.memories.iter().map(reference).collect() }, given))
 }
 
 fn joined(blocks: &[(&str, String)]) -> String {

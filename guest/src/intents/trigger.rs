@@ -18,11 +18,11 @@ pub fn fire(call: &Call, transaction: &mut Transaction, access: &Access, message
         return Ok(Vec::new());
     }
     let mut list = read(call.host, &Namespace::new(&scope::of_agent(&access.agent), Audience::Owner))?;
-    let message = LazyCell::new(|| Words::of(message));
+    let words = LazyCell::new(|| Words::of(message));
     let fires = |intent: &&mut Intent| {
         intent.status(call.now) == IntentStatus::Armed
             && reaches(intent, access)
-            && intent.keywords.iter().any(|keyword| message.hold(keyword))
+            && intent.keywords.iter().any(|keyword| words.hold(keyword) && has_signs(message, keyword))
     };
     let mut fired = Vec::new();
     for intent in list.value.iter_mut().filter(fires).take(MAX_PER_PROMPT) {
@@ -47,6 +47,14 @@ fn reaches(intent: &Intent, access: &Access) -> bool {
     is_for_them
         && intent.channel.as_ref().is_none_or(is_on_channel)
         && intent.conversation.as_ref().is_none_or(is_in_conversation)
+}
+
+/// Words leave out the signs that tell "C++" and "C#" from "C".
+fn has_signs(message: &str, keyword: &str) -> bool {
+    keyword
+        .split_whitespace()
+        .filter(|word| word.ends_with(['+', '#']))
+        .all(|word| message.to_lowercase().contains(word))
 }
 
 /// A message's words, as they are written and as they are stemmed.

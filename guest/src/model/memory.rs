@@ -57,7 +57,13 @@ pub struct Memory {
     pub end_checked: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub forgotten_at: Option<Timestamp>,
+    /// It is forgotten because its import was undone, so importing it again brings it back.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub withdrawn: bool,
     pub source: Provenance,
+    /// A person has reworded it. Its source is that of an earlier version, and did not say these words.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub edited: bool,
     /// Each link is stored on both of its ends.
     #[serde(default, skip_serializing_if = "is_default")]
     pub links: Vec<Link>,
@@ -170,7 +176,9 @@ impl Memory {
             superseded_by: None,
             end_checked: false,
             forgotten_at: None,
+            withdrawn: false,
             source,
+            edited: false,
             links: Vec::new(),
             standing: false,
             secret: false,

@@ -10,7 +10,7 @@ pub const LABEL_CHARS: usize = 200;
 const ITEM_CHARS: usize = 700;
 
 /// Code is matched too, so that a comment inside it is left alone.
-static COMMENT: Pattern = pattern!(r"(?s)```.*?```|`[^`\n]*`|<!--(?<comment>.*?)-->");
+static COMMENT: Pattern = pattern!(r"(?s)```.*?```|`[^`\n]*`|<!--(?<comment>.*?)-->|(?:^|\s)%%(?<obsidian>.*?)%%");
 
 #[derive(Debug, Clone)]
 pub struct Item {
@@ -104,11 +104,11 @@ pub fn as_label(text: &str) -> Option<String> {
 
 /// The line breaks of a comment stay.
 fn without_comments(text: &str) -> String {
-    if !text.contains("<!--") {
+    if !text.contains("<!--") && !text.contains("%%") {
         return text.to_owned();
     }
-    let rest = |found: &regex::Captures| match found.name("comment") {
-        Some(comment) => comment.as_str().matches('\n').collect(),
+    let rest = |found: &regex::Captures| match found.name("comment").or(found.name("obsidian")) {
+        Some(_) => found[0].matches('\n').collect(),
         None => found[0].to_owned(),
     };
     COMMENT.replace_all(text, rest).into_owned()

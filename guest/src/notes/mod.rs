@@ -51,8 +51,17 @@ pub fn mirror(
 pub fn list(call: &Call, access: &Access, _: &StatsRequest) -> Result<Mirror> {
     access.require_owner("read notes")?;
     let view = |NoteSource { agent, file, path, holder, stamp, problem, notes, .. }| {
-        let file =
-            NoteFile { file, path, holder, stamp, problem, modified: None, in_prompt: Vec::new(), search_only: None };
+        let file = NoteFile {
+            file,
+            path,
+            holder,
+            stamp,
+            problem,
+            modified: None,
+            in_prompt: Vec::new(),
+            former_paths: Vec::new(),
+            search_only: None,
+        };
         MirroredFile { agent, file, notes }
     };
     let sources = store::all::<NoteSource>(call.host, keys::NOTE_SOURCES)?;

@@ -3,12 +3,14 @@
 use super::Readings;
 use super::earlier::{self, Contents};
 use super::item::Item;
+use super::outline::Outline;
 use super::reader::Reader;
 use crate::access::Access;
 use crate::api::{Fault, LineRange, NotesRead, NotesRequest, Result, State};
 use crate::call::Call;
 use crate::index::{Corpus, Doc, IndexCache, Marker, Row};
 use crate::model::{Id, Memory, Namespace, NoteSource, Origin, Place, Provenance, Timestamp};
+use crate::store::imports::Before;
 use crate::store::{Transaction, keys};
 use crate::text::{self, Redactor, hash};
 use crate::{deletion, language, limits, transfer};
@@ -16,6 +18,7 @@ use mymem_messages as messages;
 use std::collections::{BTreeMap, BTreeSet};
 
 const MAX_BLOCKS: usize = 1000;
+const MAX_FORMER_PATHS: usize = 50;
 const PATH_CHARS: usize = 4096;
 
 /// What the pages so far have left.
@@ -65,9 +68,13 @@ impl Page<'_> {
         let is_in_file = |id: Id| ids.contains(&id) || reading.ids.contains(&id);
         let mut transaction = self.call.transaction();
         let mut counts = self.write(&corpus, &facts, &mut transaction, items, &is_in_file)?;
+        let mut import = self.call.import(&self.access.agent, self.access.session.as_deref());
         if *is_last {
-            counts.removed = self.discard_notes(&corpus, &mut transaction, &is_in_file)?
-                + self.archive_facts(&facts, &mut transaction, reading.contents.as_ref(), &is_in_file)?;
+            import.revised = self.archive_facts(&facts, &mut transaction, reading.contents.as_ref(), &is_in_file)?;
+            counts.removed = self.discard_notes(&corpus, &mut transaction, &is_in_file)? + import.revised.len() as u32;
+        }
+        if !self.namespace.is_notes() {
+            import.record(self.call.host, &mut transaction)?;
         }
         self.save_source(&mut transaction, reading.ids.len() + ids.len());
         if *dry_run != Some(true) {
@@ -175,6 +182,11 @@ impl Page<'_> {
             items.into_iter().partition(|(_, memory)| corpus.find(memory.id).is_some());
         let docs: Vec<Doc> = known.iter().filter_map(|(_, memory)| corpus.find(memory.id)).collect();
         for ((doc, stored), (_, read)) in docs.iter().zip(corpus.memories(&docs)?).zip(known) {
+            if stored.withdrawn {
+                transaction.readmit(doc.slot, Memory { place: read.place, ..stored })?;
+                counts.added += 1;
+                continue;
+            }
             let has_returned = stored.place.as_ref().is_some_and(|place| place.outdated);
             // Two imported files with one name may share an item, which stays the first one's.
             let is_anothers = stored.place.as_ref().is_some_and(|place| place.file != self.request.file.file);
@@ -184,19 +196,44 @@ impl Page<'_> {
             }
             *(if has_returned { &mut counts.added } else { &mut counts.existing }) += 1;
         }
-        let are_erased = deletion::erased_among(self.call.host, &new.iter().map(|(_, it)| it).collect::<Vec<_>>())?;
-        for ((item, mut memory), is_erased) in new.into_iter().zip(are_erased) {
-            if is_erased {
+        let names = self.former_names();
+        let forms: Vec<Vec<Memory>> = new.iter().map(|(item, memory)| self.forms(item, memory, &names)).collect();
+        let mut are_erased =
+            deletion::erased_among(self.call.host, &forms.iter().flatten().collect::<Vec<_>>())?.into_iter();
+        for ((item, mut memory), forms) in new.into_iter().zip(&forms) {
+            if are_erased.by_ref().take(forms.len()).filter(|is_erased| *is_erased).count() > 0 {
                 self.call.notify(messages::about_line(item.lines.first, "it was erased earlier, and is left out"));
                 counts.ignored += 1;
                 continue;
             }
-            memory.forgotten_at = self.forgotten_before(corpus, facts, &item, &memory, is_in_file)?;
+            memory.forgotten_at = self.forgotten_before(corpus, facts, &item, forms, is_in_file)?;
             transfer::show_sample(self.call, self.access, self.request.dry_run, counts.added, &memory);
             transaction.insert(&memory)?;
             counts.added += 1;
         }
         Ok(counts)
+    }
+
+    /// The label that a file's name gives its items.
+    fn label_of(&self, path: &str) -> Option<String> {
+        Outline::of_file(path, self.access.zone.date(self.call.now)).labels().pop()
+    }
+
+    /// The labels that the file's items may have had before it was renamed.
+    fn former_names(&self) -> BTreeSet<Option<String>> {
+        self.request.file.former_paths.iter().take(MAX_FORMER_PATHS).map(|path| self.label_of(path)).collect()
+    }
+
+    /// An item's memory, and then that memory as each former name would have led it.
+    fn forms(&self, item: &Item, memory: &Memory, names: &BTreeSet<Option<String>>) -> Vec<Memory> {
+        let under = |name: &Option<String>| {
+            let is_named = item.labels.first() == self.label_of(&self.request.file.path).as_ref();
+            let labels = name.iter().chain(item.labels.iter().skip(usize::from(is_named))).cloned().collect();
+            let lead = Item { labels, ..item.clone() }.lead();
+            let text = format!("{}{}", text::redact(&lead), memory.lead_and_body().1);
+            Memory::new(memory.id, memory.namespace.clone(), &text, memory.category, memory.at, memory.source.clone())
+        };
+        [memory.clone()].into_iter().chain(names.iter().map(under)).collect()
     }
 
     /// When an item was forgotten in an earlier form: before its file was renamed, under another heading, or as a fact
@@ -206,16 +243,17 @@ impl Page<'_> {
         corpus: &Corpus,
         facts: &Corpus,
         item: &Item,
-        new: &Memory,
+        forms: &[Memory],
         is_in_file: &impl Fn(Id) -> bool,
     ) -> Result<Option<Timestamp>> {
         const LOOKED_AT: usize = 8;
+        let new = &forms[0];
         let is_forgotten = |row: &Row| row.state() == Some(State::Forgotten);
         let (_, body) = new.lead_and_body();
         let session = Row::short_hash(&self.session());
         let has_moved = |row: &Row| row.conversation == session && !is_in_file(Id(row.id));
-        let renamed =
-            corpus.marked(Marker::Statement(&new.text)).take(LOOKED_AT).filter(|doc| corpus.row(*doc).has(Row::NOTE));
+        let same = forms.iter().flat_map(|form| corpus.marked(Marker::Statement(&form.text)).take(LOOKED_AT));
+        let renamed = same.filter(|doc| corpus.row(*doc).has(Row::NOTE));
         let moved = corpus.marked(Marker::Body(body)).take(LOOKED_AT).filter(|doc| has_moved(corpus.row(*doc)));
         if let Some(doc) = renamed.chain(moved).find(|doc| is_forgotten(corpus.row(*doc))) {
             return Ok(corpus.memory(doc)?.forgotten_at);
@@ -225,7 +263,7 @@ impl Page<'_> {
         let mut same =
             wordings.iter().chain([&new.text]).flat_map(|it| facts.marked(Marker::Statement(it)).take(LOOKED_AT));
         let imported = same.find(|doc| facts.row(*doc).conversation == name && is_forgotten(facts.row(*doc)));
-        imported.map_or(Ok(None), |doc| Ok(facts.memory(doc)?.forgotten_at))
+        Ok(imported.map(|doc| facts.memory(doc)).transpose()?.filter(|it| !it.withdrawn).and_then(|it| it.forgotten_at))
     }
 
     /// Removes the notes that the file no longer holds, and counts them.
@@ -240,7 +278,15 @@ impl Page<'_> {
         let is_gone = |row: &Row| row.has(Row::NOTE) && row.conversation == session && !is_in_file(Id(row.id));
         let mut count = 0;
         for doc in corpus.marked(Marker::File(&self.request.file.file)).filter(|doc| is_gone(corpus.row(*doc))) {
-            transaction.discard(&self.namespace, doc.slot)?;
+            // The file may only be away, as on a drive that is unplugged. What was forgotten must stay so when it is back.
+            let file = &self.request.file;
+            if (file.stamp.is_none() || file.problem.is_some()) && corpus.row(doc).state() == Some(State::Forgotten) {
+                let mut note = Memory { archived: true, ..corpus.memory(doc)? };
+                note.place.iter_mut().for_each(|place| place.outdated = true);
+                transaction.replace(doc.slot, &note)?;
+            } else {
+                transaction.discard(&self.namespace, doc.slot)?;
+            }
             count += 1;
         }
         Ok(count)
@@ -258,18 +304,18 @@ impl Page<'_> {
         docs
     }
 
-    /// Archives the facts of an earlier import that this reading takes the place of, and counts them. What the user has
-    /// pinned stays.
+    /// Archives the facts of an earlier import that this reading takes the place of. What the user has pinned or
+    /// edited stays.
     fn archive_facts(
         &self,
         facts: &Corpus,
         transaction: &mut Transaction,
         contents: Option<&Contents>,
         is_in_file: &impl Fn(Id) -> bool,
-    ) -> Result<u32> {
+    ) -> Result<Vec<Before>> {
         let file = &self.request.file;
         if file.file.is_empty() || file.problem.is_some() || (self.namespace.is_notes() && file.stamp.is_none()) {
-            return Ok(0);
+            return Ok(Vec::new());
         }
         let mut docs: BTreeSet<Doc> = facts.marked(Marker::File(&file.file)).collect();
         if let Some(contents) = contents {
@@ -283,12 +329,14 @@ impl Page<'_> {
         let is_replaced =
             |row: &Row| row.is_current() && !row.has(Row::PINNED | Row::STANDING) && !is_in_file(Id(row.id));
         let docs: Vec<Doc> = docs.into_iter().filter(|doc| is_replaced(facts.row(*doc))).collect();
-        for (doc, fact) in docs.iter().zip(facts.memories(&docs)?) {
+        let mut before = Vec::new();
+        for (doc, fact) in docs.iter().zip(facts.memories(&docs)?).filter(|(_, fact)| !fact.edited) {
+            before.push(Before::of(&fact));
             let place = fact.place.clone().unwrap_or_else(|| self.place(LineRange { first: 1, last: 1 }, 0));
             let place = Some(Box::new(Place { outdated: true, in_prompt: false, search_only: false, ..*place }));
             transaction.replace(doc.slot, &Memory { archived: true, place, ..fact })?;
         }
-        Ok(docs.len() as u32)
+        Ok(before)
     }
 
     /// Records how far a mirrored file has been read.

@@ -68,8 +68,12 @@ impl Profile {
     }
 
     /// Whether a line gives a fact.
+    pub fn ids(&self) -> impl Iterator<Item = Id> {
+        self.lines.iter().flat_map(|line| line.ids.iter().copied())
+    }
+
     pub fn holds(&self, fact: Id) -> bool {
-        self.lines.iter().any(|line| line.ids.contains(&fact))
+        self.ids().any(|id| id == fact)
     }
 }
 

@@ -5,6 +5,7 @@ use crate::api::Result;
 use crate::index::{Corpus, Doc};
 use crate::lifecycle::DOUBTED;
 use crate::model::{Id, Memory};
+use crate::text;
 
 /// The confidence of a statement that rules captured, which is the lowest that any starts with.
 const UNDOUBTED: f64 = 0.8;
@@ -46,4 +47,20 @@ pub fn withdraw_doubt(memory: &mut Memory, rival: Id) {
     if memory.conflicts.is_empty() && memory.confidence <= DOUBTED {
         memory.confidence = UNDOUBTED;
     }
+}
+
+/// Passes a memory's open conflicts to its next version, but for those that the new words agree with.
+/// With `is_news`, that version is the later side of each.
+pub fn inherit(corpus: &Corpus, edits: &mut Edits, old: &Memory, new: &mut Memory, is_news: bool) -> Result<()> {
+    new.conflicts.clear();
+    for doc in old.conflicts.iter().rev().filter_map(|rival| corpus.find(*rival)) {
+        let rival = edits.change(corpus, doc)?;
+        if text::canonical(&rival.text) == text::canonical(&new.text) {
+            withdraw_doubt(rival, old.id);
+            continue;
+        }
+        rival.conflicts.retain(|other| *other != old.id);
+        if old.confidence <= DOUBTED && !is_news { mark_in_order(new, rival) } else { mark_in_order(rival, new) }
+    }
+    Ok(())
 }

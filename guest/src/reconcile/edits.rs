@@ -5,7 +5,7 @@ use crate::call::Call;
 use crate::index::{Corpus, Doc, Space, Vector};
 use crate::model::{Id, Memory, Namespace, Origin, Timestamp};
 use crate::store::Transaction;
-use crate::store::audit::{self, Change, Route, Settings};
+use crate::store::audit::{self, Change, Route, Settings, Via};
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
@@ -13,8 +13,10 @@ use std::collections::btree_map::Entry;
 pub struct Edits {
     /// The agent that asked. None for upkeep.
     by: Option<String>,
-    /// See [`audit::Entry::group`].
+    /// The id of its change, if that is not the call's own.
     group: Option<Id>,
+    reverts: Option<Id>,
+    via: Option<Via>,
     added: Vec<(Memory, Option<Vector>)>,
     changed: BTreeMap<Doc, Memory>,
     trail: Vec<(Namespace, audit::Entry)>,
@@ -30,6 +32,16 @@ impl Edits {
         Self { group: Some(id), ..self }
     }
 
+    /// Marks what it does as the undo of a change.
+    pub fn reverting(self, change: Id) -> Self {
+        Self { reverts: Some(change), ..self }
+    }
+
+    /// Marks what it does for a person to review.
+    pub fn via(self, via: Option<Via>) -> Self {
+        Self { via, ..self }
+    }
+
     pub fn add(&mut self, memory: Memory, vector: Option<Vector>, change: Change) {
         self.audit(&memory, change, None);
         self.added.push((memory, vector));
@@ -37,11 +49,17 @@ impl Edits {
 
     /// Adds a memory as a part of another change, so that an undo reverts that change and not this.
     pub fn add_quietly(&mut self, memory: Memory) {
-        self.added.push((memory, None));
+        self.add_with_vector(memory, None);
+    }
+
+    /// As [`Edits::add_quietly`], for a memory whose vector is known.
+    pub fn add_with_vector(&mut self, memory: Memory, vector: Option<Vector>) {
+        self.added.push((memory, vector));
     }
 
     pub fn audit(&mut self, memory: &Memory, change: Change, was: Option<Settings>) {
-        self.trail.push((memory.namespace.clone(), audit::Entry { was, ..self.entry(memory, change) }));
+        let set = was.map(|_| Settings::of(memory));
+        self.trail.push((memory.namespace.clone(), audit::Entry { was, set, ..self.entry(memory, change) }));
     }
 
     pub fn audit_reconciled(&mut self, memory: &Memory, rival: Id) {
@@ -58,7 +76,7 @@ impl Edits {
     }
 
     /// It gets its time and its number when it is written.
-    fn entry(&self, memory: &Memory, change: Change) -> audit::Entry {
+    pub fn entry(&self, memory: &Memory, change: Change) -> audit::Entry {
         audit::Entry {
             at: Timestamp(0),
             number: 0,
@@ -66,9 +84,12 @@ impl Edits {
             memory: memory.id,
             by: self.by.clone(),
             was: None,
+            set: None,
             rival: None,
             route: None,
-            group: self.group,
+            group: None,
+            reverts: self.reverts,
+            via: self.via,
         }
     }
 
@@ -95,6 +116,11 @@ impl Edits {
             .zip(corpus.memories(docs)?)
             .map(|(doc, memory)| self.changed.get(doc).cloned().unwrap_or(memory));
         Ok(stored.chain(self.added.iter().map(|(added, _)| added.clone())).collect())
+    }
+
+    /// The stored memories that it changes.
+    pub fn changed_docs(&self) -> Vec<Doc> {
+        self.changed.keys().copied().collect()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -130,9 +156,8 @@ impl Edits {
                 head.embedded = slot + 1;
             }
         }
-        for (namespace, entry) in self.trail {
-            audit::record(transaction, &namespace, audit::Entry { at: call.now, ..entry })?;
-        }
-        Ok(())
+        let group = self.group.or(Some(call.change));
+        let dated = |(namespace, entry)| (namespace, audit::Entry { at: call.now, group, ..entry });
+        audit::record(transaction, self.trail.into_iter().map(dated).collect())
     }
 }

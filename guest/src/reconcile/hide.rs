@@ -22,7 +22,9 @@ pub fn set_forgotten(corpus: &Corpus, edits: &mut Edits, doc: Doc, at: Option<Ti
 
 pub fn stamp(corpus: &Corpus, edits: &mut Edits, versions: &Versions, forgotten_at: Option<Timestamp>) -> Result<()> {
     for (doc, _) in versions {
-        edits.change(corpus, *doc)?.forgotten_at = forgotten_at;
+        let version = edits.change(corpus, *doc)?;
+        version.forgotten_at = forgotten_at;
+        version.withdrawn = false;
     }
     Ok(())
 }

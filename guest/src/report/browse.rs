@@ -17,6 +17,9 @@ use crate::{archive, limits, reconcile, reflect};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
+/// How many of a memory's first versions are traced to the passages that they came from.
+const MAX_SOURCED: usize = 20;
+
 pub fn show(call: &Call, indexes: &mut IndexCache, access: &Access, request: &MemoryRequest) -> Result<Shown> {
     let namespaces = access.collections(None)?;
     indexes.load(&namespaces)?;
@@ -38,13 +41,20 @@ pub fn show(call: &Call, indexes: &mut IndexCache, access: &Access, request: &Me
     let ids: BTreeSet<Id> = versions.iter().map(|(_, version)| version.id).collect();
     changes.retain(|entry| ids.contains(&entry.memory));
     let notice = memory.dates_notice();
-    let shown = Shown {
+    let episodes = indexes.corpus(&access.episodes(None)?);
+    let mut passages = usize::from(memory.passage.is_some());
+    for (_, version) in versions.iter().rev().take(MAX_SOURCED).filter(|(_, it)| it.passage.is_none()) {
+        passages += episodes::sources(&episodes, version)?.len();
+    }
+    let mut shown = Shown {
         memory: detail(&corpus, access, corpus.row(doc), memory, call.now),
         history: others.map(|(doc, memory)| detail(&corpus, access, corpus.row(*doc), memory, call.now)).collect(),
         changes: changes.iter().map(audit::Entry::view).collect(),
         temperature: manifest.temperature(doc.slot).name().into(),
         notes,
     };
+    let is_linked = passages > 0 && memory.forgotten_at.is_none();
+    shown.memory.figures.extend(is_linked.then(|| ("passages".into(), passages as f64)));
     call.notify_all(notice);
     Ok(shown)
 }
@@ -91,6 +101,7 @@ fn detail(readable: &Corpus, access: &Access, row: &Row, memory: &Memory, now: T
             .usage
             .figures()
             .into_iter()
+            .chain(memory.pinned.then(|| ("pinned".into(), 1.0)))
             .chain(ageing.map(|(name, value)| (name.into(), rounded(value))))
             .collect(),
     }

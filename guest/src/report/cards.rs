@@ -1,10 +1,7 @@
-//! Pages through memories in brief, by filter and by words. A page costs one pass over the rows, however deep it is.
+//! Memories in brief, the conflicts among them, and the search for their words.
 
-use crate::access::Access;
 use crate::api::*;
-use crate::call::Call;
-use crate::index::{Corpus, Doc, IndexCache, Row};
-use crate::limits;
+use crate::index::{Corpus, Doc, Row};
 use crate::model::{Id, Memory, Timestamp};
 use crate::text::{self, Kind, Term};
 use crate::{episodes, lifecycle};
@@ -15,37 +12,7 @@ use std::collections::BTreeSet;
 const MAX_READ: usize = 2000;
 
 /// Sorts the newest first. It is also the cursor, so a page stays put while memories come and go.
-type Position = Reverse<(i64, Doc)>;
-
-pub fn browse(call: &Call, indexes: &mut IndexCache, access: &Access, request: &BrowseRequest) -> Result<Browsed> {
-    let limit = limits::count("limit", request.limit, 60, 500)?;
-    let query = request.query.as_deref().filter(|query| !query.trim().is_empty());
-    let query = query.map(|query| limits::text("query", query, limits::QUERY_CHARS)).transpose()?;
-    let before = request.before.as_deref().map(|before| access.zone.read("before", before)).transpose()?;
-    let after = request.after.as_deref().map(read_cursor).transpose()?;
-    let namespaces = access.readable(request.scope.as_deref())?;
-    indexes.load(&namespaces)?;
-    let corpus = indexes.corpus(&namespaces);
-    let now = call.now;
-    let state = request.state.unwrap_or(State::Current);
-    let conflicted = (request.conflicted == Some(true)).then(|| in_conflict(&corpus, now)).transpose()?;
-    let admits = |doc: Doc, row: &Row| {
-        row.state_at(now) == Some(state)
-            && request.category.is_none_or(|wanted| wanted == row.category())
-            && before.is_none_or(|before| row.at < before.0)
-            && conflicted.as_ref().is_none_or(|conflicted| conflicted.contains(&doc))
-    };
-    let mut matching = match query {
-        Some(query) => search(&corpus, query, admits)?,
-        None => positions(&corpus, admits),
-    };
-    let total = matching.len() as u32;
-    matching.retain(|position| after.is_none_or(|after| *position > after));
-    let has_more = matching.len() > limit;
-    let page = newest(matching, limit);
-    let next = page.last().filter(|_| has_more).map(|doc| cursor(corpus.row(*doc).at, *doc));
-    Ok(Browsed { memories: cards(&corpus, &page, now)?, total, next })
-}
+pub type Position = Reverse<(i64, Doc)>;
 
 pub fn cards(corpus: &Corpus, docs: &[Doc], now: Timestamp) -> Result<Vec<Card>> {
     Ok(docs.iter().zip(corpus.memories(docs)?).map(|(doc, memory)| card(corpus, *doc, &memory, now)).collect())
@@ -72,14 +39,22 @@ fn rivals<'a>(corpus: &'a Corpus, memory: &'a Memory, now: Timestamp) -> impl It
     memory.conflicts.iter().filter_map(in_force).filter(move |_| memory.state_at(now) == State::Current)
 }
 
+/// Each open conflict once, with its later side first. The newest come first.
+pub fn conflicts(corpus: &Corpus, now: Timestamp) -> Result<Vec<[Doc; 2]>> {
+    let marked = newest(positions(corpus, |_, row| row.has(Row::CONFLICTED) && row.is_current()), MAX_READ);
+    let mut seen = BTreeSet::new();
+    let mut pairs = Vec::new();
+    for (doc, memory) in marked.iter().zip(corpus.memories(&marked)?) {
+        for rival in rivals(corpus, &memory, now).filter(|rival| seen.insert((*doc.min(rival), *doc.max(rival)))) {
+            pairs.push(if lifecycle::is_later(corpus, rival, *doc, now) { [rival, *doc] } else { [*doc, rival] });
+        }
+    }
+    Ok(pairs)
+}
+
 /// Both sides of each open conflict.
 pub fn in_conflict(corpus: &Corpus, now: Timestamp) -> Result<BTreeSet<Doc>> {
-    let marked = newest(positions(corpus, |_, row| row.has(Row::CONFLICTED) && row.is_current()), MAX_READ);
-    let mut sides = BTreeSet::new();
-    for (doc, memory) in marked.iter().zip(corpus.memories(&marked)?) {
-        sides.extend(rivals(corpus, &memory, now).flat_map(|rival| [*doc, rival]));
-    }
-    Ok(sides)
+    Ok(conflicts(corpus, now)?.into_iter().flatten().collect())
 }
 
 pub fn positions(corpus: &Corpus, admits: impl Fn(Doc, &Row) -> bool) -> Vec<Position> {
@@ -95,7 +70,7 @@ pub fn newest(mut positions: Vec<Position>, count: usize) -> Vec<Doc> {
     positions.into_iter().map(|Reverse((_, doc))| doc).collect()
 }
 
-fn search(corpus: &Corpus, query: &str, admits: impl Fn(Doc, &Row) -> bool) -> Result<Vec<Position>> {
+pub fn search(corpus: &Corpus, query: &str, admits: impl Fn(Doc, &Row) -> bool) -> Result<Vec<Position>> {
     let position = |doc: Doc| Reverse((corpus.row(doc).at, doc));
     let mut found = holding_all(corpus, query);
     found.extend(corpus.resolve(query).ok().filter(|doc| !found.contains(doc)));
@@ -129,17 +104,4 @@ fn holding_all(corpus: &Corpus, query: &str) -> Vec<Doc> {
         found = Some(matching_docs);
     }
     found.unwrap_or_default()
-}
-
-fn cursor(at: i64, doc: Doc) -> String {
-    format!("{at}.{}.{}", doc.partition, doc.slot)
-}
-
-fn read_cursor(cursor: &str) -> Result<Position> {
-    let read = || {
-        let (at, doc) = cursor.split_once('.')?;
-        let (partition, slot) = doc.split_once('.')?;
-        Some(Reverse((at.parse().ok()?, Doc { partition: partition.parse().ok()?, slot: slot.parse().ok()? })))
-    };
-    read().ok_or_else(|| Fault::Invalid("after must be the `next` of an earlier page".into()))
 }

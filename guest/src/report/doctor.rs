@@ -44,9 +44,7 @@ pub fn doctor(
     checks.extend(access.is_owner().then(|| intents(call, access)).transpose()?);
     checks.extend(archive?);
     checks.extend(losses::checks(call, indexes, access, &namespaces)?);
-    let outgrown = |message| {
-        trouble("index", Health::Warn, message, "Move some to another home, or raise index.memoryMb if it is set")
-    };
+    let outgrown = |message| trouble("index", Health::Warn, message, messages::fix_outgrown());
     checks.extend(indexes.corpus(&namespaces).overflows().map(outgrown));
     if access.is_owner() {
         checks.push(senders(call.host)?);
@@ -69,12 +67,7 @@ fn writable_store(call: &Call, indexes: &IndexCache, namespaces: &[Namespace]) -
     transaction.put(keys::PROBE.into(), &call.now);
     match transaction.commit() {
         Err(Fault::Storage(cause)) => {
-            return Ok(trouble(
-                "store",
-                Health::Fail,
-                cause,
-                "Free some disk space, and make the home folder writable",
-            ));
+            return Ok(trouble("store", Health::Fail, cause, messages::fix_unwritable()));
         }
         outcome => outcome?,
     }
@@ -106,33 +99,28 @@ fn search(
     };
     let terms = text::terms(&corpus.memory(doc)?.searchable());
     Ok(if index::by_keyword(&corpus, &terms, 1, |other| other == doc).is_empty() {
-        trouble(
-            "search",
-            Health::Fail,
-            "the index lacks the newest memory",
-            messages::run_command("mymem doctor --repair"),
-        )
+        trouble("search", Health::Fail, messages::index_behind(), messages::run_command("mymem doctor --repair"))
     } else {
         passed("search", messages::search_works())
     })
 }
 
 fn embedder(call: &Call, embedder: &mut Embedder, namespaces: &[Namespace], live: bool) -> Result<Check> {
-    let fix = "Check embedding.baseURL, embedding.apiKey and embedding.model in the config";
+    let fix = messages::fix_model("embedding.baseURL", "embedding.apiKey", "embedding.model");
     let name = match embedder.name(call) {
         Embedded::Off => {
             let message = messages::no_embedder();
             return Ok(passed("embedding", message));
         }
         Embedded::Failed(cause) => {
-            return Ok(trouble("embedding", Health::Warn, format!("this process searches by keyword: {cause}"), fix));
+            return Ok(trouble("embedding", Health::Warn, messages::embedder_unusable(cause), fix));
         }
         Embedded::Ready(name) => name,
     };
     if live
         && let Embedded::Failed(cause) = embedder.embed_one(call, &format!("test at {}", call.now), Purpose::Passage)?
     {
-        return Ok(trouble("embedding", Health::Fail, format!("recall is by keyword for now: {cause}"), fix));
+        return Ok(trouble("embedding", Health::Fail, messages::embedder_failing(cause), fix));
     }
     let space = call.space().filter(|space| space.name == name);
     let mut left = 0;
@@ -149,14 +137,14 @@ fn embedder(call: &Call, embedder: &mut Embedder, namespaces: &[Namespace], live
         _ => trouble(
             "embedding",
             Health::Warn,
-            format!("{state}; {left} memories have no vector yet"),
+            messages::vectors_missing(state, left),
             messages::run_command("mymem maintain"),
         ),
     })
 }
 
 fn reranker(call: &Call, model: Option<Model>, live: bool) -> Result<Check> {
-    let fix = "Check retrieval.rerankEndpoint, retrieval.rerankApiKey and retrieval.rerankModel in the config";
+    let fix = &messages::fix_model("retrieval.rerankEndpoint", "retrieval.rerankApiKey", "retrieval.rerankModel");
     let texts = ["Tea is a drink".to_owned(), "The bus leaves at noon".to_owned()];
     let test = || call.host.rerank(&format!("What is tea? ({})", call.now), &texts).map(drop);
     optional_model("rerank", model, live.then_some(test), &messages::without_reranker(), fix)
@@ -171,7 +159,7 @@ fn chat(host: &dyn Host, access: &Access, model: Option<Model>, live: bool) -> R
         max_tokens: 1024,
     };
     let test = || reply::object_with(&host.chat(&request)?.text, &["ok"]).map(drop);
-    let fix = "Check llm.baseURL, llm.apiKey and llm.model in the config";
+    let fix = &messages::fix_model("llm.baseURL", "llm.apiKey", "llm.model");
     optional_model("chat", model, live.then_some(test), &messages::without_chat_model(), fix)
 }
 
@@ -184,12 +172,12 @@ fn optional_model(
 ) -> Result<Check> {
     let Some(model) = model else { return Ok(passed(name, messages::no_model(fallback))) };
     if let Some(problem) = model.problem {
-        return Ok(trouble(name, Health::Warn, format!("this process cannot call {}: {problem}", model.name), fix));
+        return Ok(trouble(name, Health::Warn, messages::model_unusable(model.name, problem), fix));
     }
     Ok(match test.map(|test| test()) {
         None => passed(name, messages::model_untested(model.name)),
         Some(Ok(())) => passed(name, messages::model_answers(model.name)),
-        Some(Err(Fault::Rejected(cause))) => trouble(name, Health::Warn, format!("{cause}; meanwhile {fallback}"), fix),
+        Some(Err(Fault::Rejected(cause))) => trouble(name, Health::Warn, messages::model_refuses(cause, fallback), fix),
         Some(Err(Fault::Unavailable(cause))) => trouble(name, Health::Fail, cause, fix),
         Some(Err(fault)) => return Err(fault),
     })
@@ -204,14 +192,15 @@ fn capture(call: &Call, access: &Access) -> Result<Check> {
         return Ok(trouble("capture", Health::Warn, messages::capture_paused(), messages::fix_paused()));
     }
     let activity = Activity::read(call.host, &private)?.value;
-    let counts: Vec<_> = activity.counts.iter().map(|(name, count)| format!("{name} {count}")).collect();
+    let counts: Vec<_> = activity.counts.iter().map(|(name, count)| messages::counted(name, count)).collect();
+    let listed = counts.iter().cloned().reduce(messages::and).unwrap_or_default();
     Ok(passed(
         "capture",
         match (call.config.auto_capture, activity.last_capture) {
             (false, _) => messages::capture_off(),
             (true, _) if counts.is_empty() => messages::no_turn_seen(),
-            (true, None) => messages::nothing_captured(counts.join(", ")),
-            (true, Some(last)) => messages::last_capture(last, counts.join(", ")),
+            (true, None) => messages::nothing_captured(listed),
+            (true, Some(last)) => messages::last_capture(last, listed),
         },
     ))
 }

@@ -3,6 +3,7 @@
 mod browse;
 mod cards;
 mod doctor;
+mod find;
 mod graph;
 mod journal;
 mod losses;
@@ -10,8 +11,9 @@ mod overview;
 mod prompts;
 
 pub use browse::{audit, list, show, stats};
-pub use cards::{browse, cards};
+pub use cards::{cards, conflicts};
 pub use doctor::doctor;
+pub use find::{browse, find};
 pub use graph::graph;
 pub use journal::journal;
 pub use overview::{directory, overview};

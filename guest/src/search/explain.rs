@@ -77,7 +77,17 @@ pub fn explain(
         };
         Hit { signals: found.parts.iter().map(named).chain(found.collection_signal()).collect(), ..hit }
     });
-    Ok(Explanation { stages: trace.with(&other), memories: memories.collect(), dropped })
+    let memories: Vec<Hit> = memories.collect();
+    let mut stages = trace.with(&other);
+    // The gate's own verdict counts only if prompts get memories at all, and there is one to give.
+    for gate in stages.iter_mut().filter(|stage| stage.name == Step::Gate.name()) {
+        if !call.config.injects_for(&access.agent) {
+            (gate.count, gate.detail) = (0, messages::recall_off());
+        } else if memories.is_empty() {
+            (gate.count, gate.detail) = (0, messages::gate_empty());
+        }
+    }
+    Ok(Explanation { stages, memories, dropped })
 }
 
 /// The best keyword matches in the scopes that were not searched, after the memory that was asked for.

@@ -6,6 +6,8 @@ pub const FORMAT: &str = "format";
 pub const EMBEDDER: &str = "embedder";
 pub const ARCHIVE: &str = "archive";
 pub const PROBE: &str = "probe";
+/// What the latest imports brought in.
+pub const IMPORTS: &str = "imports";
 pub const HEADS: &str = "head/";
 pub const MEMORIES: &str = "memory/";
 pub const BATCHES: &str = "batch/";

@@ -5,6 +5,7 @@ pub mod batch;
 mod export_line;
 pub mod frame;
 mod head;
+pub mod imports;
 pub mod keys;
 pub mod manifest;
 pub mod records;

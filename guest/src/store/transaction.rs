@@ -37,6 +37,8 @@ pub struct Transaction {
     /// The segments whose snapshots an erase has removed.
     erased_segments: BTreeSet<(NamespaceKey, usize)>,
     erase: bool,
+    /// The memories that it adds or revives.
+    arrivals: Vec<(Namespace, u32)>,
 }
 
 impl Transaction {
@@ -52,6 +54,7 @@ impl Transaction {
             writes: BTreeMap::new(),
             erased_segments: BTreeSet::new(),
             erase: false,
+            arrivals: Vec::new(),
         }
     }
 
@@ -185,7 +188,18 @@ impl Transaction {
             _ => head.curated += u32::from(head.curated == slot),
         }
         self.put(keys::memory(memory.namespace.key(), slot), memory);
+        self.arrivals.push((memory.namespace.clone(), slot));
         Ok(slot)
+    }
+
+    /// Brings back a memory whose import was undone.
+    pub fn readmit(&mut self, slot: u32, memory: Memory) -> Result<()> {
+        self.arrivals.push((memory.namespace.clone(), slot));
+        self.replace(slot, &Memory { withdrawn: false, forgotten_at: None, ..memory })
+    }
+
+    pub fn take_arrivals(&mut self) -> Vec<(Namespace, u32)> {
+        std::mem::take(&mut self.arrivals)
     }
 
     /// Changes a memory's state, figures or links. One that was in a batch is plain again.

@@ -27,7 +27,16 @@ impl Rig {
 
 fn move_to(to: &str, ids: &[&str]) -> MoveRequest {
     let memory_ids = ids.iter().map(ToString::to_string).collect();
-    MoveRequest { memory_ids, query: None, session: None, all: None, from: None, to: to.into(), dry_run: None }
+    MoveRequest {
+        change: None,
+        memory_ids,
+        query: None,
+        session: None,
+        all: None,
+        from: None,
+        to: to.into(),
+        dry_run: None,
+    }
 }
 
 #[test]

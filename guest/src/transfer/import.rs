@@ -14,6 +14,7 @@ use crate::model::{Id, Memory, Namespace, NamespaceKey};
 use crate::reconcile::Edits;
 use crate::reflect::{self, Reflection};
 use crate::store::audit::{self, Change};
+use crate::store::imports::{Before, Import};
 use crate::store::{Transaction, Versioned};
 use crate::text;
 use mymem_messages as messages;
@@ -44,7 +45,7 @@ pub fn import(call: &Call, indexes: &mut IndexCache, access: &Access, request: &
     counts.ignored += (read_count - items.len()) as u32;
     warn_of_scopes(call, access, &items);
 
-    let mut writer = Writer::new(call);
+    let mut writer = Writer::new(call, access);
     for item in items {
         let is_new = match item {
             Item::Memory(memory) => {
@@ -61,7 +62,7 @@ pub fn import(call: &Call, indexes: &mut IndexCache, access: &Access, request: &
         *(if is_new { &mut counts.imported } else { &mut counts.existing }) += 1;
     }
     if request.dry_run != Some(true) {
-        writer.commit()?;
+        writer.commit(indexes)?;
     }
     Ok(counts)
 }
@@ -112,9 +113,10 @@ fn warn_of_scopes(call: &Call, access: &Access, items: &[Item]) {
 struct Writer<'a> {
     call: &'a Call<'a>,
     transaction: Transaction,
+    import: Import,
     added: BTreeSet<(NamespaceKey, Id)>,
     /// The changes to memories that the store has.
-    revisions: BTreeMap<NamespaceKey, Edits>,
+    revisions: BTreeMap<NamespaceKey, (Namespace, Edits)>,
     /// The memories that the user has brought back.
     restored: BTreeMap<NamespaceKey, BTreeSet<Id>>,
     /// The lists as this call has left them.
@@ -124,10 +126,11 @@ struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    fn new(call: &'a Call) -> Self {
+    fn new(call: &'a Call, access: &Access) -> Self {
         Self {
             call,
             transaction: call.transaction(),
+            import: call.import(&access.agent, access.session.as_deref()),
             added: BTreeSet::new(),
             revisions: BTreeMap::new(),
             restored: BTreeMap::new(),
@@ -142,9 +145,17 @@ impl<'a> Writer<'a> {
         indexes.load(std::slice::from_ref(namespace))?;
         let corpus = indexes.corpus(std::slice::from_ref(namespace));
         if let Some(doc) = corpus.find(memory.id) {
+            if corpus.row(doc).state() == Some(State::Forgotten) && memory.forgotten_at.is_none() {
+                let stored = corpus.memory(doc)?;
+                if stored.withdrawn && self.added.insert((namespace.key(), memory.id)) {
+                    let supersedes = stored.supersedes.or(memory.supersedes);
+                    return self.transaction.readmit(doc.slot, Memory { supersedes, ..stored }).map(|()| true);
+                }
+            }
             let was_restored =
                 || Ok(read_once(&mut self.restored, self.call.host, namespace, restored)?.contains(&memory.id));
-            return revise(&corpus, self.revisions.entry(namespace.key()).or_default(), doc, memory, was_restored);
+            let (_, edits) = self.revisions.entry(namespace.key()).or_insert((namespace.clone(), Edits::default()));
+            return revise(&corpus, edits, doc, memory, was_restored);
         }
         let is_new = self.added.insert((namespace.key(), memory.id));
         if is_new {
@@ -159,7 +170,9 @@ impl<'a> Writer<'a> {
         if let Some(known) = record.value.iter_mut().find(|known| known.id == reflection.id) {
             known.insights.retain(|insight| reflection.insights.contains(insight));
         }
+        let item = (reflection.namespace.clone(), reflection.id);
         let is_new = reflect::add(&mut record.value, reflection);
+        self.import.items.extend(is_new.then_some(item));
         self.transaction.save(record);
         Ok(is_new)
     }
@@ -174,6 +187,7 @@ impl<'a> Writer<'a> {
                 chain.value.relink();
             }
             None => {
+                self.import.items.push((handoff.namespace.clone(), handoff.id));
                 chain.value.push(handoff);
                 chain.value.0.sort_by_key(|handoff| handoff.at);
             }
@@ -188,13 +202,20 @@ impl<'a> Writer<'a> {
             known.cancelled |= intent.cancelled;
             known.fires = known.fires.max(intent.fires);
         }
+        let item = (intent.namespace.clone(), intent.id);
         let is_new = intents::add(&mut list.value, intent, self.call.now);
+        self.import.items.extend(is_new.then_some(item));
         self.transaction.save(list);
         Ok(is_new)
     }
 
-    fn commit(mut self) -> Result<()> {
-        self.revisions.into_values().try_for_each(|edits| edits.write(self.call, &mut self.transaction))?;
+    fn commit(mut self, indexes: &IndexCache) -> Result<()> {
+        for (namespace, edits) in self.revisions.into_values() {
+            let before = indexes.corpus(&[namespace]).memories(&edits.changed_docs())?;
+            self.import.revised.extend(before.iter().map(Before::of));
+            edits.write(self.call, &mut self.transaction)?;
+        }
+        self.import.record(self.call.host, &mut self.transaction)?;
         self.transaction.commit()
     }
 }

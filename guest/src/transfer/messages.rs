@@ -65,6 +65,9 @@ pub fn import_messages(
     page.recorder.title = request.title.clone().filter(|title| stored.iter().all(Option::is_none) && is_clear(title));
     page.add(call, &corpus, &context, erased_words, &messages, &stored)?;
     let Page { mut transaction, mut counts, unread, extracts, .. } = page;
+    let readmitted = readmit(&corpus, &mut transaction, &stored)?.min(counts.existing);
+    counts.existing -= readmitted;
+    counts.imported += readmitted;
     counts.skipped = (request.messages.len() as u32).saturating_sub(counts.imported + counts.existing);
     let batches = queue::chunks(&unread);
     counts.chat_calls = batches.len() as u32;
@@ -75,9 +78,29 @@ pub fn import_messages(
     // A run that finds nothing new writes nothing, unless the next page has to know how this one ended.
     if request.dry_run != Some(true) && (!transaction.is_empty() || activity.value.last_imported.hides_next()) {
         transaction.save(&activity);
+        let import = match &request.importer {
+            Some(importer) => call.import(&importer.agent, Some(&importer.session)),
+            None => call.import(&access.agent, access.session.as_deref()),
+        };
+        import.record(call.host, &mut transaction)?;
         transaction.commit()?;
     }
     Ok(counts)
+}
+
+/// Brings back the messages whose import was undone, with their title, and counts them.
+fn readmit(corpus: &Corpus, transaction: &mut Transaction, stored: &[Option<Doc>]) -> Result<u32> {
+    let mut count = 0;
+    for first in stored.iter().flatten().filter(|doc| !corpus.row(**doc).is_current()) {
+        let title = corpus.previous(*first).filter(|doc| corpus.row(*doc).has(Row::TITLE));
+        let next_part = |doc: &Doc| corpus.next(*doc).filter(|next| corpus.row(*next).has(Row::CONTINUES));
+        let docs: Vec<Doc> = title.into_iter().chain(std::iter::successors(Some(*first), next_part)).collect();
+        for (doc, passage) in docs.iter().zip(corpus.memories(&docs)?).filter(|(_, passage)| passage.withdrawn) {
+            transaction.readmit(doc.slot, passage)?;
+            count += u32::from(doc == first);
+        }
+    }
+    Ok(count)
 }
 
 fn check(call: &Call, access: &Access, request: &PastMessages) -> Result<ConversationContext> {

@@ -42,9 +42,11 @@ pub fn revise(
 fn reword(corpus: &Corpus, edits: &mut Edits, doc: Doc, line: &Memory) -> Result<bool> {
     let versions = versions(corpus, doc)?;
     let newest = &versions[0].1;
-    let is_untouched = newest.source.origin == Origin::Import && newest.state() == State::Current;
+    let is_untouched = newest.source.origin == Origin::Import && !newest.edited && newest.state() == State::Current;
     let is_later = line.valid_from >= newest.valid_from && versions.iter().all(|(_, it)| it.text != line.text);
-    let id = Id(hash(&[&line.id.to_string(), &line.text]));
+    // An import that was undone has left its version behind.
+    let ids = std::iter::successors(Some(line.id), |id| Some(Id(hash(&[&id.to_string(), &line.text]))));
+    let id = ids.skip(1).find(|id| corpus.find(*id).is_none()).unwrap_or(line.id);
     if !is_untouched || !is_later || edits.change(corpus, versions[0].0)?.superseded_by.is_some() {
         return Ok(false);
     }

@@ -5,35 +5,21 @@ import { createServer } from "node:http";
 import { after, afterEach, before, describe, it } from "node:test";
 import { until } from "../support/until.js";
 import { furnish } from "./household.js";
-import { Home, launch, needsBrowser, window } from "./support.js";
+import { Home, helpers, launch, needsBrowser, window } from "./support.js";
 
-const VIEWS = ["Overview", "Memories", "Recall", "Graph", "Reflections"];
+const VIEWS = ["Overview", "Memories", "Recall", "Graph", "Reflections", "About you", "Conversations", "Review"];
 const MARKUP = `<img src=x onerror=alert(1)><script>alert(2)</script>`;
 
 describe("the page", needsBrowser("the dashboard's browser tests"), () => {
   let home, sidecar, dashboard, browser, page, problems;
-  const button = (name, within = page) => within.getByRole("button", { name, exact: true });
-  const region = (name) => page.getByRole("region", { name, exact: true });
-  const drawer = () => page.getByRole("dialog");
-  const card = (text) => page.locator(".card", { hasText: text });
-  const sees = (text, within = page) => within.getByText(text).first().waitFor();
-  const counts = (text) => page.locator(".chips").getByText(text, { exact: true }).waitFor();
-  const visit = async (name) => {
-    await page.getByRole("navigation").getByRole("link", { name }).click();
-    await page.getByRole("heading", { name, level: 1 }).waitFor();
-  };
-  const open = async (query) => {
-    await visit("Memories");
-    await page.getByRole("searchbox").fill(query);
-    await page.waitForURL(/q=/);
-    await card(query).first().click();
-  };
+  let button, region, drawer, card, sees, counts, visit, open;
   const recalled = (query) => home.json("recall", query).memories.map(({ summary }) => summary);
 
   before(async () => {
     home = new Home();
     [dashboard, browser] = await Promise.all([home.dashboard(), launch()]);
     ({ page, problems } = await window(browser, dashboard.url));
+    ({ button, region, drawer, card, sees, counts, visit, open } = helpers(page));
   });
   afterEach(() => assert.deepEqual(problems.splice(0), []));
   after(async () => {
@@ -59,7 +45,16 @@ describe("the page", needsBrowser("the dashboard's browser tests"), () => {
   });
 
   it("says what will fill each empty view", async () => {
-    const hints = ["Tell your assistant", "add the first one", "No prompt yet", "Nothing to draw", "No handoff yet"];
+    const hints = [
+      "Tell your assistant",
+      "add the first one",
+      "No prompt yet",
+      "Nothing to draw",
+      "No handoff yet",
+      "The profile is empty",
+      "No conversation yet",
+      "Nothing needs a look",
+    ];
     for (const [index, name] of VIEWS.entries()) {
       await visit(name);
       await sees(hints[index]);
@@ -132,7 +127,7 @@ describe("the page", needsBrowser("the dashboard's browser tests"), () => {
     await sees("three beehives", region("Versions"));
     assert.deepEqual(recalled("beehives")[0], "I keep five beehives behind the barn");
     await button("Undo").click();
-    await sees(/^Undone\./);
+    await sees(/^Undid change .*five beehives/);
     assert.match(recalled("beehives")[0], /three beehives/);
     await button("Close").click();
   });
@@ -200,7 +195,7 @@ describe("the page", needsBrowser("the dashboard's browser tests"), () => {
     await region("Stages")
       .getByRole("row", { name: /^Keywords.* [1-9] [\d.]+ [µm]s/ })
       .waitFor();
-    await sees("Keywords", region("Found").locator("li", { hasText: "The boiler is serviced" }));
+    await sees("words of the question", region("Found").locator("li", { hasText: "The boiler is serviced" }));
     await sees("Scope", region("Dropped").locator("li", { hasText: "The spare key" }));
     await page.getByLabel("Scope").selectOption("All scopes");
     await sees("The spare key", region("Found"));
@@ -274,6 +269,8 @@ describe("the page", needsBrowser("the dashboard's browser tests"), () => {
       ["recall", { q: "gramophone", target: id }, ".banner", ".lead", ".given", ".prompt .meta"],
       ["graph", { entity: MARKUP }, ".node", ".selection"],
       ["reflections", {}, ".findings", ".points", "pre"],
+      ["conversations", { q: "sign" }, ".trail"],
+      ["review", {}, ".queue", ".changes"],
     ]) {
       await page.goto(`/#/${view}?${new URLSearchParams({ agent: MARKUP, ...params })}`);
       for (const place of places) await page.locator(place, { hasText: MARKUP }).first().waitFor({ state: "attached" });
@@ -308,6 +305,9 @@ describe("the page", needsBrowser("the dashboard's browser tests"), () => {
       ["recall?q=boiler", "作为提问"],
       ["graph", "点圆点"],
       ["reflections", "已校验"],
+      ["about", "每次提问都会带上"],
+      ["conversations", "时间线"],
+      ["review", "最近的改动"],
     ]) {
       await phone.goto(`/#/${address}`);
       await sees(text, phone);

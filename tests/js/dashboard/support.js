@@ -44,8 +44,12 @@ export class Home {
   }
 
   import(lines) {
-    const file = join(this.path, "import.jsonl");
-    writeFileSync(file, lines.map((line) => JSON.stringify(line)).join("\n"));
+    this.importFile("import.jsonl", lines.map((line) => JSON.stringify(line)).join("\n"));
+  }
+
+  importFile(name, text) {
+    const file = join(this.path, name);
+    writeFileSync(file, text);
     this.json("import", file);
     rmSync(file);
   }
@@ -122,10 +126,53 @@ export async function window(browser, url, options = {}) {
   const viewport = { width: 1280, height: 800 };
   const page = await browser.newPage({ baseURL: url, locale: "en-US", viewport, reducedMotion: "reduce", ...options });
   const problems = [];
-  page.setDefaultTimeout(60_000);
+  page.setDefaultTimeout(Number(process.env.PW_MS ?? 60_000));
   page.on("console", (message) => ["error", "warning"].includes(message.type()) && problems.push(message.text()));
   page.on("pageerror", (error) => problems.push(error.stack));
   page.on("dialog", (dialog) => problems.push(`a dialog: ${dialog.message()}`) && dialog.dismiss());
   page.on("request", (request) => request.url().includes(url) || problems.push(`a request: ${request.url()}`));
   return { page, problems };
+}
+
+/** Short ways to find things on a page, and to get around it. */
+export function helpers(page) {
+  const button = (name, within = page) => within.getByRole("button", { name, exact: true });
+  const card = (text) => page.locator(".card", { hasText: text });
+  const visit = async (name) => {
+    await page.getByRole("navigation").getByRole("link", { name }).click();
+    await page.getByRole("heading", { name, level: 1 }).waitFor();
+  };
+  return {
+    button,
+    card,
+    visit,
+    region: (name) => page.getByRole("region", { name, exact: true }),
+    drawer: () => page.getByRole("dialog"),
+    sees: (text, within = page) => within.getByText(text).first().waitFor(),
+    counts: (text) => page.locator(".chips").getByText(text, { exact: true }).waitFor(),
+    async open(query) {
+      await visit("Memories");
+      await page.getByRole("searchbox").fill(query);
+      await page.waitForURL(/q=/);
+      await card(query).first().click();
+    },
+  };
+}
+
+/**
+ * Gives a test a home of its own, and an unlocked page on its dashboard.
+ * `problems` must be empty at the end, so a test takes out those that it expects.
+ */
+export async function scene(test, browser, config, options) {
+  const home = new Home(config);
+  const { url } = await home.dashboard();
+  const { page, problems } = await window(browser, url, options);
+  test.after(async () => {
+    await page.close();
+    await home.destroy();
+    assert.deepEqual(problems, []);
+  });
+  await page.goto(`/?token=${home.token}`);
+  const current = () => home.json("list", "--limit", "500").memories;
+  return { home, page, problems, current, ...helpers(page) };
 }

@@ -116,7 +116,10 @@ impl Sender<'_> {
         for page in pages(&conversation.messages) {
             let messages: Value = page.iter().map(to_json).collect();
             let Options { extract, dry_run, .. } = self.options;
-            let args = json!({"messages": messages, "title": title.take(), "extract": extract, "dryRun": dry_run});
+            let args = json!({
+                "messages": messages, "title": title.take(), "extract": extract, "dryRun": dry_run,
+                "importer": {"agent": self.context.caller["agent"], "session": super::context::IMPORT_SESSION},
+            });
             let counts = self.context.call_as(&caller, "import.messages", args)?;
             let counts: Counts = serde_json::from_value(counts).map_err(|error| Kind::Trapped.because(error))?;
             let total = &mut self.done.counts;

@@ -10,6 +10,9 @@ use std::io::Write;
 use std::process::ExitCode;
 use std::sync::Arc;
 
+/// The pages that one process imports under one session are one change.
+pub(super) const IMPORT_SESSION: &str = "import";
+
 pub struct Context {
     pub service: Arc<Service>,
     pub caller: Value,
@@ -25,6 +28,13 @@ impl Context {
         // The plugin needs it to seal turns while no sidecar runs. `doctor` names what keeps the key out of reach.
         let _ = self.service.publish_key();
         Ok(result)
+    }
+
+    /// As [`Context::call`], for a page of an import.
+    pub(super) fn import(&self, method: &str, args: Value) -> Result<Value> {
+        let mut caller = self.caller.clone();
+        caller["session"] = IMPORT_SESSION.into();
+        self.call_as(&caller, method, args).inspect(|_| _ = self.service.publish_key())
     }
 
     /// Calls a method that the person at the terminal asks for, on behalf of some caller.

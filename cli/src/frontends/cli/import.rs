@@ -178,7 +178,7 @@ impl Import {
                 file.metadata().and_then(|it| it.modified()).ok().and_then(|it| jiff::Timestamp::try_from(it).ok());
             let described = json!({"file": file.to_string_lossy(), "path": path, "modified": modified.map(|time| format!("{time:.3}"))});
             let request = json!({"file": described, "scope": self.scope, "dryRun": self.dry_run});
-            let send = || markdown::send(text, "import.notes", &request, &|method, args| context.call(method, args));
+            let send = || markdown::send(text, "import.notes", &request, &|method, args| context.import(method, args));
             let (read, coded) = mymem_messages::collect(send);
             let read = read?;
             summary.add_samples(&coded);
@@ -239,7 +239,7 @@ impl Import {
             let line = |line: &Line| json!({"number": line.number, "repeat": line.repeat, "json": encoding::repair_surrogates(line.json)});
             let args =
                 json!({"lines": batch.iter().map(line).collect::<Value>(), "scope": self.scope, "dryRun": dry_run});
-            let (outcome, coded) = mymem_messages::collect(|| context.call("import", args));
+            let (outcome, coded) = mymem_messages::collect(|| context.import("import", args));
             let counts = outcome.map_err(|failure| match failure.kind {
                 Kind::Invalid => self.refusal(&source.locate(&failure.message)),
                 _ => failure,

@@ -2,6 +2,7 @@
 
 mod backfill;
 mod backup;
+mod bulk;
 mod consent;
 mod context;
 mod encryption;
@@ -18,6 +19,7 @@ mod progress;
 mod projects;
 mod relocate;
 mod repair;
+mod selection;
 mod setup;
 mod stats;
 mod team;
@@ -81,6 +83,19 @@ enum Action {
         /// An id, or a unique prefix of it
         id: String,
     },
+    /// List the memories that a filter admits
+    Find(bulk::Find),
+    /// Forget memories by id or by a filter; --query alone only lists candidates
+    Forget(bulk::Forget),
+    /// Set memories aside without forgetting them
+    Archive(selection::Selection),
+    /// Put memories in another category
+    Recategorise(bulk::Recategorise),
+    /// Make an old version of a memory the current one
+    Revive {
+        /// The old version's id, as `mymem show` lists it
+        id: String,
+    },
     /// Print the facts that go with every prompt
     Profile,
     /// Take back `mymem pin`
@@ -102,9 +117,9 @@ enum Action {
         #[arg(long, value_name = "ID")]
         cancel: Option<String>,
     },
-    /// Revert the latest change to a memory
+    /// Revert a change, such as an edit, a bulk delete or an import
     Undo {
-        /// An id, or a unique prefix of it [default: the memory that was changed last]
+        /// The id of a change that `mymem audit` lists, or of a memory [default: the latest change]
         id: Option<String>,
     },
     /// Move memories to another scope or project
@@ -235,22 +250,23 @@ fn new_context(options: Options, project_folder: Option<&Path>) -> Result<Contex
 
 /// Runs a command that is a tool of the manifest.
 fn run_tool(context: &Context, matches: &ArgMatches, method: &str, args: Value) -> Result<ExitCode> {
+    if repair::is_wanted(matches) {
+        return repair::run(context, args);
+    }
+    run_method(context, matches.subcommand_name().unwrap_or_default(), method, args)
+}
+
+fn run_method(context: &Context, command: &str, method: &str, args: Value) -> Result<ExitCode> {
     if let Some(project) = &context.project {
         crate::projects::team::sync_if_followed(&context.service, project);
     }
-    if ["mymem_recall", "mymem_explain", "mymem_forget"].contains(&method) {
+    if ["mymem_recall", "mymem_explain"].contains(&method) {
         crate::notes::catch_up(&context.service);
-    }
-    if repair::is_wanted(matches) {
-        return repair::run(context, args);
     }
     let outcome = if method == "mymem_stats" { stats::run(context, args) } else { context.run(method, args) };
     outcome.map_err(|failure| match failure.kind {
         // The message names the tool's arguments, and the help has their flags.
-        Kind::Invalid => {
-            let command = matches.subcommand_name().unwrap_or_default();
-            failure.kind.because(format!("{failure}\nSee `mymem {command} --help`."))
-        }
+        Kind::Invalid => failure.kind.because(format!("{failure}\nSee `mymem {command} --help`.")),
         _ => failure,
     })
 }
@@ -260,6 +276,11 @@ fn act(context: &Context, action: Action, folder: Option<PathBuf>) -> Result<Exi
         Action::Setup(setup) => return setup.run(context),
         Action::Models { action } => models::run(context, action)?,
         Action::Show { id } => return context.run("show", json!({"memoryId": id})),
+        Action::Find(find) => find.run(context)?,
+        Action::Forget(forget) => return forget.run(context),
+        Action::Archive(selection) => return bulk::archive(context, &selection),
+        Action::Recategorise(recategorise) => return recategorise.run(context),
+        Action::Revive { id } => return context.run("revive", json!({"memoryId": id})),
         Action::Profile => return context.run("profile", json!({})),
         Action::Unpin { id } => return context.run("unpin", json!({"memoryId": id})),
         Action::Agenda { days } => return context.run("agenda", json!({"days": days})),
@@ -273,7 +294,7 @@ fn act(context: &Context, action: Action, folder: Option<PathBuf>) -> Result<Exi
         Action::Projects => projects::list(context)?,
         Action::Share(share) => share.run(context)?,
         Action::Follow(follow) => follow.run(context)?,
-        Action::Audit { limit } => return context.run("audit", json!({"limit": limit})),
+        Action::Audit { limit } => return context.run("changes", json!({"limit": limit})),
         Action::Scenes => return context.run("scenes", json!({})),
         Action::Batches { query, limit } => {
             return context

@@ -1,5 +1,6 @@
 //! `mymem move`: moves chosen memories to another scope, which may be given as a project's folder.
 
+use super::selection::Filter;
 use super::{Context, projects};
 use crate::failure::{Kind, Result};
 use crate::projects::Project;
@@ -8,20 +9,19 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 #[derive(clap::Args)]
-#[command(group = clap::ArgGroup::new("choice").required(true).multiple(true))]
 #[command(override_usage = "mymem move [OPTIONS] --to <SCOPE> [ID]...")]
 pub struct Move {
     /// Ids, or unique prefixes of them
-    #[arg(value_name = "ID", group = "choice", conflicts_with_all = ["query", "session", "all"])]
+    #[arg(value_name = "ID", conflicts_with_all = ["query", "session", "all", "Filter"])]
     ids: Vec<String>,
     /// Those that hold all of these words
-    #[arg(long, group = "choice", value_name = "WORDS")]
+    #[arg(long, value_name = "WORDS")]
     query: Option<String>,
     /// Those from the sessions whose names start so, such as claude-code
-    #[arg(long, group = "choice", value_name = "START")]
+    #[arg(long, value_name = "START", conflicts_with = "Filter")]
     session: Option<String>,
     /// Everything in the scope
-    #[arg(long, group = "choice")]
+    #[arg(long)]
     all: bool,
     /// The scope or the project's folder to choose from [default: the agent's own scope; for ids, any]
     #[arg(long, value_name = "SCOPE")]
@@ -32,7 +32,12 @@ pub struct Move {
     /// Only list them
     #[arg(long)]
     dry_run: bool,
+    #[command(flatten)]
+    filter: Filter,
 }
+
+/// The most ids that one call takes.
+const PAGE: usize = 1000;
 
 impl Move {
     pub fn run(self, context: &Context) -> Result<()> {
@@ -43,20 +48,22 @@ impl Move {
             return Err(Kind::Invalid.because(format!("{from} has no memories; see `mymem projects`")));
         }
         let to = scope(context, &known, &self.to)?;
-        let request = json!({
-            "memoryIds": self.ids, "query": self.query, "session": self.session, "all": self.all,
-            "from": from, "to": to, "dryRun": self.dry_run,
-        });
+        let mut request = json!({"from": from, "to": to, "dryRun": self.dry_run});
         let mut memories = Vec::new();
-        let mut reflections = 0;
-        let left = loop {
-            let moved = context.call("move", request.clone())?;
-            memories.extend(moved["memories"].as_array().cloned().unwrap_or_default());
-            reflections += moved["reflections"].as_u64().unwrap_or_default();
-            if moved["left"] == 0 || self.dry_run {
-                break moved["left"].as_u64().unwrap_or_default();
+        let (mut reflections, mut left) = (0, 0);
+        for choice in self.choices(context, from.as_deref())? {
+            choice.as_object().into_iter().flatten().for_each(|(name, value)| request[name] = value.clone());
+            loop {
+                let mut moved = context.call("move", request.clone())?;
+                request["change"] = moved["change"].take();
+                memories.extend(moved["memories"].as_array().cloned().unwrap_or_default());
+                reflections += moved["reflections"].as_u64().unwrap_or_default();
+                left = moved["left"].as_u64().unwrap_or_default();
+                if left == 0 || self.dry_run {
+                    break;
+                }
             }
-        };
+        }
 
         let mut lines: Vec<String> = memories.iter().map(describe).collect();
         let verb = if self.dry_run { "Would move" } else { "Moved" };
@@ -68,6 +75,23 @@ impl Move {
         let result = json!({"to": to, "memories": memories, "reflections": reflections, "left": left});
         context.print(&result, &mymem_escape::for_person(&lines.join("\n")));
         Ok(())
+    }
+
+    /// The fields that choose the memories, for each request that it takes.
+    fn choices(&self, context: &Context, from: Option<&str>) -> Result<Vec<Value>> {
+        if self.filter.is_empty() {
+            return Ok(vec![
+                json!({"memoryIds": self.ids, "query": self.query, "session": self.session, "all": self.all}),
+            ]);
+        }
+        let found =
+            self.filter.find(context, json!({"query": self.query, "scope": from, "limit": 1, "allIds": true}))?;
+        Ok(found["ids"]
+            .as_array()
+            .into_iter()
+            .flat_map(|ids| ids.chunks(PAGE))
+            .map(|ids| json!({"memoryIds": ids}))
+            .collect())
     }
 }
 

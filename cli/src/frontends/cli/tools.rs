@@ -1,4 +1,5 @@
 //! A command for each tool of the manifest. Its flags are the tool's arguments in kebab case.
+//! `forget` and `archive` take more than their tools do, and are in `bulk`.
 
 use crate::failure::Result;
 use clap::{Arg, ArgAction, ArgMatches, Command};
@@ -7,15 +8,13 @@ use mymem_host::manifest::{MANIFEST, Method};
 use serde_json::{Map, Value};
 
 /// Each command, its line in the help, and the arguments that may be given without their flag.
-const COMMANDS: [(&str, &str, &[&str]); 13] = [
+const COMMANDS: [(&str, &str, &[&str]); 11] = [
     ("store", "Remember a statement; - reads it from standard input", &["text"]),
     ("recall", "Search the facts and what was said", &["query"]),
     ("history", "List conversations, search them, or open the messages around an id", &["query"]),
     ("update", "Correct a memory, keeping its old version", &["memoryId"]),
-    ("forget", "Forget a memory, or find its id with --query", &["memoryId"]),
     ("link", "Link two memories", &["from", "to"]),
     ("promote", "Keep a memory for good, and put it in the profile", &["memoryId"]),
-    ("archive", "Set a memory aside without forgetting it", &["memoryId"]),
     ("compact", "Evict, gather scenes and distil patterns now", &[]),
     ("list", "List memories, newest first", &[]),
     ("stats", "Count memories, jobs and model use", &[]),
@@ -28,7 +27,7 @@ const ALIASES: [(&str, &str); 3] = [("store", "remember"), ("promote", "pin"), (
 const KEEP_SECRET: &str = "keep-secret";
 
 fn tool(command: &str) -> Option<&'static Method> {
-    MANIFEST.method(&format!("mymem_{command}"))
+    MANIFEST.method(&format!("mymem_{command}")).filter(|_| COMMANDS.iter().any(|(name, ..)| *name == command))
 }
 
 fn properties(tool: &Method) -> impl Iterator<Item = (&String, &Value)> {
@@ -109,7 +108,10 @@ mod tests {
 
     #[test]
     fn every_tool_has_a_sound_command() {
-        assert_eq!(commands().count(), MANIFEST.tools.len());
-        commands().for_each(Command::debug_assert);
+        let all = super::super::command();
+        assert!(
+            MANIFEST.tools.iter().all(|tool| all.find_subcommand(tool.name.trim_start_matches("mymem_")).is_some())
+        );
+        all.debug_assert();
     }
 }

@@ -1,5 +1,6 @@
 //! Results as compact text, for a model or for a terminal.
 
+mod changes;
 mod personal;
 
 use serde_json::Value;
@@ -28,10 +29,17 @@ pub fn text(method: &str, result: &Value, reader: Reader) -> String {
             None => format!("Updated {}.", renderer.escaped(&result["id"])),
         }],
         "undo" => {
-            let [action, id, summary] = ["action", "id", "summary"].map(|key| renderer.escaped(&result[key]));
-            vec![format!("Undone, so {id} is {action}: {summary}")]
+            let [action, summary] = ["action", "summary"].map(|key| renderer.escaped(&result[key]));
+            vec![format!("Undone, and now {action}: {summary}")]
         }
         "audit" => or_else(items(&result["changes"]).map(|change| renderer.change(change)).collect(), "No changes."),
+        "changes" => or_else(items(&result["changes"]).map(|change| renderer.logged(change)).collect(), "No changes."),
+        "find" => renderer.found(result),
+        "bulk" => renderer.changed(result),
+        "revive" => vec![match result["memories"][0].as_str() {
+            Some(id) => format!("The current version is {id}."),
+            None => "That is the current version already.".into(),
+        }],
         "scenes" => or_else(
             items(&result["scenes"]).map(|scene| renderer.fields(scene).join("\n") + "\n").collect(),
             "No scenes.",

@@ -66,7 +66,10 @@ impl Conversations {
             Self::ClaudeCode(_) => false,
             Self::OpenClaw(selection) => selection.is_only_notes(),
         };
-        may_have && folder.is_dir() && NoteFiles::of(folder).files.iter().any(|path| !is_session_note(path))
+        let is_note = |path: &PathBuf| note_files::is_markdown(path) && !is_session_note(path);
+        // Markdown further down is not what someone means who names a folder of conversations.
+        let files = if note_files::is_workspace(folder) { NoteFiles::of(folder).files } else { entries(folder) };
+        may_have && files.iter().any(is_note)
     }
 
     /// Hands each conversation to `reading`. With `is_only_user`, the user vouches for messages that name no sender.

@@ -11,7 +11,13 @@ fn past(start: &str, texts: &[&str]) -> PastMessages {
         at: Some(start.plus(index * Timestamp::SECOND).to_string()),
         ..if index % 2 == 0 { user(text) } else { assistant(text) }
     };
-    PastMessages { messages: (0..).zip(texts).map(message).collect(), title: None, extract: None, dry_run: None }
+    PastMessages {
+        importer: None,
+        messages: (0..).zip(texts).map(message).collect(),
+        title: None,
+        extract: None,
+        dry_run: None,
+    }
 }
 
 impl Rig {

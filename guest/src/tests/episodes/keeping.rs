@@ -152,8 +152,16 @@ fn a_whole_scope_moves_with_its_conversations_and_back() {
     let mut rig = Rig::new();
     rig.converse(&[(ASKED, ADVISED)]);
     let to = "agent:travel".to_owned();
-    let request =
-        MoveRequest { to, from: None, memory_ids: vec![], query: None, session: None, all: Some(true), dry_run: None };
+    let request = MoveRequest {
+        change: None,
+        to,
+        from: None,
+        memory_ids: vec![],
+        query: None,
+        session: None,
+        all: Some(true),
+        dry_run: None,
+    };
     rig.call(Engine::mymem_move, &request).unwrap();
     assert_eq!(rig.transcript(), [""; 0]);
     rig.caller = Caller::owner_of("travel");
