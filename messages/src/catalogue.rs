@@ -79,6 +79,7 @@ catalogue! {
     cannot_change_passage(id) =
         "{id} is a passage of a conversation, which stays as it was said; store a fact in its place, or forget it";
     cannot_change_note(id, file, line) = "{id} is a note, which follows its file; edit {file} at line {line}";
+    conversations_stay() = "the conversations that they came from have not moved, and can still be recalled";
     memory_replaced(id, newest) = "memory {id} was replaced by {newest}; use that id";
     not_in_conflict(first, second) = "memories {first} and {second} are not in conflict";
     nothing_to_change() = "nothing to change: give text, importance, category or feedback";

@@ -149,7 +149,8 @@ fn notes_intents_and_changes_of_format_3_are_read() {
     let notes = |state: &str| home.json(&["find", "--kind", "notes", "--state", state])["total"].take();
     assert_eq!([notes("current"), notes("forgotten")], [1, 1]);
     let left = [(); 4].map(|()| home.json(&["undo"])["summary"].take());
-    assert_eq!(left, ["garden: The gate sticks", "2 memories", "The desk is by the window", "3 memories"]);
+    assert_eq!([&left[0], &left[2], &left[3]], ["garden: The gate sticks", "The desk is by the window", "3 memories"]);
+    assert_eq!(left[1].as_str().unwrap().split("; ").count(), 2);
 
     std::fs::copy(fixture("v5/notes.json"), home.path().join("notes.json")).unwrap();
     assert!(home.check("notes")["message"].as_str().unwrap().contains("openclaw.json"));

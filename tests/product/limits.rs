@@ -66,12 +66,14 @@ fn nesting_past_the_limit_is_refused_at_every_front_end() {
     home.run(&["stats", "--config", &config(127)]).assert_fails(1, TOO_DEEP);
     for (name, content) in [
         ("deep.json", deep.clone()),
-        ("deep.jsonl", format!("{{\"text\": \"tea\"}}\n{{\"text\": \"fig\", \"notes\": {deep}}}")),
         ("quotes.md", ">".repeat(100_000) + " tea"),
         ("lists.md", (0..128).map(|depth| format!("{}- tea\n", "  ".repeat(depth))).collect()),
     ] {
         home.run(&["import", &home.file(name, content)]).assert_fails(1, TOO_DEEP);
     }
+    let lines = format!("{{\"text\": \"plum\"}}\n{{\"text\": \"fig\", \"notes\": {deep}}}");
+    assert!(home.run(&["import", &home.file("deep.jsonl", lines)]).stdout.contains(TOO_DEEP));
+    assert!(home.recall("fig").is_empty());
     home.run_with_input(&["hook", "turn-end"], &format!(r#"{{"args": {deep}}}"#)).assert_fails(2, TOO_DEEP);
 
     let mut rpc = home.rpc();
@@ -95,8 +97,8 @@ fn nesting_past_the_limit_is_refused_at_every_front_end() {
 fn a_long_heading_is_kept_once_and_not_repeated_in_full() {
     let home = Home::new();
     let heading = "word ".repeat(4000);
-    let notes = format!("## {heading}end\n{}", "- fig\n".repeat(100));
+    let notes = format!("## {heading}finis\n{}", "- fig\n".repeat(100));
     assert!(home.json(&["import", &home.file("notes.md", notes)])["imported"].as_u64() > Some(100));
     let exported = home.run(&["export"]).stdout;
-    assert!(exported.matches("word end").count() == 1 && exported.len() < 200_000);
+    assert!(exported.matches("finis").count() == 1 && exported.len() < 200_000);
 }

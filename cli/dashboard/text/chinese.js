@@ -268,7 +268,7 @@ export const CHINESE = {
   // Origins and drafts
   "From a file": "来自文件",
   "Open the conversation": "打开这段对话",
-  "With commas between": "用逗号分隔",
+  "Comma-separated": "用逗号分隔",
   Tags: "标签",
   "Throw away what you have typed?": "要放弃已输入的内容吗？",
   "Keep editing": "继续编辑",

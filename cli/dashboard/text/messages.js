@@ -261,6 +261,7 @@ export const MESSAGES = {
   already_undone: "{change}已经撤销过了",
   undo_of_undo: "撤销本身不能再撤销；请重新做一次那项改动",
   import_too_large_to_undo: "那次导入更正了超过 {limit} 条记忆，无法撤销；请从备份恢复",
+  conversations_stay: "它们来源的对话没有移动，仍然可以被回忆起来",
   moved_back: "它们已回到 {scope}",
   too_many_matches: "有 {count} 条记忆匹配，而一次改动最多 {limit} 条；请缩小筛选范围",
   bulk_stopped: "{cause}。在它之前的 {count} 条已改动；可用 `mymem undo {change}` 撤销",

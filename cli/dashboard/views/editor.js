@@ -53,7 +53,7 @@ export function Editor({ memory, onLeave }) {
       <span>${label}</span>
       <input
         dir="auto"
-        placeholder=${t("With commas between")}
+        placeholder=${t("Comma-separated")}
         value=${draft[name]}
         onInput=${(/** @type {Input} */ event) => change({ [name]: event.currentTarget.value })}
       />

@@ -8,7 +8,7 @@ import { t, term } from "../text/index.js";
 import { settle } from "./changes.js";
 import { Changes } from "./history.js";
 
-/** @import { ReviewItem } from "../types.js" */
+/** @import { Notice, ReviewItem } from "../types.js" */
 
 const LATEST_CHANGES = 30;
 /** @type {Record<string, "keep" | "reject" | "both">} */
@@ -34,13 +34,26 @@ const choices = () => ({
   learned: { y: [t("Keep"), t("Kept.")], n: [t("Delete"), t("Deleted.")] },
 });
 
+/** The undo of each verdict since the list was opened, oldest first. @type {Set<NonNullable<Notice["action"]>>} */
+const undos = new Set();
+
 /**
  * @param {ReviewItem} item
  * @param {string} key
  */
 function choose({ concern, memory }, key) {
   const choice = choices()[concern][key];
-  return choice && settle([memory.id], VERDICTS[key], choice[1]);
+  const note = () => void (state.notice?.action && undos.add(state.notice.action));
+  return choice && settle([memory.id], VERDICTS[key], choice[1]).then(note);
+}
+
+/** Takes the undo that is on offer, and then goes back through the verdicts. */
+async function undoLatest() {
+  const undo = state.notice?.action ?? [...undos].pop();
+  const before = state.notice;
+  await undo?.run();
+  // A key that came while another change was under way has done nothing.
+  if (undo && state.notice !== before) undos.delete(undo);
 }
 
 export function ReviewView() {
@@ -58,12 +71,13 @@ function Queue() {
   const [place, setPlace] = useState(0);
   const items = data?.items ?? [];
   const active = items[Math.min(place, items.length - 1)];
+  useLayoutEffect(() => () => undos.clear(), []);
   const list = useRef(/** @type {HTMLElement | null} */ (null));
   useLayoutEffect(() => {
     const onKey = (/** @type {KeyboardEvent} */ event) => {
       const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
       if (!isShortcut(event)) return;
-      if (key === "z") return void state.notice?.action?.run();
+      if (key === "z") return void undoLatest();
       if (!active || (event.repeat && !STEPS[key])) return;
       if (key === "e" && active.concern !== "evicted") go(link({ id: active.memory.id, edit: "1" }));
       else if (STEPS[key]) setPlace(Math.max(0, items.indexOf(active) + STEPS[key]));

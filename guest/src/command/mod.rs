@@ -17,6 +17,8 @@ use crate::{edit, report, text};
 const LISTED: u32 = 10;
 /// Enough of an id to be unique, and short enough to type on a phone.
 const SHORT_ID: usize = 8;
+/// Anything shorter is taken for a word.
+const MIN_ID: usize = 6;
 
 /// Replies are in Chinese when the command is.
 #[derive(Clone, Copy)]
@@ -188,9 +190,16 @@ fn forget(
     target: &str,
     language: Language,
 ) -> Result<String> {
+    let memory_ids = ids_in(target);
+    let is_id = |id: &String| id.len() >= MIN_ID && id.chars().all(|digit| digit.is_ascii_hexdigit());
+    if memory_ids.len() > 1 && memory_ids.iter().all(is_id) {
+        let request = BulkRequest { memory_ids, action: BulkAction::Forget, category: None, to: None, change: None };
+        let Changed { memories, unreached, .. } = edit::bulk(call, indexes, access, &request)?;
+        return Ok(forgot(&memories.len().to_string(), &unreached, language));
+    }
     let request = MemoryRequest { memory_id: target.to_owned() };
     let shown = match report::show(call, indexes, access, &request) {
-        Ok(shown) if target.len() >= 6 => shown,
+        Ok(shown) if target.len() >= MIN_ID => shown,
         Ok(_) | Err(Fault::Invalid(_) | Fault::NotFound(_)) => {
             let lines = matching(call, indexes, searcher, access, target)?.join("\n");
             return Ok(match lines.is_empty() {
@@ -211,16 +220,20 @@ fn forget(
         access,
         &ForgetRequest { memory_id: Some(shown.memory.id), query: None, scope: None, hard: None },
     )?;
-    let summary = shown.memory.summary;
-    let files: String = forgotten
-        .unreached
-        .iter()
-        .map(|file| format!("\n{}{file}", language.say("Not reached: ", "未能清除：")))
-        .collect();
-    Ok(language.say(
-        format!("Forgot: {summary}{files}\n/mymem undo brings it back."),
-        format!("已忘记：{summary}{files}\n/mymem 撤销 可以找回。"),
-    ))
+    Ok(forgot(&shown.memory.summary, &forgotten.unreached, language))
+}
+
+fn forgot(what: &str, unreached: &[String], language: Language) -> String {
+    let label = language.say("Not reached: ", "未能清除：");
+    let files: String = unreached.iter().map(|file| format!("\n{label}{file}")).collect();
+    language.say(
+        format!("Forgot: {what}{files}\n/mymem undo brings it back."),
+        format!("已忘记：{what}{files}\n/mymem 撤销 可以找回。"),
+    )
+}
+
+fn ids_in(typed: &str) -> Vec<String> {
+    typed.split([' ', ',', '，', '、']).filter(|id| !id.is_empty()).map(str::to_owned).collect()
 }
 
 fn undo(call: &Call, indexes: &mut IndexCache, access: &Access, id: &str, language: Language) -> Result<String> {
@@ -232,7 +245,11 @@ fn undo(call: &Call, indexes: &mut IndexCache, access: &Access, id: &str, langua
         _ => language.say("Back to: ", "已改回："),
     };
     let others = call.take_notices().into_iter().filter(|_| !language.is_chinese).map(|notice| format!("\n{notice}"));
-    Ok(format!("{lead}{}{}", undone.summary, others.collect::<String>()))
+    let way_back = match undone.action.as_str() {
+        "forgotten" => language.say("\n/mymem undo ID brings a memory back.", "\n/mymem 撤销 编号 可以找回一条。"),
+        _ => "",
+    };
+    Ok(format!("{lead}{}{}{way_back}", undone.summary, others.collect::<String>()))
 }
 
 fn pause(call: &Call, access: &Access, is_paused: bool, language: Language) -> Result<String> {

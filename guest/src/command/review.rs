@@ -1,6 +1,6 @@
 //! `/mymem review`, `keep`, `reject` and `both`.
 
-use super::{Language, line};
+use super::{Language, ids_in, line};
 use crate::access::Access;
 use crate::api::{Concern, Result, ReviewItem, ReviewVerdict, SettleRequest, StatsRequest};
 use crate::call::Call;
@@ -50,7 +50,7 @@ pub fn settle(
     verdict: ReviewVerdict,
     language: Language,
 ) -> Result<String> {
-    let memory_ids = ids.split([' ', ',', '，', '、']).filter(|id| !id.is_empty()).map(str::to_owned).collect();
+    let memory_ids = ids_in(ids);
     let count = edit::settle(call, indexes, access, &SettleRequest { memory_ids, verdict })?.memories.len();
     Ok(language.say(
         format!("Settled {count}. /mymem undo takes that back."),

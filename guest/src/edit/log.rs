@@ -140,7 +140,7 @@ fn view(corpus: &Corpus, parts: &[(&Entry, bool)]) -> Result<LoggedChange> {
         change: first.id().to_string(),
         at: newest.at.to_string(),
         action: match first.via {
-            _ if first.reverts.is_some() => Change::Reverted.name(),
+            _ if first.reverts.is_some() && first.change != Change::Restored => Change::Reverted.name(),
             Some(Via::Capture) if is_mixed => "captured".into(),
             _ => first.change.name(),
         },

@@ -43,6 +43,8 @@ pub fn move_memories(call: &Call, indexes: &mut IndexCache, access: &Access, req
     call.notify_all(
         (!passages.is_empty()).then(|| format!("{} passages of conversations go with them", passages.len())),
     );
+    let leaves_passages = passages.is_empty() && corpus.memories(&facts)?.iter().any(|it| it.source.quote.is_some());
+    call.notify_all(leaves_passages.then(messages::conversations_stay));
 
     let mut transaction = call.transaction();
     let reflections = match (&sources[..], &request.query) {

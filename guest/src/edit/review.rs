@@ -12,7 +12,7 @@ use crate::api::{
 use crate::call::Call;
 use crate::index::{Corpus, Doc, IndexCache};
 use crate::model::{Id, Timestamp};
-use crate::reconcile::Edits;
+use crate::reconcile::{Edits, versions};
 use crate::store::audit::Change;
 use crate::{forget, report};
 use mymem_messages as messages;
@@ -56,17 +56,32 @@ fn items(call: &Call, corpus: &Corpus, log: &Log) -> Result<Vec<Item>> {
         let state = corpus.row(doc).state_at(call.now);
         if entry.change == Change::Evicted && state == Some(State::Forgotten) {
             items.push(Item { concern: Concern::Evicted, doc, other: None });
-        } else if is_new_words(entry) && state == Some(State::Current) {
+        } else if is_new_words(entry)
+            && let Some(current) = current_copy(call, corpus, doc, &seen)?
+        {
             let other = corpus.memory(doc)?.supersedes.and_then(|id| corpus.find(id));
-            items.push(Item {
-                concern: if other.is_some() { Concern::Replaced } else { Concern::Learned },
-                doc,
-                other,
-            });
+            let concern = if other.is_some() { Concern::Replaced } else { Concern::Learned };
+            seen.insert(Id(corpus.row(current).id));
+            items.push(Item { concern, doc: current, other });
         }
     }
     items.sort_by_key(|item| item.concern);
     Ok(items)
+}
+
+/// A version itself while it is current, or the copy of it that an undo has made current again.
+fn current_copy(call: &Call, corpus: &Corpus, doc: Doc, changed_since: &BTreeSet<Id>) -> Result<Option<Doc>> {
+    let mut latest = doc;
+    if corpus.row(doc).state() == Some(State::Superseded) {
+        let versions = versions(corpus, doc)?;
+        let mut later = versions.iter().take_while(|(version, _)| *version != doc);
+        if later.all(|(_, version)| !changed_since.contains(&version.id))
+            && versions[0].1.text == corpus.memory(doc)?.text
+        {
+            latest = versions[0].0;
+        }
+    }
+    Ok((corpus.row(latest).state_at(call.now) == Some(State::Current)).then_some(latest))
 }
 
 pub fn settle(call: &Call, indexes: &mut IndexCache, access: &Access, request: &SettleRequest) -> Result<Changed> {

@@ -286,6 +286,9 @@ fn the_review_list_holds_what_no_person_has_seen() {
     assert_eq!(concern, Concern::Replaced);
     rig.caller.session = None;
     rig.settle(&id, ReviewVerdict::Reject);
+    rig.undo_change(None).unwrap();
+    assert_eq!(rig.review().iter().map(|(concern, _)| *concern).collect::<Vec<_>>(), [Concern::Replaced]);
+    rig.settle(&id, ReviewVerdict::Reject);
     rig.store("The desk is by the window");
     assert_eq!((rig.review(), rig.texts()[0].as_str()), (vec![], "I live in Leeds."));
 }
@@ -300,4 +303,27 @@ fn a_phone_settles_the_same_list() {
     assert!(send(format!("否决 {}", &list["[New] ".len()..][..8])).starts_with("已处理 1 条"));
     assert_eq!(send("review".into()), "Nothing needs a look.");
     assert!(rig.texts().is_empty());
+}
+
+#[test]
+fn a_phone_forgets_several_ids_and_the_undo_lists_them() {
+    let mut rig = Rig::new();
+    rig.tell("I live in Leeds. I am allergic to peanuts.");
+    let ids: Vec<String> = rig.review().into_iter().map(|(_, id)| id).collect();
+    let mut send = |text: String| rig.call(Engine::on_command, &MessageRequest { text }).unwrap().text;
+    assert!(send(format!("forget {}", ids.join(" "))).starts_with("Forgot: 2\n"));
+    assert_eq!(send("list".into()), "No memories.");
+    let undone = send("undo".into());
+    assert!(undone.contains("Leeds") && undone.contains("peanuts") && undone.contains(&ids[0][..8]), "{undone}");
+}
+
+#[test]
+fn a_request_to_forget_is_not_handed_over() {
+    let mut rig = Rig::new();
+    rig.tell("My sister Ines teaches at the Porto conservatory.");
+    let request = "Please forget that my sister Ines teaches at the Porto conservatory.";
+    rig.prompt(request);
+    rig.reset(&[user(request), assistant("Done.")]);
+    let given = format!("{:?}", rig.prompt("hello"));
+    assert!(!given.contains("Porto"), "{given}");
 }

@@ -8,17 +8,19 @@ use crate::access::Access;
 use crate::api::{Fault, Result, UndoRequest, Undone};
 use crate::call::Call;
 use crate::index::{Corpus, Doc, IndexCache, Row};
-use crate::model::{Id, Namespace};
+use crate::model::{Id, Memory, Namespace};
 use crate::reconcile::{Edits, conflicts, versions};
 use crate::store::audit::{Change, Entry, Settings};
 use crate::store::imports::Import;
-use crate::text::hash;
+use crate::text::{self, hash};
 use crate::{episodes, forget};
 use mymem_messages as messages;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The shortest start of a change's id that names it.
 const MIN_PREFIX_CHARS: usize = 6;
+const MAX_LISTED: usize = 8;
+const LISTED_CHARS: usize = 60;
 
 enum Target {
     Import(Import),
@@ -115,6 +117,7 @@ impl Undo<'_> {
             return Err(Fault::Denied(messages::undo_blocked(words, later)));
         }
 
+        let listed = self.listed(&corpus, change)?;
         // One commit takes entries of one kind.
         let first = entries[0];
         let with_sentences = hides_sentences(&corpus, self.log, change).then_some(change);
@@ -133,11 +136,24 @@ impl Undo<'_> {
             return Err(Fault::Again);
         }
         self.call.notify(if only.is_some() { messages::undid_part(words) } else { messages::undid(words) });
-        let of_change = self.log.entries.iter().filter(|entry| entry.id() == change && only.is_none());
-        Ok(match of_change.map(|entry| entry.memory).collect::<BTreeSet<_>>().len() {
-            count if count > 1 => Undone { summary: messages::count_of_memories(count), ..undone },
-            _ => undone,
+        Ok(match listed.filter(|_| only.is_none()) {
+            Some(summary) => Undone { summary, ..undone },
+            None => undone,
         })
+    }
+
+    /// The first memories of a change that has several, each with its id, so that any of them can be brought back.
+    fn listed(&self, corpus: &Corpus, change: Id) -> Result<Option<String>> {
+        let mut seen = BTreeSet::new();
+        let of_change = self.log.entries.iter().rev().filter(|entry| entry.id() == change);
+        let ids: Vec<Id> = of_change.map(|entry| entry.memory).filter(|id| seen.insert(*id)).collect();
+        let docs: Vec<Doc> = ids.iter().filter_map(|id| corpus.find(*id)).take(MAX_LISTED).collect();
+        let line = |memory: &Memory| {
+            format!("{:.8} {}", memory.id.to_string(), text::shorten(&episodes::summary(memory), LISTED_CHARS))
+        };
+        let mut lines: Vec<String> = corpus.memories(&docs)?.iter().map(line).collect();
+        lines.extend((ids.len() > docs.len()).then(|| format!("… (+{})", ids.len() - docs.len())));
+        Ok((ids.len() > 1).then(|| lines.join("; ")))
     }
 
     /// The entries of a change that are still to be undone. There is at least one.

@@ -2,7 +2,7 @@
 
 use super::{Insight, Kind};
 use crate::api::Result;
-use crate::language::{Quotable, statements};
+use crate::language::{self, Quotable, statements};
 use crate::llm::reply;
 use crate::model::Turn;
 use crate::text::{self, Pattern, pattern};
@@ -74,7 +74,7 @@ pub fn notes(turn: &Turn) -> Vec<Turn> {
     let notable = statements::own_sentences(&turn.text)
         .into_iter()
         .take(NOTED_SENTENCES)
-        .filter(|sentence| kind_of(sentence, turn.by_user).is_some());
+        .filter(|sentence| kind_of(sentence, turn.by_user).is_some() && !asks_to_forget(sentence));
     notable.map(|sentence| turn.part(with_its_list(&turn.text, sentence))).collect()
 }
 
@@ -95,7 +95,7 @@ pub fn topic(turn: &Turn) -> Option<&str> {
         // How long a request to resume can be without naming any work. Chinese text gives more terms.
         let bare_request_terms = if sentence.contains(text::is_cjk) { 14 } else { 4 };
         let only_resumes = asks_to_resume(sentence) && terms <= bare_request_terms;
-        terms >= 2 && !only_resumes && !text::holds_secret(sentence)
+        terms >= 2 && !only_resumes && !text::holds_secret(sentence) && !asks_to_forget(sentence)
     };
     if !turn.by_user {
         return None;
@@ -149,10 +149,15 @@ pub fn by_model(answer: &str, turns: &[Turn]) -> Result<Vec<Insight>> {
         let mut sources = said.iter().filter(|(by_user, _)| *by_user || kind != Kind::Preference);
         let quote: String =
             sources.find_map(|(_, words)| words.support(quote, note))?.chars().take(2 * INSIGHT_CHARS).collect();
-        let is_safe = !text::holds_secret(note) && !text::holds_secret(&quote);
+        let is_safe = !text::holds_secret(note) && !text::holds_secret(&quote) && !asks_to_forget(&quote);
         is_safe.then(|| Insight { kind, text: text::one_line(note, INSIGHT_CHARS), quote })
     };
     let of_kind =
         |(key, kind)| reply::items(&object, key).iter().filter_map(move |item| grounded(kind, item)).take(MAX_PER_KIND);
     Ok(KEYS.into_iter().flat_map(of_kind).collect())
+}
+
+/// Such a request tells its subject once more, so it is never carried into another conversation.
+fn asks_to_forget(sentence: &str) -> bool {
+    language::subject_to_forget(sentence).is_some()
 }

@@ -126,7 +126,7 @@ export async function window(browser, url, options = {}) {
   const viewport = { width: 1280, height: 800 };
   const page = await browser.newPage({ baseURL: url, locale: "en-US", viewport, reducedMotion: "reduce", ...options });
   const problems = [];
-  page.setDefaultTimeout(Number(process.env.PW_MS ?? 60_000));
+  page.setDefaultTimeout(60_000);
   page.on("console", (message) => ["error", "warning"].includes(message.type()) && problems.push(message.text()));
   page.on("pageerror", (error) => problems.push(error.stack));
   page.on("dialog", (dialog) => problems.push(`a dialog: ${dialog.message()}`) && dialog.dismiss());

@@ -10,7 +10,10 @@ use std::process::ExitCode;
 #[derive(clap::Args)]
 pub struct Find {
     /// Words that a memory must all hold
-    query: Vec<String>,
+    words: Vec<String>,
+    /// The same words, as the other commands take them
+    #[arg(long, value_name = "WORDS", conflicts_with = "words")]
+    query: Option<String>,
     /// Look only in this scope
     #[arg(long)]
     scope: Option<String>,
@@ -41,7 +44,7 @@ pub struct Recategorise {
 
 impl Find {
     pub fn run(self, context: &Context) -> Result<()> {
-        let query = (!self.query.is_empty()).then(|| self.query.join(" "));
+        let query = self.query.or((!self.words.is_empty()).then(|| self.words.join(" ")));
         let found = self.filter.find(context, json!({"query": query, "scope": self.scope, "limit": self.limit}))?;
         context.print(&found, &render::text("find", &found, Reader::Person));
         Ok(())

@@ -69,6 +69,9 @@ impl Move {
         let verb = if self.dry_run { "Would move" } else { "Moved" };
         let count = memories.len() as u64 + left;
         lines.push(format!("{verb} to {to}: memories {count}, reflections {reflections}."));
+        if let Some(change) = request["change"].as_str().filter(|_| !self.dry_run && count > 0) {
+            lines.push(format!("`mymem undo {change}` takes that back."));
+        }
         if to == self.to && !known.contains(&to) {
             lines.push("No agent or project has that scope yet. `mymem projects` lists the projects' names.".into());
         }

@@ -47,6 +47,15 @@ impl Filter {
         *self == Self::default()
     }
 
+    /// What goes with passages, for their preview.
+    fn drawn_facts(&self, context: &Context) -> Result<String> {
+        let warning = "\nThe facts that were drawn from these passages go too, with their earlier versions and the \
+            sentences that tell them.";
+        let Some(conversation) = &self.conversation else { return Ok(warning.into()) };
+        let facts = context.call("find", json!({"conversation": conversation, "limit": PREVIEWED}))?;
+        Ok(format!("{warning}\n{}", render::text("find", &facts, Reader::Person)))
+    }
+
     /// `others` are further fields of the request.
     pub fn find(&self, context: &Context, mut others: Value) -> Result<Value> {
         for (name, value) in json!(self).as_object().into_iter().flatten().filter(|(_, value)| !value.is_null()) {
@@ -113,7 +122,10 @@ impl Selection {
             json!({"memories": shown.collect::<Result<Vec<_>>>()?, "total": ids.len(), "ids": ids})
         };
         let ids: Vec<String> = serde_json::from_value(found["ids"].clone()).unwrap_or_default();
-        let preview = render::text("find", &found, Reader::Person);
+        let mut preview = render::text("find", &found, Reader::Person);
+        if self.filter.kind.as_deref() == Some("passages") && !ids.is_empty() {
+            preview += &self.filter.drawn_facts(context)?;
+        }
         let may_go_on = !self.dry_run && !ids.is_empty();
         let asks = may_go_on && !self.yes && !context.json && consent::can_ask();
         if may_go_on && (self.yes || (asks && consent::confirm(&format!("{preview}\n{verb} these {}?", ids.len())))) {

@@ -21,7 +21,8 @@ pub fn text(method: &str, result: &Value, reader: Reader) -> String {
         "mymem_explain" => renderer.explanation(result),
         "mymem_promote" => vec![format!("Pinned {}.", renderer.escaped(&result["id"]))],
         "unpin" => vec![format!("{} is not pinned now.", renderer.escaped(&result["id"]))],
-        "mymem_update" | "mymem_archive" => vec![match result["supersedes"].as_str() {
+        "mymem_archive" => vec![format!("{} is archived.", renderer.escaped(&result["id"]))],
+        "mymem_update" => vec![match result["supersedes"].as_str() {
             Some(old) => format!(
                 "The current version is {}; it replaces {old}, which stays in history.",
                 renderer.escaped(&result["id"])
@@ -30,7 +31,8 @@ pub fn text(method: &str, result: &Value, reader: Reader) -> String {
         }],
         "undo" => {
             let [action, summary] = ["action", "summary"].map(|key| renderer.escaped(&result[key]));
-            vec![format!("Undone, and now {action}: {summary}")]
+            let way_back = (action == "forgotten").then(|| "`mymem undo ID` brings a memory back.".to_owned());
+            [format!("Undone, and now {action}: {summary}")].into_iter().chain(way_back).collect()
         }
         "audit" => or_else(items(&result["changes"]).map(|change| renderer.change(change)).collect(), "No changes."),
         "changes" => or_else(items(&result["changes"]).map(|change| renderer.logged(change)).collect(), "No changes."),
