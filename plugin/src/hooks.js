@@ -6,7 +6,7 @@ import { place, withIntents } from "./placement.js";
 import { cronJobOfSession } from "./session-key.js";
 import { markBroughtIn, noteBroughtIn } from "./provenance.js";
 import { connection } from "./service.js";
-import { settings } from "./settings.js";
+import { mayListen, settings } from "./settings.js";
 import { Recent, shared } from "./shared.js";
 import { noteToolCall, toolErrorsOf } from "./tool-errors.js";
 import { bounded, currentTurn, endedWell, history, isCommand, steeredPast } from "./transcript.js";
@@ -107,7 +107,7 @@ export function registerHooks(api) {
   };
 
   // OpenClaw withholds only some of these hooks when access is denied. The others hold conversation text too.
-  if (api.config.plugins?.entries?.mymem?.hooks?.allowConversationAccess !== true) return;
+  if (!mayListen(api)) return;
 
   on("message_received", ({ from, content = "" }, context) => identity.noteArrival(context, from, isCommand(content)));
 

@@ -3,6 +3,7 @@ import { METHOD_NOT_FOUND, RpcError } from "./errors.js";
 import { lendModel } from "./host-model.js";
 import { launch } from "./launch.js";
 import { Outbox } from "./outbox.js";
+import { mayListen } from "./settings.js";
 import { shared } from "./shared.js";
 import { Sidecar } from "./sidecar.js";
 import { Spool } from "./spool.js";
@@ -34,7 +35,7 @@ export function registerService(api) {
       const { sidecar, outbox } = (slot().current = connect(api, true));
       sidecar.start();
       outbox.resume();
-      if (api.config.plugins?.entries?.mymem?.hooks?.allowConversationAccess !== true) {
+      if (!mayListen(api)) {
         api.logger.warn(
           "mymem: automatic recall and capture are off until plugins.entries.mymem.hooks.allowConversationAccess is true",
         );

@@ -40,3 +40,9 @@ function readOwn() {
     return undefined;
   }
 }
+
+/**
+ * Whether the owner lets the plugin's hooks see conversations.
+ * @param {Api} api
+ */
+export const mayListen = (api) => api.config.plugins?.entries?.mymem?.hooks?.allowConversationAccess === true;

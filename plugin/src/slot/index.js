@@ -1,5 +1,6 @@
 // Fills OpenClaw's memory slot, so that what was built on its built-in memory works on MyMem.
 import { Identity } from "../identity.js";
+import { mayListen } from "../settings.js";
 import { flushPlanner } from "./flush.js";
 import { intentTool } from "./intent.js";
 import { memoryRuntime } from "./runtime.js";
@@ -27,6 +28,7 @@ export function registerSlot(api) {
     runtime: memoryRuntime(api, identity),
     publicArtifacts: { listArtifacts: async (request) => (await hostSdk()).listMemoryHostPublicArtifacts(request) },
   });
+  if (!mayListen(api)) return;
   // Otherwise that message would go to the chat model every night.
   api.on(
     "before_agent_reply",

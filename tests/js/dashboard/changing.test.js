@@ -30,7 +30,7 @@ describe("changes on the page", needsBrowser("the dashboard's browser tests"), (
     await counts("500 memories");
     assert.deepEqual(
       home.json("audit").changes.map(({ action, count }) => `${action} ${count}`),
-      ["reverted 500", "forgotten 500", "imported 520"],
+      ["restored 500", "forgotten 500", "imported 520"],
     );
   });
 

@@ -131,6 +131,7 @@ export class Services {
       });
       return { content: JSON.stringify({ memories: quoted(this.#script.facts).map(memory) }) };
     }
+    if (system.startsWith("This is a connection test")) return { content: '{"ok": true}' };
     if (system.startsWith("You review a conversation")) {
       const kinds = ["decisions", "preferences", "lessons", "openLoops"];
       return { content: JSON.stringify(Object.fromEntries(kinds.map((kind) => [kind, quoted(this.#script[kind])]))) };
