@@ -278,7 +278,7 @@ fn the_review_list_holds_what_no_person_has_seen() {
     rig.settle(&learned.1, ReviewVerdict::Keep);
     assert!(rig.review().is_empty());
     rig.undo_change(None).unwrap();
-    assert_eq!(rig.review(), [learned.clone()]);
+    assert_eq!(rig.review(), std::slice::from_ref(&learned));
 
     rig.caller = owner();
     rig.update(&learned.1, "I live in York.");
