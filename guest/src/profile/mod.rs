@@ -67,11 +67,12 @@ impl Profile {
         Self { lines, left_out, text }
     }
 
-    /// Whether a line gives a fact.
+    /// The facts that its lines give.
     pub fn ids(&self) -> impl Iterator<Item = Id> {
         self.lines.iter().flat_map(|line| line.ids.iter().copied())
     }
 
+    /// Whether a line gives a fact.
     pub fn holds(&self, fact: Id) -> bool {
         self.ids().any(|id| id == fact)
     }

@@ -35,15 +35,15 @@ try {
     if (!response.ok) throw new Error(await response.text());
     return response.json();
   };
-  report("first call, which loads the index", [await timed(() => call("browse", {}))]);
-  const oldest = await call("browse", { before: memory(null, COUNT - 200).at });
+  report("first call, which loads the index", [await timed(() => call("find", {}))]);
+  const oldest = await call("find", { until: memory(null, COUNT - 200).at });
   for (const [name, method, args, rounds = 40] of [
-    ["first page", "browse", {}],
-    ["a page near the end", "browse", { after: oldest.next }],
-    ["one category", "browse", { category: "cases" }],
-    ["two common words", "browse", { query: "talked boiler" }],
-    ["an unfinished word", "browse", { query: "boi" }],
-    ["one memory", "show", { memoryId: oldest.memories[0].id }],
+    ["first page", "find", {}],
+    ["a page near the end", "find", { after: oldest.next }],
+    ["one category", "find", { category: "cases" }],
+    ["two common words", "find", { query: "talked boiler" }],
+    ["an unfinished word", "find", { query: "boi" }],
+    ["one memory", "show", { memoryId: oldest.memories[0].memory.id }],
     ["a year's overview", "overview", { days: 364 }],
     ["statistics", "mymem_stats", {}],
     ["graph", "graph", { entity: "Noor" }],

@@ -137,6 +137,10 @@ describe("the views of a person's own memory", needsBrowser("the dashboard's bro
     );
     await page.keyboard.press("z");
     await sees("oboe", active);
+    await page.keyboard.press("z");
+    await sees("Evicted", active);
+    await page.keyboard.press("y");
+    await sees("oboe", active);
     await button("Undo", region("Latest changes").locator("li", { hasText: "Restored" })).click();
     await sees("Undid change");
     assert.ok(!current().some(({ content }) => content.includes("bulbs")));
