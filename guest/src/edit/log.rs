@@ -38,10 +38,11 @@ impl Log {
                 Change::Superseded if entry.by.is_none() => taken_back.contains(&entry.memory),
                 _ => false,
             };
-            are_undone.push(is_over || reverted.contains(&(entry.id(), entry.memory)));
+            let is_undone = is_over || reverted.contains(&(entry.id(), entry.memory));
+            are_undone.push(is_undone);
             reverted.extend(entry.reverts.map(|change| (change, entry.memory)));
             taken_back.extend(entry.reverts.filter(|_| entry.change == Change::Superseded).map(|_| entry.memory));
-            restored.extend((entry.change == Change::Restored).then_some(entry.memory));
+            restored.extend((entry.change == Change::Restored && !is_undone).then_some(entry.memory));
         }
         Ok(Self { entries, are_undone })
     }
