@@ -10,13 +10,11 @@ use crate::conversation::{self, Conversation, ConversationContext, LiveState, Of
 use crate::episodes;
 use crate::forget::{self, PartialErasures};
 use crate::index::IndexCache;
-use crate::model::Memory;
+use crate::model::{Memory, SHORT_ID};
 use crate::search::{self, Searcher};
 use crate::{edit, report, text};
 
 const LISTED: u32 = 10;
-/// Enough of an id to be unique, and short enough to type on a phone.
-const SHORT_ID: usize = 8;
 /// Anything shorter is taken for a word.
 const MIN_ID: usize = 6;
 

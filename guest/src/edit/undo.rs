@@ -8,7 +8,7 @@ use crate::access::Access;
 use crate::api::{Fault, Result, UndoRequest, Undone};
 use crate::call::Call;
 use crate::index::{Corpus, Doc, IndexCache, Row};
-use crate::model::{Id, Memory, Namespace};
+use crate::model::{Id, Memory, Namespace, SHORT_ID};
 use crate::reconcile::{Edits, conflicts, versions};
 use crate::store::audit::{Change, Entry, Settings};
 use crate::store::imports::Import;
@@ -117,12 +117,13 @@ impl Undo<'_> {
             return Err(Fault::Denied(messages::undo_blocked(words, later)));
         }
 
-        let listed = self.listed(&corpus, change)?;
         // One commit takes entries of one kind.
         let first = entries[0];
         let with_sentences = hides_sentences(&corpus, self.log, change).then_some(change);
         let alike = entries.iter().filter(|it| is_deletion(it) == is_deletion(first) && it.route == first.route);
         let page: Vec<&Entry> = alike.copied().take(with_sentences.map_or(MAX_AT_ONCE, |_| usize::MAX)).collect();
+        let is_last = page.len() == entries.len();
+        let listed = if is_last && only.is_none() { self.listed(&corpus, change)? } else { None };
         let edits = Edits::by(&self.access.agent).in_one_change(id).reverting(change);
         let undone = match &first.route {
             Some(route) => relocate::move_back(self.call, indexes, route, &page, edits)?,
@@ -132,14 +133,11 @@ impl Undo<'_> {
             }
             None => self.take_back(indexes, &page, edits)?,
         };
-        if page.len() < entries.len() {
+        if !is_last {
             return Err(Fault::Again);
         }
         self.call.notify(if only.is_some() { messages::undid_part(words) } else { messages::undid(words) });
-        Ok(match listed.filter(|_| only.is_none()) {
-            Some(summary) => Undone { summary, ..undone },
-            None => undone,
-        })
+        Ok(Undone { summary: listed.unwrap_or(undone.summary), ..undone })
     }
 
     /// The first memories of a change that has several, each with its id, so that any of them can be brought back.
@@ -149,7 +147,7 @@ impl Undo<'_> {
         let ids: Vec<Id> = of_change.map(|entry| entry.memory).filter(|id| seen.insert(*id)).collect();
         let docs: Vec<Doc> = ids.iter().filter_map(|id| corpus.find(*id)).take(MAX_LISTED).collect();
         let line = |memory: &Memory| {
-            format!("{:.8} {}", memory.id.to_string(), text::shorten(&episodes::summary(memory), LISTED_CHARS))
+            format!("{:.SHORT_ID$} {}", memory.id.to_string(), text::shorten(&episodes::summary(memory), LISTED_CHARS))
         };
         let mut lines: Vec<String> = corpus.memories(&docs)?.iter().map(line).collect();
         lines.extend((ids.len() > docs.len()).then(|| format!("… (+{})", ids.len() - docs.len())));

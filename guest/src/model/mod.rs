@@ -26,6 +26,9 @@ pub use turn::{Excerpt, Turn};
 pub use usage::Usage;
 pub use verdict::{ModelRelation, ModelVerdict};
 
+/// Enough characters of an id to be unique, and few enough to type on a phone.
+pub const SHORT_ID: usize = 8;
+
 /// For `skip_serializing_if`, which keeps records short.
 pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()

@@ -2,12 +2,10 @@
 
 use crate::api::ProfileLine;
 use crate::language::bearing::{self, Facet};
-use crate::model::{Id, Memory};
+use crate::model::{Id, Memory, SHORT_ID};
 use crate::text;
 use jiff::civil::Date;
 
-/// Enough of an id to be unique, since every character counts here.
-const SHORT_ID: usize = 8;
 const SPEAKER_CHARS: usize = 40;
 
 /// Lines stand in this order.
