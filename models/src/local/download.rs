@@ -12,9 +12,9 @@ use ring::digest;
 use ureq::http::{Response, Uri};
 use ureq::{Agent, Body, RequestBuilder};
 
-use super::bert::Shape;
 use super::cache::{Cache, MAIN, hugging_face_home, is_plain_name, split_revision, variable};
 use super::files::{OPTIONAL_FILES, REQUIRED_FILES, hexadecimal};
+use super::shape::Shape;
 use crate::http;
 
 const MAX_ATTEMPTS: u32 = 4;

@@ -5,8 +5,10 @@ use std::time::Instant;
 
 use super::bert::Bert;
 use super::files::read_json;
+use super::layer::Wanted;
 use super::lazy::Lazy;
 use super::network;
+use super::passes::Priority;
 use super::tokenizer::Tokenizer;
 use crate::text::truncate;
 use crate::{Embedder, ModelError, Purpose};
@@ -21,7 +23,7 @@ struct Model {
     bert: Bert,
     tokenizer: Tokenizer,
     max_tokens: usize,
-    pools_first_token: bool,
+    pooled: Wanted,
     query_prefix: String,
     passage_prefix: String,
 }
@@ -41,9 +43,11 @@ impl Embedder for LocalEmbedder {
         deadline: Instant,
     ) -> Result<Vec<Option<Vec<f32>>>, ModelError> {
         let model = self.0.get(deadline)?;
-        let prefix = match purpose {
-            Purpose::Query => &model.query_prefix,
-            Purpose::Passage => &model.passage_prefix,
+        let (prefix, priority) = match purpose {
+            Purpose::Query => (&model.query_prefix, Priority::Urgent),
+            // One passage is a memory that someone is storing.
+            Purpose::Passage if texts.len() == 1 => (&model.passage_prefix, Priority::Urgent),
+            Purpose::Passage => (&model.passage_prefix, Priority::Background),
         };
         let tokenize = |text: &String| {
             let text = Some(truncate(text.trim(), MAX_CHARACTERS)).filter(|text| !text.is_empty())?;
@@ -53,7 +57,7 @@ impl Embedder for LocalEmbedder {
             texts.iter().enumerate().filter_map(|(position, text)| Some((position, tokenize(text)?))).unzip();
         let found = model
             .bert
-            .encode(&sequences, deadline, |states| Ok(model.pool(states)))
+            .encode(&sequences, model.pooled, priority, deadline, |states| Ok(model.pool(states)))
             .map_err(|cause| self.0.unavailable(&cause))?;
         let mut vectors = vec![None; texts.len()];
         for (position, vector) in positions.into_iter().zip(found) {
@@ -96,7 +100,7 @@ impl Model {
             max_tokens: bert.shape.max_tokens().min(stated_limit.map_or(usize::MAX, |limit| limit as usize)),
             bert,
             tokenizer,
-            pools_first_token,
+            pooled: if pools_first_token { Wanted::FirstToken } else { Wanted::AllTokens },
             query_prefix: prefix(&["query"], "query: "),
             passage_prefix: prefix(&["passage", "document"], "passage: "),
         })
@@ -106,7 +110,7 @@ impl Model {
     fn pool(&self, states: &[f32]) -> Option<Vec<f32>> {
         let width = self.bert.shape.hidden_size;
         let mut vector = vec![0.0; width];
-        for row in states.chunks(width).take(if self.pools_first_token { 1 } else { usize::MAX }) {
+        for row in states.chunks(width) {
             vector.iter_mut().zip(row).for_each(|(sum, value)| *sum += value);
         }
         let length = vector.iter().map(|value| value * value).sum::<f32>().sqrt();

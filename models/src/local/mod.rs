@@ -1,14 +1,20 @@
 //! Models that run inside this process, and their download from the Hugging Face Hub.
 
+mod attention;
 mod bert;
 mod cache;
 mod download;
 mod embedder;
 mod files;
+mod layer;
 mod lazy;
+mod linear;
 mod network;
+mod passes;
 mod reranker;
+mod shape;
 mod tokenizer;
+mod unigram;
 mod vocabulary;
 mod weights;
 

@@ -3,9 +3,12 @@
 use std::path::Path;
 use std::time::Instant;
 
-use super::bert::{Bert, Linear};
+use super::bert::Bert;
+use super::layer::Wanted;
 use super::lazy::Lazy;
+use super::linear::Linear;
 use super::network;
+use super::passes::Priority;
 use super::tokenizer::Tokenizer;
 use crate::{ModelError, Reranker};
 
@@ -39,8 +42,8 @@ impl Model {
     fn load(folder: &Path) -> Result<Self, String> {
         let (bert, tokenizer) = network::load(folder)?;
         let width = bert.shape.hidden_size;
-        let head = |name, outputs| {
-            Linear::load(&bert.weights, name, width, outputs)
+        let head = |name: &str, outputs| {
+            Linear::load(&bert.weights, &[name.into()], width, outputs)
                 .map_err(|cause| format!("it is not a cross-encoder: {cause}"))
         };
         Ok(Self { pooler: head("pooler.dense", width)?, classifier: head("classifier", 1)?, bert, tokenizer })
@@ -50,9 +53,8 @@ impl Model {
         let max_tokens = MAX_TOKENS.min(self.bert.shape.max_tokens());
         let pairs: Vec<_> =
             texts.iter().map(|text| self.tokenizer.pair(query, text, max_tokens)).collect::<Result<_, _>>()?;
-        self.bert.encode(&pairs, deadline, |states| {
-            let pooled: Vec<_> =
-                self.pooler.apply(&states[..self.bert.shape.hidden_size])?.into_iter().map(f32::tanh).collect();
+        self.bert.encode(&pairs, Wanted::FirstToken, Priority::Urgent, deadline, |states| {
+            let pooled: Vec<_> = self.pooler.apply(states)?.into_iter().map(f32::tanh).collect();
             Ok(self.classifier.apply(&pooled)?[0])
         })
     }

@@ -2,19 +2,27 @@
 
 use std::path::Path;
 
-use kitoken::{Kitoken, Processing};
+use kitoken::{Configuration, Kitoken, Processing, SpecialTokenKind};
 
 use super::cache::user_cache;
-use super::vocabulary;
+use super::unigram::Unigram;
+use super::vocabulary::{self, Vocabulary};
 use crate::text::truncate;
 
 /// No token is longer than this on average, so text beyond it would be cut anyway.
 const CHARACTERS_PER_TOKEN: usize = 16;
 
 pub struct Tokenizer {
-    pieces: Kitoken,
+    pieces: Pieces,
     start: u32,
     separator: u32,
+}
+
+enum Pieces {
+    /// kitoken's own encoder.
+    General(Box<Kitoken>),
+    /// kitoken normalises the text and splits it into words. The table cuts each word into pieces.
+    Unigram { config: Configuration, table: Unigram, unknown: u32 },
 }
 
 /// The tokens of one text, or of a pair.
@@ -27,8 +35,9 @@ pub struct Sequence {
 impl Tokenizer {
     pub fn load(folder: &Path) -> Result<Self, String> {
         let unreadable = |error: &dyn std::fmt::Display| format!("cannot use its tokenizer.json: {error}");
-        let mut definition = vocabulary::load(&folder.join("tokenizer.json"), &user_cache().join("mymem/tokenizers"))
-            .map_err(|cause| unreadable(&cause))?;
+        let Vocabulary { mut definition, unigram } =
+            vocabulary::load(&folder.join("tokenizer.json"), &user_cache().join("mymem/tokenizers"))
+                .map_err(|cause| unreadable(&cause))?;
         // Some files pad to a fixed length, and the encoder would take the padding for text.
         definition
             .config
@@ -41,7 +50,12 @@ impl Tokenizer {
         };
         let start = special(["[CLS]", "<s>"])?;
         let separator = special(["[SEP]", "</s>"])?;
-        Ok(Self { pieces: Kitoken::from_definition(definition).map_err(|error| unreadable(&error))?, start, separator })
+        let unknown = definition.specials.iter().find(|token| token.kind == SpecialTokenKind::Unknown);
+        let pieces = match unigram.zip(unknown.map(|token| token.id)) {
+            Some((table, unknown)) => Pieces::Unigram { config: definition.config, table, unknown },
+            None => Pieces::General(Kitoken::from_definition(definition).map_err(|error| unreadable(&error))?.into()),
+        };
+        Ok(Self { pieces, start, separator })
     }
 
     pub fn single(&self, text: &str, max_tokens: usize) -> Result<Sequence, String> {
@@ -59,9 +73,54 @@ impl Tokenizer {
 
     fn append(&self, tokens: &mut Vec<u32>, text: &str, max_tokens: usize) -> Result<(), String> {
         let text = truncate(text.trim(), max_tokens * CHARACTERS_PER_TOKEN);
-        let pieces = self.pieces.encode(text, false).map_err(|_| "its tokenizer cannot encode the text")?;
+        let pieces = self.pieces.encode(text)?;
         tokens.extend(pieces.into_iter().take(max_tokens.saturating_sub(tokens.len() + 1)));
         tokens.push(self.separator);
         Ok(())
+    }
+}
+
+impl Pieces {
+    fn encode(&self, text: &str) -> Result<Vec<u32>, String> {
+        match self {
+            Self::General(pieces) => {
+                pieces.encode(text, false).map_err(|_| "its tokenizer cannot encode the text".into())
+            }
+            Self::Unigram { config, table, unknown } => {
+                let mut text = text.into();
+                config.normalize(&mut text, 0..usize::MAX);
+                let words = config.split(&text).into_iter().map(|(start, end)| &text[start..end]);
+                let mut tokens = words.flat_map(|word| table.encode(word, *unknown)).collect();
+                config.process(&mut tokens);
+                Ok(tokens)
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::local::{Cache, DEFAULT_EMBEDDER, Hub};
+
+    #[test]
+    fn the_unigram_table_gives_the_tokens_of_kitoken() {
+        if let Err(cause) = Hub::from_environment().pull(DEFAULT_EMBEDDER, &mut |_| {}) {
+            return assert!(std::env::var_os("CI").is_none(), "{cause}");
+        }
+        let folder = Cache::from_environment().locate(DEFAULT_EMBEDDER).unwrap();
+        let own = Tokenizer::load(&folder).unwrap().pieces;
+        assert!(matches!(own, Pieces::Unigram { .. }));
+        let general = Kitoken::from_tokenizers_slice(&std::fs::read(folder.join("tokenizer.json")).unwrap()).unwrap();
+        let manual = [include_str!("../../../README.md"), include_str!("../../../README.zh-CN.md")];
+        let odd = [
+            "ＮＧＩＮＸ  café   naïve Ünï 🪴 plant",
+            "a𓀀𓀁b \0\u{200b}\tc",
+            "مرحبا नमस्ते こんにちは Привет",
+            "aaaaaaaaaaaaa",
+        ];
+        for text in manual.iter().flat_map(|page| page.lines()).chain(odd) {
+            assert_eq!(own.encode(text).unwrap(), general.encode(text, false).unwrap(), "{text}");
+        }
     }
 }

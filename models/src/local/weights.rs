@@ -9,6 +9,7 @@ use safetensors::Dtype;
 use safetensors::tensor::{Metadata, TensorInfo};
 
 const MAX_HEADER_BYTES: u64 = 16 << 20;
+const PIECE_VALUES: usize = 24 << 10;
 
 /// The file is read and not mapped: mapped pages count as resident, and the kernel maps many for each row touched.
 pub struct Weights {
@@ -46,11 +47,21 @@ impl Weights {
 
     /// A whole tensor of this shape.
     pub fn tensor(&self, name: &str, shape: &[usize]) -> Result<Vec<f32>, String> {
-        let info = self.find(name)?;
-        if info.shape != shape {
-            return Err(format!("{name} has the shape {:?} where {shape:?} is needed", info.shape));
-        }
+        let info = self.find_shaped(name, shape)?;
         self.read(info.data_offsets.0, shape.iter().product(), info.dtype)
+    }
+
+    /// Reads a matrix in small pieces, which stay in the cache while `visit` works on their rows.
+    pub fn each_row(&self, name: &str, shape: [usize; 2], mut visit: impl FnMut(&[f32])) -> Result<(), String> {
+        let info = self.find_shaped(name, &shape)?;
+        let [rows, columns] = shape;
+        let piece_rows = PIECE_VALUES.div_ceil(columns);
+        for first in (0..rows).step_by(piece_rows) {
+            let start = info.data_offsets.0 + first * columns * info.dtype.bitsize() / 8;
+            let piece = self.read(start, piece_rows.min(rows - first) * columns, info.dtype)?;
+            piece.chunks(columns).for_each(&mut visit);
+        }
+        Ok(())
     }
 
     pub fn table(&self, name: &str, columns: usize) -> Result<Table, String> {
@@ -68,6 +79,14 @@ impl Weights {
             return Err("its tokenizer does not match its weights".into());
         }
         self.read(table.start + row * table.columns * table.dtype.bitsize() / 8, table.columns, table.dtype)
+    }
+
+    fn find_shaped(&self, name: &str, shape: &[usize]) -> Result<&TensorInfo, String> {
+        let info = self.find(name)?;
+        if info.shape != shape {
+            return Err(format!("{name} has the shape {:?} where {shape:?} is needed", info.shape));
+        }
+        Ok(info)
     }
 
     /// Models with a task head keep the encoder under a prefix.
@@ -88,7 +107,8 @@ impl Weights {
             Dtype::F32 => Ok(bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect()),
             // A BF16 is the upper half of an F32.
             Dtype::BF16 => {
-                Ok(bytes.as_chunks().0.iter().map(|&[low, high]| f32::from_le_bytes([0, 0, low, high])).collect())
+                let widen = |half: &[u8; 2]| f32::from_bits(u32::from(u16::from_le_bytes(*half)) << 16);
+                Ok(bytes.as_chunks().0.iter().map(widen).collect())
             }
             other => Err(format!("its weights are {other:?}, and only F32 and BF16 run locally")),
         }
