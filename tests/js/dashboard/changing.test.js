@@ -220,7 +220,12 @@ describe("changes on the page", needsBrowser("the dashboard's browser tests"), (
     await sees("not saved yet");
     await button("Keep editing").click();
     await holdsDraft();
-    await page.context().clearCookies();
+    // The cookie goes as the save leaves. Any sooner, and one of the page's own calls could lock it before the click.
+    const expire = async (route) => {
+      await page.context().clearCookies();
+      await route.fulfill({ response: await route.fetch({ headers: { ...route.request().headers(), cookie: "" } }) });
+    };
+    await page.route("**/api/revise", expire, { times: 1 });
     await button("Save").click();
     await page.getByLabel("Token").fill(home.token);
     await button("Unlock").click();
