@@ -5,6 +5,7 @@ use mymem_host::{Fault, ModelRole};
 use mymem_models::{Chat, ChatReply, ChatRequest, Configured, ModelError, Models, Purpose};
 use parking_lot::RwLock;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 /// A request for a model that is not configured fails at once, so this is never waited out.
@@ -16,6 +17,8 @@ pub type LentChat = Arc<RwLock<Option<Configured<dyn Chat>>>>;
 pub struct ConfiguredModels {
     pub models: Models,
     pub lent_chat: LentChat,
+    /// While it is set, the component sees no embedder, and leaves its vectors to another process.
+    pub withholds_embedder: Arc<AtomicBool>,
 }
 
 impl ConfiguredModels {
@@ -27,7 +30,8 @@ impl ConfiguredModels {
 impl mymem_host::Models for ConfiguredModels {
     fn describe(&self) -> wit::ModelSet {
         wit::ModelSet {
-            embedder: describe(self.models.embedder.as_ref()),
+            embedder: describe(self.models.embedder.as_ref())
+                .filter(|_| !self.withholds_embedder.load(Ordering::Relaxed)),
             reranker: describe(self.models.reranker.as_ref()),
             chat: self.with_chat(describe),
         }

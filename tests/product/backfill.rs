@@ -4,7 +4,7 @@ mod exports;
 mod openclaw;
 
 use crate::harness::{Home, eventually, summaries};
-use crate::server::Server;
+use crate::server::{Mood, Server};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
@@ -142,6 +142,23 @@ fn an_interrupted_import_goes_on_and_adds_nothing_twice() {
     assert_eq!(counts(&home.json(&["import", &file])), [2 * (600 - kept), 2 * kept]);
     assert_eq!(counts(&home.json(&["import", &file])), [0, 1200]);
     assert_eq!(total(), 600);
+}
+
+#[test]
+fn a_large_import_leaves_its_vectors_to_the_background() {
+    let server = Server::start();
+    server.set_mood(Mood::Hanging);
+    let mut model = server.model("first");
+    model["timeoutMs"] = 2000.into();
+    let home = Home::with_config(&json!({"embedding": model, "retrieval": {"deadlineMs": 200}}));
+    let said = |number| json!({"sender": "human", "text": format!("Crate {number} holds pears")});
+    let messages: Vec<_> = (0..1100).map(said).collect();
+    let export = json!([{"uuid": "crates", "created_at": "2024-05-01T10:00:00Z", "chat_messages": messages}]);
+    let ran = home.run(&["import", &write(&home, "conversations.json", export.to_string())]);
+    // An import that had asked the embedder would have warned that it must wait.
+    assert!(ran.stdout.contains("in the background") && !ran.stderr.contains("wait"), "{}", ran.stderr);
+    assert!(home.recall("crate 1099").iter().any(|found| found.contains("Crate 1099")));
+    eventually("another process asks for vectors", || !server.requests_with("holds pears").is_empty());
 }
 
 #[test]

@@ -3,6 +3,11 @@
 use crate::service::Service;
 use std::process::{Command, Stdio};
 
+#[cfg(windows)]
+const NEW_PROCESS_GROUP: u32 = 0x200;
+#[cfg(windows)]
+const NO_WINDOW: u32 = 0x800_0000;
+
 /// If it cannot start, the work stays queued for whichever process comes next.
 pub fn work_due(service: &Service) {
     spawn(service, "maintain");
@@ -20,6 +25,8 @@ fn spawn(service: &Service, work: &str) {
         // Out of reach of a signal to the caller's group.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        #[cfg(windows)]
+        std::os::windows::process::CommandExt::creation_flags(&mut command, NEW_PROCESS_GROUP | NO_WINDOW);
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()
     });
     match spawned {

@@ -170,6 +170,14 @@ impl Service {
         self.drain(&json!({"flushSince": mymem_host::unix_time_ms()}), report)
     }
 
+    /// As [`Service::flush`], but vectors stay queued.
+    pub fn flush_without_vectors(&self, report: impl FnMut(&str)) -> Result<Value> {
+        self.withholds_embedder.store(true, Ordering::Relaxed);
+        let result = self.flush(report);
+        self.withholds_embedder.store(false, Ordering::Relaxed);
+        result
+    }
+
     /// As [`Service::maintain`], but turns that wait for others, to share a model call, go on waiting.
     pub fn work_due(&self) -> Result<Value> {
         self.drain(&json!({}), |_| {})

@@ -26,6 +26,7 @@ use parking_lot::Mutex;
 use serde_json::Value;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
@@ -47,6 +48,7 @@ pub struct Service {
     /// Runs in place of the embedded component.
     component: Option<PathBuf>,
     pub lent_chat: LentChat,
+    withholds_embedder: Arc<AtomicBool>,
     /// The last good config, and the state of the files when they were last tried.
     settings: Mutex<Option<(Arc<Settings>, Stamp)>>,
     /// It is there once there are settings.
@@ -62,6 +64,7 @@ impl Service {
             sources,
             component: None,
             lent_chat: LentChat::default(),
+            withholds_embedder: Arc::default(),
             settings: Mutex::default(),
             loaded: OnceLock::new(),
             background: background::Signals::default(),
@@ -148,7 +151,11 @@ impl Service {
         let memory = self.load(&location)?;
         let opened = memory.configure(&config::without_secrets(&document))?;
         memory.switch_store(location.clone());
-        let models = ConfiguredModels { models, lent_chat: Arc::clone(&self.lent_chat) };
+        let models = ConfiguredModels {
+            models,
+            lent_chat: Arc::clone(&self.lent_chat),
+            withholds_embedder: Arc::clone(&self.withholds_embedder),
+        };
         memory.lend(Box::new(models), archive.map(|archive| Box::new(archive) as _));
 
         let component_keys: Vec<String> = serde_json::from_value(opened["configKeys"].clone()).unwrap_or_default();

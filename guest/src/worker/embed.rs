@@ -1,7 +1,10 @@
 //! Gives every memory a vector in the active space, which is also how a change of embedder reindexes.
 //!
 //! The queue is each head's `embedded` mark, so it is durable, resumable, and costs no record per memory.
+//! A long queue is first worked off out of order, [newest first](super::backlog). The mark then passes over that work.
 
+use super::backlog::{Backlog, lacks_vector};
+use super::save;
 use super::work_list::{LOOKS_PER_CALL, WorkList};
 use crate::Host;
 use crate::api::{Fault, Level, Purpose, Result, State};
@@ -13,14 +16,31 @@ use crate::queue::lease::{self, Claim};
 use crate::queue::{Schedule, retry_wait};
 use crate::reconcile::{self, Edits};
 use crate::store::{self, Head, Transaction, keys};
-use std::ops::Range;
+use std::collections::BTreeMap;
 
 const BATCH: u32 = 64;
+/// A shorter queue is soon done in any order, and needs no index.
+const LONG_QUEUE: u32 = 4 * BATCH;
 /// One lease covers all embedding.
 const WORK: Id = Id(0);
 
 #[derive(Default)]
-pub struct Backoff {
+pub struct Embedding {
+    backoff: Backoff,
+    backlogs: BTreeMap<NamespaceKey, Backlog>,
+}
+
+/// The slots that one step embeds.
+struct Batch {
+    slots: Vec<u32>,
+    /// Where the head's mark stands afterwards.
+    mark: u32,
+    /// How many slots then wait.
+    left: u32,
+}
+
+#[derive(Default)]
+struct Backoff {
     failures: u32,
     last: Option<(Timestamp, String)>,
 }
@@ -30,7 +50,7 @@ pub fn step(
     indexes: &mut IndexCache,
     embedder: &mut Embedder,
     work_list: &mut WorkList,
-    backoff: &mut Backoff,
+    embedding: &mut Embedding,
     schedule: &mut Schedule,
 ) -> Result<Option<String>> {
     let name = match embedder.name(call) {
@@ -43,7 +63,7 @@ pub fn step(
     let done = |head: &Head| space.as_ref().map_or(0, |space| head.embedded_in(space.id()));
     let Some(head) = &next_unfinished(call.host, work_list, done)? else { return Ok(None) };
     let left = head.slots - done(head);
-    let Backoff { failures, last } = &*backoff;
+    let Backoff { failures, last } = &embedding.backoff;
     let outage = last.as_ref().filter(|(at, _)| !schedule.is_due(at.plus(retry_wait(*failures)), Some(*at)));
     if let Some(cause) = name.as_ref().err().or(outage.map(|(_, cause)| cause)) {
         schedule.waiting(format!("{left} memories wait for the embedder, and are found by keyword meanwhile: {cause}"));
@@ -51,7 +71,10 @@ pub fn step(
     }
     match lease::claim(call, schedule, WORK, None)? {
         Claim::Mine => {
-            let did = embed_batch(call, indexes, embedder, backoff, head, done(head), space.as_ref())?;
+            if let Some(did) = save::overdue(call, indexes, head)? {
+                return Ok(Some(did));
+            }
+            let did = embedding.embed_next(call, indexes, embedder, head, space.as_ref())?;
             work_list.move_first_to_back();
             Ok(Some(did))
         }
@@ -72,18 +95,70 @@ fn next_unfinished(host: &dyn Host, work_list: &mut WorkList, done: impl Fn(&Hea
     Err(Fault::Again)
 }
 
+impl Embedding {
+    fn embed_next(
+        &mut self,
+        call: &Call,
+        indexes: &mut IndexCache,
+        embedder: &mut Embedder,
+        head: &Head,
+        space: Option<&Space>,
+    ) -> Result<String> {
+        let key = head.namespace.key();
+        let batch = self.next_batch(indexes, head, space)?;
+        let memories = lacking_vectors(call.host, key, &batch.slots, space)?;
+        if let Err(cause) = embed_batch(call, indexes, embedder, head, &batch, &memories, space)? {
+            call.host.log(Level::Warn, &format!("embedding will be retried: {cause}"));
+            self.backoff = Backoff { failures: self.backoff.failures + 1, last: Some((call.now, cause)) };
+            let mut transaction = call.transaction();
+            lease::release(&mut transaction, WORK);
+            transaction.commit()?;
+            return Ok("put off embedding".into());
+        }
+        self.backoff = Backoff::default();
+        self.backlogs.entry(key).and_modify(Backlog::strike_off);
+        if batch.mark == head.slots {
+            self.backlogs.remove(&key);
+        }
+        Ok(format!("embedded {} memories, {} to go", memories.len(), batch.left))
+    }
+
+    fn next_batch(&mut self, indexes: &mut IndexCache, head: &Head, space: Option<&Space>) -> Result<Batch> {
+        let mark = space.map_or(0, |space| head.embedded_in(space.id()));
+        let in_order = |start: u32| {
+            let end = head.slots.min(start + BATCH);
+            Batch { slots: (start..end).collect(), mark: end, left: head.slots - end }
+        };
+        if head.slots - mark <= LONG_QUEUE {
+            self.backlogs.remove(&head.namespace.key());
+            return Ok(in_order(mark));
+        }
+        // A new embedder's first answer only sets up its space, so no memory is spent on it.
+        let Some(space) = space else { return Ok(Batch { slots: Vec::new(), mark, left: head.slots }) };
+        let namespaces = std::slice::from_ref(&head.namespace);
+        indexes.load(namespaces)?;
+        let corpus = indexes.corpus(namespaces);
+        let backlog = self.backlogs.entry(head.namespace.key()).or_default();
+        backlog.refresh(&corpus, head, space.id());
+        let slots = backlog.take_newest(BATCH as usize);
+        if slots.is_empty() {
+            let first_lacking = corpus.slots(mark..head.slots).find(|doc| lacks_vector(&corpus, *doc));
+            return Ok(in_order(first_lacking.map_or(head.slots, |doc| doc.slot)));
+        }
+        Ok(Batch { mark, left: backlog.waiting() as u32, slots })
+    }
+}
+
+/// Embeds a batch's memories and commits their vectors. The inner error says why the embedder gave none.
 fn embed_batch(
     call: &Call,
     indexes: &mut IndexCache,
     embedder: &mut Embedder,
-    backoff: &mut Backoff,
     head: &Head,
-    start: u32,
+    batch: &Batch,
+    memories: &[(u32, Memory)],
     space: Option<&Space>,
-) -> Result<String> {
-    let end = head.slots.min(start + BATCH);
-    let left = head.slots - end;
-    let memories = lacking_vectors(call.host, head.namespace.key(), start..end, space)?;
+) -> Result<std::result::Result<(), String>> {
     let mut texts: Vec<String> =
         memories.iter().map(|(_, memory)| memory.mask_if_secret(&memory.searchable())).collect();
     if space.is_none() && texts.is_empty() {
@@ -91,44 +166,35 @@ fn embed_batch(
     }
     let embedded =
         if texts.is_empty() { Embedded::Ready(Vec::new()) } else { embedder.embed(call, &texts, Purpose::Passage)? };
-    let mut transaction = call.transaction();
     let (vectors, space) = match (embedded, space) {
         (Embedded::Ready(vectors), Some(space)) => (vectors, space.id()),
-        (outcome, _) => {
-            let cause = if let Embedded::Failed(cause) = outcome { cause } else { "it refused every text".into() };
-            call.host.log(Level::Warn, &format!("embedding will be retried: {cause}"));
-            *backoff = Backoff { failures: backoff.failures + 1, last: Some((call.now, cause)) };
-            lease::release(&mut transaction, WORK);
-            transaction.commit()?;
-            return Ok("put off embedding".into());
-        }
+        (Embedded::Failed(cause), _) => return Ok(Err(cause)),
+        _ => return Ok(Err("it refused every text".into())),
     };
-    store_vectors(call, indexes, &mut transaction, &head.namespace, &memories, &vectors, space)?;
-    let head = transaction.head(&head.namespace)?;
-    head.space = space;
-    head.embedded = end;
-
-    if left == 0 {
+    let mut transaction = call.transaction();
+    store_vectors(call, indexes, &mut transaction, &head.namespace, memories, &vectors, space)?;
+    let stored = transaction.head(&head.namespace)?;
+    stored.space = space;
+    stored.embedded = batch.mark;
+    if batch.mark == head.slots {
         lease::release(&mut transaction, WORK);
     } else {
         lease::extend(call, &mut transaction, WORK);
     }
-    transaction.commit()?;
-    *backoff = Backoff::default();
-    Ok(format!("embedded {} memories, {left} to go", memories.len()))
+    transaction.commit().map(Ok)
 }
 
 /// The memories in some slots that have no vector in a space, each with its slot.
 fn lacking_vectors(
     host: &dyn Host,
     namespace: NamespaceKey,
-    slots: Range<u32>,
+    slots: &[u32],
     space: Option<&Space>,
 ) -> Result<Vec<(u32, Memory)>> {
     let wanted: Vec<_> =
-        slots.clone().flat_map(|slot| [keys::memory(namespace, slot), keys::vector(namespace, slot)]).collect();
+        slots.iter().flat_map(|&slot| [keys::memory(namespace, slot), keys::vector(namespace, slot)]).collect();
     let records = store::records::get(host, &wanted)?;
-    let lacking = slots.zip(records.as_chunks::<2>().0).filter_map(|(slot, [memory, vector])| {
+    let lacking = slots.iter().zip(records.as_chunks::<2>().0).filter_map(|(&slot, [memory, vector])| {
         let has_vector = space.zip(vector.as_ref()).is_some_and(|(space, vector)| space.decode(vector).is_some());
         Some((slot, store::decode::<Memory>(memory.as_ref().filter(|_| !has_vector)?).ok()?))
     });

@@ -1,5 +1,6 @@
 //! Runs background work, in short steps. Each step commits once, and doing one twice changes nothing.
 
+mod backlog;
 mod bulk;
 mod cooling;
 mod curate;
@@ -28,7 +29,7 @@ use crate::queue::Schedule;
 #[derive(Default)]
 pub struct Worker {
     work_lists: survey::WorkLists,
-    embedding: embed::Backoff,
+    embedding: embed::Embedding,
     curation: curate::Curation,
     cooling: Cooling,
     bulk: bulk::BulkWriteDetector,

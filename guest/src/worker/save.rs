@@ -21,17 +21,28 @@ pub fn step(
     work_list.visit(schedule, |schedule, id| look(call, indexes, schedule, id))
 }
 
+/// Saves only what would slow every start much. It is for a namespace whose vectors keep the other steps waiting.
+pub fn overdue(call: &Call, indexes: &mut IndexCache, head: &Head) -> Result<Option<String>> {
+    save_next(call, indexes, head, SEGMENT_SLOTS)
+}
+
 fn look(call: &Call, indexes: &mut IndexCache, _: &mut Schedule, key: NamespaceKey) -> Result<Option<String>> {
     let Some(head) = &Head::read(call.host, key)? else { return Ok(None) };
+    save_next(call, indexes, head, MIN_UNSAVED_SLOTS)
+}
+
+/// `min_slots` is how many unsaved or patched slots are worth a save.
+fn save_next(call: &Call, indexes: &mut IndexCache, head: &Head, min_slots: u32) -> Result<Option<String>> {
+    let key = head.namespace.key();
     let first = indexes.partition(key).map_or(0, |partition| partition.shed);
     let stale = indexes.partition(key).and_then(|partition| partition.stale.range(first..).next().copied());
     let is_full = |segment: usize| (segment as u32 + 1) * SEGMENT_SLOTS <= head.slots;
     let unsaved = (first..head.segments())
-        .find(|segment| head.unsaved_in(*segment) >= if is_full(*segment) { 1 } else { MIN_UNSAVED_SLOTS });
+        .find(|segment| head.unsaved_in(*segment) >= if is_full(*segment) { 1 } else { min_slots });
     if let Some(segment) = stale.or(unsaved) {
         return save(call, indexes, head, segment, false).map(Some);
     }
-    if head.patches >= MIN_UNSAVED_SLOTS {
+    if head.patches >= min_slots {
         let patched = call.host.scan(
             &keys::patch(key, first as u32 * SEGMENT_SLOTS),
             &keys::patch(key, u32::MAX),

@@ -2,14 +2,16 @@
 
 use super::backfill::{self, Backfilled, Counts};
 use super::import_summary::{Summary, is_sample};
-use super::progress::{Progress, flush};
+use super::progress::{Progress, flush, flush_without_vectors};
 use super::{Context, input};
 use crate::encoding;
 use crate::failure::{Failure, Kind, Result};
+use crate::frontends::detached;
 use crate::notes;
 use crate::sources::conversations::Conversations;
 use crate::sources::{self, Format, Note, Source, markdown, mem0};
 use clap::Args;
+use mymem_models::Models;
 use serde_json::{Value, json};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -17,6 +19,10 @@ use std::path::{Path, PathBuf};
 const BATCH_LINES: usize = 250;
 const BATCH_BYTES: usize = 1 << 20;
 const COUNTS: [&str; 3] = ["imported", "existing", "ignored"];
+/// The vectors of more messages than this take more than a few seconds, and are left to the background.
+const MAX_AWAITED_MESSAGES: u64 = 1000;
+const VECTORS_FOLLOW: &str = "They can be found by their words now. Search by meaning follows in the background, \
+    newest first; `mymem maintain` waits for it.";
 
 #[derive(Args, Default)]
 pub struct Import {
@@ -68,14 +74,31 @@ impl Import {
     }
 
     pub fn run(&self, context: &Context) -> Result<()> {
-        let summary = self.bring_in(context)?;
-        let worked = if self.dry_run { json!({}) } else { flush(context)? };
+        let (summary, worked) = self.import(context)?;
         context.print(&summary.to_json(worked), &summary.text());
         summary.bad_file.map_or(Ok(()), |cause| Err(Kind::Failed.because(mymem_escape::for_person(&cause))))
     }
 
-    /// Imports what the path holds. A workspace holds both notes and conversations.
-    pub fn bring_in(&self, context: &Context) -> Result<Summary> {
+    /// Imports what the path holds, and does the work that follows. Gives what `maintain` would say of that.
+    pub fn import(&self, context: &Context) -> Result<(Summary, Value)> {
+        let mut summary = self.bring_in(context)?;
+        if self.dry_run {
+            return Ok((summary, json!({})));
+        }
+        let has_embedder =
+            Models::from_config(&context.service.settings()?.document)?.embedder.is_some_and(|it| it.client.is_ok());
+        // Extraction compares each fact with the stored ones by meaning, so it needs the embedder at once.
+        if summary.messages <= MAX_AWAITED_MESSAGES || self.extract || !has_embedder {
+            return Ok((summary, flush(context)?));
+        }
+        let worked = flush_without_vectors(context)?;
+        detached::work_due(&context.service);
+        summary.lines.push(VECTORS_FOLLOW.into());
+        Ok((summary, worked))
+    }
+
+    /// A workspace holds both notes and conversations.
+    fn bring_in(&self, context: &Context) -> Result<Summary> {
         let conversations = Conversations::at(&self.file);
         let has_memories = conversations.as_ref().is_none_or(|found| found.have_notes_beside(&self.file));
         if self.scope.is_some() && !has_memories {
@@ -109,6 +132,7 @@ impl Import {
         let Backfilled { conversations, counts, findings } = backfilled?;
         summary.add_samples(&coded);
         let Counts { imported, existing, chat_calls, .. } = counts;
+        summary.messages = imported;
         summary.imported += imported;
         summary.existing += existing;
         summary.details.insert("conversations".into(), conversations.into());

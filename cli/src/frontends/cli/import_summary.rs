@@ -14,6 +14,8 @@ const SAMPLE_CODE: &str = "would_keep";
 pub struct Summary {
     pub imported: u64,
     pub existing: u64,
+    /// How many of the imported are messages of conversations.
+    pub messages: u64,
     /// The fields of the result that only some imports have.
     pub details: serde_json::Map<String, Value>,
     /// What was imported, in words.

@@ -19,6 +19,11 @@ pub fn flush(context: &Context) -> Result<Value> {
     shown(|report| context.service.flush(report))
 }
 
+/// As [`flush`], without embedding.
+pub fn flush_without_vectors(context: &Context) -> Result<Value> {
+    shown(|report| context.service.flush_without_vectors(report))
+}
+
 fn shown(work: impl FnOnce(&dyn Fn(&str)) -> Result<Value>) -> Result<Value> {
     let progress = Progress::new();
     let result = work(&|did| progress.show(did))?;

@@ -1,7 +1,7 @@
 //! `mymem setup`: wires MyMem into the agents that are installed, then proves that this binary can remember.
 
 use super::import::Import;
-use super::{Context, backfill, consent, models, progress};
+use super::{Context, backfill, consent, models};
 use crate::agents::{self, Agent, Change, Launch};
 use crate::check::{Check, Status, with_states};
 use crate::config::Sources;
@@ -182,9 +182,8 @@ impl Setup {
             sources::found(backfill::are_episodes_kept(context)).into_iter().partition(is_accepted);
         report.importable = offered;
         for found in accepted {
-            let outcome = Import::of(&found.path).bring_in(context);
-            match outcome.and_then(|summary| progress::flush(context).map(|_| summary)) {
-                Ok(summary) => {
+            match Import::of(&found.path).import(context) {
+                Ok((summary, _)) => {
                     report.lines.push(format!("From {} ({}):", found.what, found.path.display()));
                     report.lines.extend(summary.text().lines().map(|line| format!("  {line}")));
                     report.imported.push(summary.to_json(json!(found)));

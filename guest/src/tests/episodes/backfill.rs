@@ -114,3 +114,35 @@ fn a_wrong_request_is_refused() {
     rig.engine.open(r#"{"episodes": {"enabled": false}}"#).unwrap();
     assert!(matches!(rig.call(Engine::import_messages, &past(NOON, &[ASKED])), Err(Fault::Denied(_))));
 }
+
+#[test]
+fn vectors_follow_newest_first_whatever_the_order_of_the_import() {
+    let mut rig = Rig::new();
+    *rig.host.embedder.borrow_mut() = word_embedder("words", 64);
+    rig.store("The ferry leaves at noon");
+    for month in [2, 6, 1, 4, 5, 3] {
+        rig.caller.session = Some(format!("month {month}"));
+        let texts: Vec<String> = (0..64).map(|crate_| format!("Crate {crate_} was shipped in month{month}")).collect();
+        let texts: Vec<&str> = texts.iter().map(String::as_str).collect();
+        rig.backfill(&past(&format!("2031-0{month}-01T12:00:00Z"), &texts));
+    }
+    let months = std::rc::Rc::new(std::cell::RefCell::new(Vec::new()));
+    let (name, embed) = word_embedder("words", 64).unwrap();
+    let seen = months.clone();
+    let watch = move |text: &str| {
+        seen.borrow_mut().extend(text.split_once("month").map(|(_, month)| month.to_owned()));
+        embed(text)
+    };
+    *rig.host.embedder.borrow_mut() = Some((name, Box::new(watch)));
+    while months.borrow().len() < 2 * 64 {
+        assert!(rig.step(false).did.is_some());
+    }
+    // A restart loses the plan, and none of the work.
+    rig.pass(Timestamp::MINUTE);
+    rig.engine = Engine::new(rig.host.clone());
+    assert!(rig.maintain().waiting.is_empty());
+    let mut months = months.take();
+    assert_eq!(months.len(), 6 * 64);
+    months.dedup();
+    assert_eq!(months, ["6", "5", "4", "3", "2", "1"]);
+}
