@@ -7,8 +7,8 @@ use rten_simd::ops::{BitOps, FloatOps, NumOps};
 use rten_simd::{Isa, Simd, SimdOp, SimdUnaryOp};
 use rten_vecmath::Exp;
 
-/// This many independent sums keep the processor's multipliers busy. A head's width is a multiple of it.
-pub const UNROLL: usize = 8;
+/// This many independent sums keep the processor's multipliers busy.
+const UNROLL: usize = 8;
 
 pub struct Attention<'a> {
     pub width: usize,
@@ -39,14 +39,13 @@ impl SimdOp for Attention<'_> {
                 }
                 score(isa, &queries, &projected[width + head..], stride, &mut scores);
                 let share = softmax(isa, &mut scores);
-                for first in (head..head + head_width).step_by(UNROLL) {
-                    let sums = weigh(isa, &scores, &projected[2 * width + first..], stride);
-                    for (offset, sum) in sums.into_iter().enumerate() {
-                        let column = ops.mul(sum, share).to_array();
-                        for (row, value) in context.chunks_exact_mut(width).zip(column.as_ref()) {
-                            row[first + offset] = *value;
-                        }
-                    }
+                let values = &projected[2 * width..];
+                let (unrolled_end, end) = (head + head_width / UNROLL * UNROLL, head + head_width);
+                for first in (head..unrolled_end).step_by(UNROLL) {
+                    weigh::<I, UNROLL>(isa, &scores, share, &values[first..], &mut context[first..], width);
+                }
+                for first in unrolled_end..end {
+                    weigh::<I, 1>(isa, &scores, share, &values[first..], &mut context[first..], width);
                 }
             }
         }
@@ -91,16 +90,60 @@ fn softmax<I: Isa>(isa: I, scores: &mut [I::F32]) -> I::F32 {
     ops.reciprocal(total)
 }
 
-/// The weighted sums of the values' first [`UNROLL`] dimensions.
+/// Writes the weighted sums of the values' first `COUNT` dimensions to the context, a row for each lane.
 #[inline(always)]
-fn weigh<I: Isa>(isa: I, weights: &[I::F32], values: &[f32], stride: usize) -> [I::F32; UNROLL] {
+fn weigh<I: Isa, const COUNT: usize>(
+    isa: I,
+    weights: &[I::F32],
+    share: I::F32,
+    values: &[f32],
+    context: &mut [f32],
+    width: usize,
+) {
     let ops = isa.f32();
-    let mut sums = [ops.zero(); UNROLL];
+    let mut sums = [ops.zero(); COUNT];
     for (token, weight) in weights.iter().enumerate() {
-        let row = &values[token * stride..][..UNROLL];
-        for index in 0..UNROLL {
+        let row = &values[token * 3 * width..][..COUNT];
+        for index in 0..COUNT {
             sums[index] = ops.mul_add(*weight, ops.splat(row[index]), sums[index]);
         }
     }
-    sums
+    let mut columns = [ops.zero().to_array(); COUNT];
+    for index in 0..COUNT {
+        columns[index] = ops.mul(sums[index], share).to_array();
+    }
+    for (lane, row) in context.chunks_mut(width).enumerate() {
+        for (value, column) in row[..COUNT].iter_mut().zip(&columns) {
+            *value = column[lane];
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The textbook formula, for one token and one dimension.
+    fn expected(projected: &[f32], width: usize, head_width: usize, token: usize, dimension: usize) -> f32 {
+        let rows: Vec<&[f32]> = projected.chunks(3 * width).collect();
+        let head = dimension / head_width * head_width;
+        let dot = |row: &[f32]| (head..head + head_width).map(|at| rows[token][at] * row[width + at]).sum::<f32>();
+        let odds: Vec<f32> = rows.iter().map(|row| (dot(row) / (head_width as f32).sqrt()).exp()).collect();
+        let weighted: f32 = rows.iter().zip(&odds).map(|(row, odds)| odds * row[2 * width + dimension]).sum();
+        weighted / odds.iter().sum::<f32>()
+    }
+
+    #[test]
+    fn it_matches_the_formula_at_sizes_that_fill_no_vector() {
+        for (tokens, wanted, heads, head_width) in [(1, 1, 1, 1), (19, 19, 3, 26), (40, 1, 2, 32), (33, 33, 2, 4)] {
+            let width = heads * head_width;
+            let projected: Vec<f32> = (0..tokens * 3 * width).map(|at| (at as f32 * 0.37).sin()).collect();
+            let mut context = vec![0.0; wanted * width];
+            Attention { width, heads, projected: &projected, context: &mut context }.dispatch();
+            for (at, found) in context.into_iter().enumerate() {
+                let expected = expected(&projected, width, head_width, at / width, at % width);
+                assert!((found - expected).abs() < 1e-4, "{found} is not {expected} at {at} of {tokens} tokens");
+            }
+        }
+    }
 }

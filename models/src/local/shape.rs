@@ -4,7 +4,6 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use super::attention::UNROLL;
 use super::files::read_json;
 
 const MIN_TOKENS: usize = 8;
@@ -40,8 +39,7 @@ impl Shape {
         }
         let shape =
             Self::deserialize(config).map_err(|error| format!("its config.json is not a BERT model's: {error}"))?;
-        let has_heads =
-            shape.hidden_size > 0 && shape.hidden_size.is_multiple_of(shape.num_attention_heads.saturating_mul(UNROLL));
+        let has_heads = shape.hidden_size > 0 && shape.hidden_size.is_multiple_of(shape.num_attention_heads);
         let counts = [shape.type_vocab_size, shape.intermediate_size, shape.num_hidden_layers];
         if !has_heads || counts.contains(&0) || shape.max_tokens() < MIN_TOKENS {
             return Err("the sizes in its config.json do not fit together".into());
