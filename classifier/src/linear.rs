@@ -3,6 +3,7 @@
 /// What one step of a stored weight is worth. `regression.py` has the same figure.
 const WEIGHT_STEP: f32 = 0.25;
 const HASH_BYTES: usize = 4;
+const GUESSES: usize = 3;
 
 /// A record for each feature, sorted by it: four bytes of its hash, and then a signed byte for each output.
 /// The first record is the bias, which every text has.
@@ -32,17 +33,22 @@ impl<const OUTPUTS: usize> Weights<OUTPUTS> {
         &self.0[index * Self::RECORD_BYTES..][..Self::RECORD_BYTES]
     }
 
-    /// Binary search.
+    /// Interpolation search. Hashes are evenly spread, so three guesses land within a few records of the right one.
     fn find(&self, feature: u32) -> Option<&'static [u8]> {
-        let hash_of = |record: &[u8]| u32::from_le_bytes([record[0], record[1], record[2], record[3]]);
-        let mut first = 0;
-        let mut count = self.0.len() / Self::RECORD_BYTES;
-        while count > 1 {
-            let half = count / 2;
-            first += half * usize::from(hash_of(self.record(first + half)) <= feature);
-            count -= half;
+        let hash_at = |index| self.record(index).first_chunk().copied().map_or(0, u32::from_le_bytes);
+        let last = self.0.len() / Self::RECORD_BYTES - 1;
+        let mut index = 0;
+        for _ in 0..GUESSES {
+            let distance = i64::from(feature) - i64::from(hash_at(index));
+            index = (index as i64 + ((distance * last as i64) >> u32::BITS)).clamp(0, last as i64) as usize;
         }
-        Some(self.record(first)).filter(|record| hash_of(record) == feature)
+        while index > 0 && hash_at(index) > feature {
+            index -= 1;
+        }
+        while index < last && hash_at(index + 1) <= feature {
+            index += 1;
+        }
+        (hash_at(index) == feature).then(|| self.record(index))
     }
 }
 
@@ -55,4 +61,19 @@ pub fn softmax<const N: usize>(logits: &[f32]) -> [f32; N] {
 
 pub fn argmax(values: &[f32]) -> usize {
     (0..values.len()).max_by(|left, right| values[*left].total_cmp(&values[*right])).unwrap_or(0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_feature_is_found_however_unevenly_they_lie() {
+        let hashes = [0, 5, 6, 9, 1 << 31, u32::MAX - 3, u32::MAX];
+        let records = (0..).zip(hashes).flat_map(|(weight, hash)| hash.to_le_bytes().into_iter().chain([weight]));
+        let weights = Weights::<1>(records.collect::<Vec<u8>>().leak());
+        let weight_of = |hash| weights.find(hash).map(|record| record[HASH_BYTES]);
+        assert_eq!(hashes.map(weight_of), [0, 1, 2, 3, 4, 5, 6].map(Some));
+        assert_eq!([1, 7, 1 << 30, u32::MAX - 1].map(weight_of), [None; 4]);
+    }
 }

@@ -12,16 +12,17 @@ pub fn by_character<Value: FromStr>(table: &str) -> FxHashMap<char, Value> {
 
 /// A key's value, by binary search in the text itself, so that a large table needs no loading.
 pub fn look_up<'a>(table: &'a str, key: &str) -> Option<&'a str> {
-    let mut rest = table;
-    while !rest.is_empty() {
-        let middle = rest.floor_char_boundary(rest.len() / 2);
-        let start = rest[..middle].rfind('\n').map_or(0, |end| end + 1);
-        let (line, after) = rest[start..].split_once('\n')?;
-        let (known, value) = line.split_once(' ').unwrap_or((line, ""));
-        match key.cmp(known) {
-            Ordering::Less => rest = &rest[..start],
-            Ordering::Equal => return Some(value),
-            Ordering::Greater => rest = after,
+    let bytes = table.as_bytes();
+    let (mut low, mut high) = (0, bytes.len());
+    while low < high {
+        let before = &bytes[low..low.midpoint(high)];
+        let start = low + before.iter().rposition(|byte| *byte == b'\n').map_or(0, |end| end + 1);
+        let end = start + bytes[start..].iter().position(|byte| *byte == b'\n')?;
+        let known = bytes[start..end].iter().take_while(|byte| **byte != b' ');
+        match key.as_bytes().iter().cmp(known) {
+            Ordering::Less => high = start,
+            Ordering::Equal => return table.get((start + key.len() + 1).min(end)..end),
+            Ordering::Greater => low = end + 1,
         }
     }
     None

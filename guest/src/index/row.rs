@@ -199,12 +199,18 @@ pub struct RowSummary(u16);
 impl RowSummary {
     pub fn of(row: &Row) -> Self {
         let is_lasting = row.is_current() && row.valid_until == i64::MAX;
-        let length = row.length.min(u32::from(u16::MAX >> 2)) as u16;
-        Self(length << 2 | u16::from(row.has(Row::PINNED)) << 1 | u16::from(is_lasting))
+        let length = row.length.min(u32::from(u16::MAX >> 3)) as u16;
+        let is_guarded = row.has(Row::BROUGHT_IN | Row::WRONG | Row::IN_PROMPT);
+        Self(length << 3 | u16::from(is_guarded) << 2 | u16::from(row.has(Row::PINNED)) << 1 | u16::from(is_lasting))
     }
 
     pub fn length(self) -> f32 {
-        (self.0 >> 2).into()
+        (self.0 >> 3).into()
+    }
+
+    /// Whether it has a trait that may keep it out of a prompt.
+    pub fn is_guarded(self) -> bool {
+        self.0 & 4 != 0
     }
 
     pub fn is_pinned(self) -> bool {

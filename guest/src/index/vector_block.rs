@@ -62,10 +62,10 @@ impl FullVectors {
     /// Starts fetching a slot's vector into the processor's cache.
     #[inline]
     pub fn prefetch(&self, slot: usize) -> i8 {
-        let lines =
-            self.values.get(slot * self.width..(slot + 1) * self.width).unwrap_or_default().as_chunks::<256>().0;
+        let values = self.values.get(slot * self.width..(slot + 1) * self.width).unwrap_or_default();
         let scale = self.scales.get(slot).map_or(0, |scale| scale.to_bits() as i8);
-        lines.iter().fold(scale, |read, four| read ^ four[0] ^ four[64] ^ four[128] ^ four[192])
+        let pairs = values.as_chunks::<128>().0;
+        pairs.iter().fold(scale ^ values.last().unwrap_or(&0), |read, two| read ^ two[0] ^ two[64])
     }
 
     pub fn bytes(&self) -> usize {

@@ -28,7 +28,8 @@ static COMMAND: Pattern = pattern!(r"^/[a-z][\w-]*(@\w+)?(\s|$)");
 pub fn clean(text: &str) -> String {
     let mut text = text.replace("\r\n", "\n").replace('\u{feff}', "");
     for (opening, closing) in BLOCKS {
-        if text.contains(opening) {
+        // Most texts lack even its first character, which is far quicker to look for.
+        if opening.chars().next().is_some_and(|first| text.contains(first)) && text.contains(opening) {
             let mut parts = text.split(opening);
             let before = parts.next().unwrap_or_default();
             let after = parts.filter_map(|part| Some(part.split_once(closing)?.1));

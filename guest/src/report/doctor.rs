@@ -12,7 +12,7 @@ use crate::llm::reply;
 use crate::model::{Audience, Namespace, Timestamp};
 use crate::queue::{Job, attempts};
 use crate::search::{self, Searcher};
-use crate::store::{self, FORMAT_VERSION, Head, keys};
+use crate::store::{self, FACTS_FORMAT_VERSION, Head, keys};
 use crate::{Host, intents, reflect, text};
 use mymem_messages as messages;
 use std::collections::BTreeSet;
@@ -72,7 +72,7 @@ fn writable_store(call: &Call, indexes: &IndexCache, namespaces: &[Namespace]) -
         outcome => outcome?,
     }
     let current = indexes.corpus(namespaces).rows().filter(|(_, row)| row.is_current()).count();
-    Ok(passed("store", messages::store_works(FORMAT_VERSION, current)))
+    Ok(passed("store", messages::store_works(indexes.baseline().format.max(FACTS_FORMAT_VERSION), current)))
 }
 
 /// Searches for the given text, or else for the newest memory by its own words.

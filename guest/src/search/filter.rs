@@ -82,15 +82,15 @@ impl<'a> Filter<'a> {
         if partition.namespace.is_facts() {
             return true;
         }
+        let context = self.in_context.filter(|context| doc.slot >= context.from && partition.key == context.namespace);
+        // Reading a row misses the processor's cache, and a search tests thousands.
+        if context.is_none() && !self.corpus.summary(doc).is_guarded() {
+            return true;
+        }
         let row = self.corpus.row(doc);
         let is_in_prompt = row.has(Row::IN_PROMPT) && self.workspace == Some(partition.key);
-        let is_in_context = |context: InContext| {
-            row.conversation == context.conversation
-                && doc.slot >= context.from
-                && partition.key == context.namespace
-                && !row.has(Row::IMPORTED)
-        };
-        !row.has(Row::BROUGHT_IN | Row::WRONG) && !is_in_prompt && !self.in_context.is_some_and(is_in_context)
+        let is_in_context = context.is_some_and(|it| row.conversation == it.conversation && !row.has(Row::IMPORTED));
+        !row.has(Row::BROUGHT_IN | Row::WRONG) && !is_in_prompt && !is_in_context
     }
 
     /// Why a memory is left out, if it is.

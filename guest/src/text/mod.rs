@@ -27,7 +27,7 @@ pub use manner::Manner;
 pub use mymem_escape::for_model as escape;
 pub use mymem_lexicon::simplified;
 pub use passages::passages;
-pub use pattern::{Pattern, compile};
+pub use pattern::{Pattern, Phrases, compile, phrases};
 pub use secrets::{REDACTED, Redactor, asks_for_secret, bare_answer, holds_secret, redact, tells_only_a_secret};
 pub use shape::{canonical, fold, is_cjk, offset, one_line, overlap, sentences, shorten, straighten};
 pub use stemming::{Language, is_foreign};

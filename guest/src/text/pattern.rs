@@ -1,4 +1,4 @@
-//! Regular expressions that are compiled on first use.
+//! Regular expressions and sets of phrases, which are compiled on first use.
 
 pub type Pattern = std::sync::LazyLock<regex::Regex>;
 
@@ -28,4 +28,11 @@ pub fn compile(pattern: &str) -> regex::Regex {
         }
     }
     regex::Regex::new(&ascii).expect("a tested pattern compiles")
+}
+
+/// Fixed strings that are all looked for in one pass, by the Aho-Corasick algorithm.
+pub type Phrases = std::sync::LazyLock<aho_corasick::AhoCorasick>;
+
+pub fn phrases<'a>(phrases: impl IntoIterator<Item = &'a str>) -> aho_corasick::AhoCorasick {
+    aho_corasick::AhoCorasick::new(phrases).expect("a few short phrases fit an automaton")
 }

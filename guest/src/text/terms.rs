@@ -15,7 +15,7 @@ use unicode_normalization::char::is_combining_mark;
 const FAMILY_LETTERS: usize = 4;
 /// What holds an identifier, path, address or version together.
 const JOINERS: [char; 9] = ['.', '_', '-', '/', '\\', ':', '@', '+', '#'];
-const CACHED_WORDS: usize = 8192;
+const CACHED_WORDS: usize = 32_768;
 
 thread_local! {
     /// Stemming is most of the cost of reading text, and words recur. This holds only hashes.

@@ -118,7 +118,8 @@ pub struct Wording {
 
 impl Wording {
     pub fn new(text: &str) -> Self {
-        let mut spaced = String::from(" ");
+        let mut spaced = String::with_capacity(text.len() + 2);
+        spaced.push(' ');
         let mut was_cjk = false;
         for character in super::fold(text).chars() {
             let kept = character.is_alphanumeric();
@@ -132,7 +133,7 @@ impl Wording {
             was_cjk = cjk;
         }
         spaced.push(' ');
-        let starts = spaced.match_indices(' ').map(|(at, _)| at + 1).filter(|at| *at < spaced.len()).collect();
+        let starts = (1..spaced.len()).filter(|at| spaced.as_bytes()[at - 1] == b' ').collect();
         Self { starts, is_ascii: spaced.is_ascii(), spaced }
     }
 

@@ -9,7 +9,7 @@ use crate::conversation::{Activity, ConversationContext, Delivered, Depth, Pause
 use crate::deletion::{ErasedAt, ErasedWords, Fingerprints};
 use crate::episodes::{Recorded, Recorder, message_id};
 use crate::index::{Corpus, Doc, IndexCache, Marker, Row};
-use crate::model::{Origin, Timestamp, Turn};
+use crate::model::{Id, Origin, Timestamp, Turn};
 use crate::queue::{self, Task};
 use crate::store::{self, Transaction, keys};
 use crate::{language, text};
@@ -45,9 +45,11 @@ pub fn import_messages(
     }
 
     let corpus = indexes.corpus(&namespaces);
-    let stored = find_stored(&corpus, &context, &messages);
+    let ids: Vec<Id> = messages.iter().map(message_id).collect();
+    let stored = find_stored(&corpus, &context, &messages, &ids);
     let mut page = Page {
         recorder: Recorder::new(call, &context, Origin::Import),
+        context: &context,
         transaction,
         counts: MessagesImported { imported: 0, existing: 0, skipped: 0, chat_calls: 0 },
         unread: Vec::new(),
@@ -63,7 +65,7 @@ pub fn import_messages(
         is_whole && messages.first().is_some_and(|it| erased_words.since(it.at).scrub_mentions(title) == *title)
     };
     page.recorder.title = request.title.clone().filter(|title| stored.iter().all(Option::is_none) && is_clear(title));
-    page.add(call, &corpus, &context, erased_words, &messages, &stored)?;
+    page.add(call, &corpus, erased_words, &messages, &ids, &stored)?;
     let Page { mut transaction, mut counts, unread, extracts, .. } = page;
     let readmitted = readmit(&corpus, &mut transaction, &stored)?.min(counts.existing);
     counts.existing -= readmitted;
@@ -152,12 +154,12 @@ fn admit(
 }
 
 /// For each message, a passage of it that the store already has.
-fn find_stored(corpus: &Corpus, context: &ConversationContext, messages: &[Turn]) -> Vec<Option<Doc>> {
+fn find_stored(corpus: &Corpus, context: &ConversationContext, messages: &[Turn], ids: &[Id]) -> Vec<Option<Doc>> {
     let conversation = Row::short_hash(context.session.as_deref().unwrap_or_default());
     let distance = |doc: &Doc, message: &Turn| (corpus.row(*doc).at - message.at.0).abs();
-    let nearest = |message: &Turn| {
+    let nearest = |message: &Turn, id: Id| {
         let speaker = message.speaker.as_deref().map_or(0, Row::short_hash);
-        let same_words = corpus.marked(Marker::Message(message_id(message)));
+        let same_words = corpus.marked(Marker::Message(id));
         // A file of notes names no speakers.
         let by_speaker = same_words.filter(|doc| speaker == 0 || [0, speaker].contains(&corpus.row(*doc).speaker));
         by_speaker.min_by_key(|doc| (distance(doc, message), *doc)).filter(|doc| distance(doc, message) <= SAME_DAY)
@@ -176,7 +178,7 @@ fn find_stored(corpus: &Corpus, context: &ConversationContext, messages: &[Turn]
         found
     };
     let near: Vec<Option<Doc>> =
-        messages.iter().map(|message| nearest(message).or_else(|| from_hooks(message))).collect();
+        messages.iter().zip(ids).map(|(message, id)| nearest(message, *id).or_else(|| from_hooks(message))).collect();
     let is_elsewhere = |doc: &Doc| corpus.row(*doc).conversation != conversation;
     let matched = messages.iter().zip(&near).filter(|(_, doc)| doc.as_ref().is_some_and(is_elsewhere));
     let is_a_copy = matched.map(|(message, _)| message.chars()).sum::<usize>() >= SAME_CONVERSATION_CHARS;
@@ -187,6 +189,7 @@ fn find_stored(corpus: &Corpus, context: &ConversationContext, messages: &[Turn]
 /// One call's messages on their way into the store.
 struct Page<'a> {
     recorder: Recorder<'a>,
+    context: &'a ConversationContext,
     transaction: Transaction,
     counts: MessagesImported,
     /// The turns that no facts have been drawn from.
@@ -200,18 +203,17 @@ impl Page<'_> {
         &mut self,
         call: &Call,
         corpus: &Corpus,
-        context: &ConversationContext,
         erased_words: &Fingerprints,
         messages: &[Turn],
+        ids: &[Id],
         stored: &[Option<Doc>],
     ) -> Result<()> {
+        let context = self.context;
         let audience = &context.private.audience;
-
-        let erased =
-            call.host.get(&messages.iter().map(|it| keys::erased(audience, message_id(it))).collect::<Vec<_>>())?;
+        let erased = call.host.get(&ids.iter().map(|id| keys::erased(audience, *id)).collect::<Vec<_>>())?;
         let mut told = Fingerprints::default();
         let mut is_unread = false;
-        for ((message, stored), erased) in messages.iter().zip(stored).zip(erased) {
+        for (((message, id), stored), erased) in messages.iter().zip(ids).zip(stored).zip(erased) {
             let rest = erased_words.scrub_message(message, message.at, &mut told);
             let erased_at = erased.and_then(|entry| store::decode_or_warn::<ErasedAt>(call.host, &entry));
             let needs_reading = match stored {
@@ -221,7 +223,7 @@ impl Page<'_> {
                 }
                 None if erased_at.is_some_and(|erased_at| erased_at >= message.at) => false,
                 None => {
-                    let recorded = self.recorder.record_as(&mut self.transaction, &rest, message_id(message))?;
+                    let recorded = self.recorder.record_as(&mut self.transaction, &rest, *id)?;
                     if self.is_dry_run
                         && message.by_user
                         && self.counts.imported == 0

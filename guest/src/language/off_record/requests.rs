@@ -2,7 +2,7 @@
 //!
 //! A request must fill the rest of its clause, so "don't save that file" is none.
 
-use crate::text::{Pattern, compile, pattern};
+use crate::text::{Pattern, Phrases, compile, pattern, phrases};
 use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -103,7 +103,8 @@ pub struct Request {
 
 /// The first request in a text.
 pub fn find(plain: &str) -> Option<Request> {
-    if !HINTS.split('|').any(|hint| plain.contains(hint)) {
+    static HINT: Phrases = LazyLock::new(|| phrases(HINTS.split('|')));
+    if !HINT.is_match(plain) {
         return None;
     }
     let found = [(&NOT_TO_KEEP, false), (&TO_FORGET, true)].into_iter().filter_map(|(forms, is_to_forget)| {

@@ -1,7 +1,7 @@
 //! Secrets that show by their form: an issuer's prefix, a place in a URL or a command, or high entropy.
 
 use super::{entropy, lead_in, runs};
-use crate::text::{Pattern, Wording, pattern};
+use crate::text::{Pattern, Phrases, Wording, pattern, phrases};
 use std::ops::Range;
 
 /// No issued key is shorter.
@@ -26,7 +26,7 @@ static PLACED: Pattern = pattern!(
     r"|\bcurl\b[^\n]{0,200}? (?:-u|--user) +[^\s:]+:([^\s$\[]\S*)|\bsshpass +-p *([^\s$\[]\S*)",
     r"|\bmysql\w* [^\n]{0,200}?-p([^\s$\[]\S{3,})|(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/([\w/-]{20,})",
 );
-const PLACES: [&str; 6] = ["://", "earer ", "Basic ", "curl ", "sshpass ", "mysql"];
+static PLACES: Phrases = Phrases::new(|| phrases(["://", "earer ", "Basic ", "curl ", "sshpass ", "mysql"]));
 
 pub fn find(text: &str) -> Vec<Range<usize>> {
     let mut found = Vec::new();
@@ -34,7 +34,7 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
     if text.contains("-----BEGIN") {
         found.extend(PRIVATE_KEY.find_iter(text).map(|key| key.range()));
     }
-    if PLACES.iter().any(|place| text.contains(place)) {
+    if PLACES.is_match(text) {
         let values = PLACED.captures_iter(text).filter_map(|placed| placed.iter().skip(1).flatten().next());
         found.extend(values.map(|value| value.range()));
     }
