@@ -1,8 +1,9 @@
 //! Compiles the component, and checks its imports against the manifest.
 
+use crate::cache;
 use crate::error::{Error, Result};
+use crate::limits::EpochTimer;
 use crate::manifest::{MANIFEST, Manifest};
-use crate::{cache, limits};
 use wasmtime::component::types::ComponentItem;
 use wasmtime::{Config, Engine};
 
@@ -11,6 +12,7 @@ use wasmtime::{Config, Engine};
 pub struct Component {
     pub(crate) compiled: wasmtime::component::Component,
     pub(crate) manifest: &'static Manifest,
+    pub(crate) timer: EpochTimer,
     capabilities: Vec<&'static str>,
 }
 
@@ -36,8 +38,7 @@ impl Component {
         };
         let compiled = compiled.map_err(load_error)?;
         let capabilities = imported_capabilities(&compiled, manifest)?;
-        limits::start_epoch_timer(&engine);
-        Ok(Self { compiled, manifest, capabilities })
+        Ok(Self { compiled, manifest, timer: EpochTimer::start(&engine), capabilities })
     }
 
     /// The capabilities that it imports, by their names in the manifest.

@@ -2,6 +2,9 @@
 
 use crate::error::TrapCause;
 use crate::manifest::Limits;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc::{SyncSender, sync_channel};
 use std::time::Duration;
 use wasmtime::{Engine, ResourceLimiter, Trap};
 
@@ -12,14 +15,36 @@ const MAX_INSTANCES: usize = 32;
 const MAX_TABLES: usize = 32;
 const MAX_TABLE_ELEMENTS: usize = 100_000;
 
-/// Drives wasmtime's epoch interruption from a thread, which ends when the engine is dropped.
-pub fn start_epoch_timer(engine: &Engine) {
-    let engine = engine.weak();
-    std::thread::spawn(move || {
-        while engine.upgrade().map(|engine| engine.increment_epoch()).is_some() {
-            std::thread::sleep(EPOCH_INTERVAL);
-        }
-    });
+/// Drives wasmtime's epoch interruption from a thread. That sleeps while no call runs, and ends with the last clone.
+#[derive(Clone)]
+pub struct EpochTimer {
+    running_calls: Arc<AtomicUsize>,
+    wake: SyncSender<()>,
+}
+
+impl EpochTimer {
+    pub fn start(engine: &Engine) -> Self {
+        let (wake, woken) = sync_channel(1);
+        let timer = Self { running_calls: Arc::default(), wake };
+        let (engine, running_calls) = (engine.clone(), Arc::clone(&timer.running_calls));
+        std::thread::spawn(move || {
+            while running_calls.load(Ordering::SeqCst) > 0 || woken.recv().is_ok() {
+                std::thread::sleep(EPOCH_INTERVAL);
+                engine.increment_epoch();
+            }
+        });
+        timer
+    }
+
+    /// Keeps the epoch advancing for as long as `call` runs.
+    pub fn during<T>(&self, call: impl FnOnce() -> T) -> T {
+        self.running_calls.fetch_add(1, Ordering::SeqCst);
+        // A full channel already holds a wake-up.
+        let _ = self.wake.try_send(());
+        let result = call();
+        self.running_calls.fetch_sub(1, Ordering::SeqCst);
+        result
+    }
 }
 
 /// How many epochs one entry into the component may take. The first of them may be nearly over.

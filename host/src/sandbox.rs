@@ -7,6 +7,7 @@ use crate::error::{Error, Result};
 use crate::export::{Export, JsonExport};
 use crate::imports::{CallState, HostState};
 use crate::instance::Instance;
+use crate::limits::EpochTimer;
 use crate::manifest::Manifest;
 use crate::messages::MessageSink;
 use serde::de::DeserializeOwned;
@@ -16,6 +17,7 @@ use wasmtime::component::{InstancePre, Linker};
 pub struct Sandbox<C: StoreConnector> {
     manifest: &'static Manifest,
     template: InstancePre<HostState<C::Store>>,
+    timer: EpochTimer,
     pub connector: C,
     pub message_sink: Option<Box<dyn MessageSink>>,
     /// What each new instance is opened with.
@@ -32,6 +34,7 @@ impl<C: StoreConnector> Sandbox<C> {
         Ok(Self {
             manifest: component.manifest,
             template,
+            timer: component.timer.clone(),
             connector,
             message_sink: None,
             config: "{}".into(),
@@ -104,11 +107,14 @@ impl<C: StoreConnector> Sandbox<C> {
     fn invoke<E: Export<C::Store>>(&mut self, export: &E, call: &mut CallState) -> Result<E::Output> {
         let instance = match &mut self.instance {
             Some(instance) => instance,
-            empty => empty.insert(Instance::start(&self.template, self.manifest, self.connector.connect())?),
+            empty => {
+                let start = || Instance::start(&self.template, self.manifest, self.connector.connect());
+                empty.insert(self.timer.during(start)?)
+            }
         };
         instance.restart_timer();
         std::mem::swap(&mut instance.store.data_mut().call, call);
-        let result = export.invoke(instance);
+        let result = self.timer.during(|| export.invoke(instance));
         std::mem::swap(&mut instance.store.data_mut().call, call);
         if matches!(result, Err(Error::Trap { .. })) {
             self.stop();
