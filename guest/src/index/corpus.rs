@@ -299,6 +299,11 @@ impl<'a> Corpus<'a> {
         self.segment(doc).vectors.has((doc.slot % SEGMENT_SLOTS) as usize)
     }
 
+    /// Whether a memory is there, and has no vector.
+    pub fn lacks_vector(&self, doc: Doc) -> bool {
+        self.row(doc).state().is_some() && !self.has_vector(doc)
+    }
+
     pub fn memory(&self, doc: Doc) -> Result<Memory> {
         self.memories(&[doc])?.pop().ok_or(Fault::Conflict)
     }

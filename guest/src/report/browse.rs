@@ -158,7 +158,7 @@ pub fn stats(
             scopes[doc.partition as usize] += 1;
         }
     }
-    let mut activity = BTreeMap::from([("vectors".to_owned(), corpus.embedded() as u64)]);
+    let mut activity = BTreeMap::new();
     let episodes = access.episodes(request.scope.as_deref())?;
     indexes.load(&episodes)?;
     let passages = indexes.corpus(&episodes).rows().filter(|(_, row)| row.is_current()).count();
@@ -166,6 +166,8 @@ pub fn stats(
     let notes = access.notes(request.scope.as_deref())?;
     indexes.load(&notes)?;
     activity.insert("notes".into(), indexes.corpus(&notes).rows().filter(|(_, row)| row.is_current()).count() as u64);
+    let vectors = [&namespaces, &episodes, &notes].map(|namespaces| indexes.corpus(namespaces).embedded() as u64);
+    activity.insert("vectors".into(), vectors.iter().sum());
     let corpus = indexes.corpus(&namespaces);
     let mut last_capture = None;
     if let Some(private) = access.private() {

@@ -7,7 +7,7 @@ use crate::call::Call;
 use crate::cold::report;
 use crate::conversation::{Activity, is_paused};
 use crate::embedding::{Embedded, Embedder};
-use crate::index::{self, IndexCache};
+use crate::index::{self, IndexCache, Space};
 use crate::llm::reply;
 use crate::model::{Audience, Namespace, Timestamp};
 use crate::queue::{Job, attempts};
@@ -29,7 +29,7 @@ pub fn doctor(
     let models = call.host.describe();
     let live = request.test_embedding != Some(false);
     // All are asked before any `pending` is passed up, so that the host can test them at once.
-    let embedder = embedder(call, &mut searcher.embedder, &access.collections(None)?, live);
+    let embedder = embedder(call, indexes, &mut searcher.embedder, &access.collections(None)?, live);
     let reranker = reranker(call, models.reranker, live);
     let chat = chat(call.host, access, models.chat, live);
     let archive = report::check(call.host, access);
@@ -105,7 +105,27 @@ fn search(
     })
 }
 
-fn embedder(call: &Call, embedder: &mut Embedder, namespaces: &[Namespace], live: bool) -> Result<Check> {
+/// A long queue is worked off out of order, so the index must say which slots past the head's mark are done.
+fn waiting_vectors(call: &Call, indexes: &mut IndexCache, namespace: &Namespace, space: Option<&Space>) -> Result<u32> {
+    let Some(head) = Head::read(call.host, namespace.key())? else { return Ok(0) };
+    let Some(space) = space else { return Ok(head.slots) };
+    let slots = head.embedded_in(space.id())..head.slots;
+    if slots.is_empty() {
+        return Ok(0);
+    }
+    let namespaces = std::slice::from_ref(namespace);
+    indexes.load(namespaces)?;
+    let corpus = indexes.corpus(namespaces);
+    Ok(corpus.slots(slots).filter(|doc| corpus.lacks_vector(*doc)).count() as u32)
+}
+
+fn embedder(
+    call: &Call,
+    indexes: &mut IndexCache,
+    embedder: &mut Embedder,
+    namespaces: &[Namespace],
+    live: bool,
+) -> Result<Check> {
     let fix = messages::fix_model("embedding.baseURL", "embedding.apiKey", "embedding.model");
     let name = match embedder.name(call) {
         Embedded::Off => {
@@ -125,8 +145,7 @@ fn embedder(call: &Call, embedder: &mut Embedder, namespaces: &[Namespace], live
     let space = call.space().filter(|space| space.name == name);
     let mut left = 0;
     for namespace in namespaces {
-        let head = store::get::<Head>(call.host, &keys::head(namespace.key()))?.value;
-        left += head.map_or(0, |head| head.slots - space.map_or(0, |space| head.embedded_in(space.id())));
+        left += waiting_vectors(call, indexes, namespace, space)?;
     }
     let state = match space {
         Some(space) if live => messages::embedder_answers(name, space.dimensions),

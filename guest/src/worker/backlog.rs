@@ -2,7 +2,7 @@
 //!
 //! Slots are in the order of import, which says nothing of when things were said. So the order comes from the index.
 
-use crate::index::{Corpus, Doc};
+use crate::index::Corpus;
 use crate::model::Id;
 use crate::store::Head;
 
@@ -26,7 +26,7 @@ impl Backlog {
         }
         let slots = self.listed.max(head.embedded_in(space))..head.slots;
         if !slots.is_empty() {
-            let lacking = corpus.slots(slots).filter(|doc| lacks_vector(corpus, *doc));
+            let lacking = corpus.slots(slots).filter(|doc| corpus.lacks_vector(*doc));
             self.waiting.extend(lacking.map(|doc| (corpus.row(doc).at, doc.slot)));
             self.waiting.sort();
         }
@@ -49,8 +49,4 @@ impl Backlog {
     pub fn waiting(&self) -> usize {
         self.waiting.len()
     }
-}
-
-pub fn lacks_vector(corpus: &Corpus, doc: Doc) -> bool {
-    corpus.row(doc).state().is_some() && !corpus.has_vector(doc)
 }

@@ -3,7 +3,7 @@
 //! The queue is each head's `embedded` mark, so it is durable, resumable, and costs no record per memory.
 //! A long queue is first worked off out of order, [newest first](super::backlog). The mark then passes over that work.
 
-use super::backlog::{Backlog, lacks_vector};
+use super::backlog::Backlog;
 use super::save;
 use super::work_list::{LOOKS_PER_CALL, WorkList};
 use crate::Host;
@@ -142,7 +142,7 @@ impl Embedding {
         backlog.refresh(&corpus, head, space.id());
         let slots = backlog.take_newest(BATCH as usize);
         if slots.is_empty() {
-            let first_lacking = corpus.slots(mark..head.slots).find(|doc| lacks_vector(&corpus, *doc));
+            let first_lacking = corpus.slots(mark..head.slots).find(|doc| corpus.lacks_vector(*doc));
             return Ok(in_order(first_lacking.map_or(head.slots, |doc| doc.slot)));
         }
         Ok(Batch { mark, left: backlog.waiting() as u32, slots })

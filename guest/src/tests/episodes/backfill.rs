@@ -137,6 +137,8 @@ fn vectors_follow_newest_first_whatever_the_order_of_the_import() {
     while months.borrow().len() < 2 * 64 {
         assert!(rig.step(false).did.is_some());
     }
+    assert_eq!(rig.count("vectors"), 1.0 + 2.0 * 64.0);
+    assert!(rig.check("embedding").unwrap().message.contains("256 memories"));
     // A restart loses the plan, and none of the work.
     rig.pass(Timestamp::MINUTE);
     rig.engine = Engine::new(rig.host.clone());
