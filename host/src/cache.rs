@@ -45,9 +45,14 @@ fn read(engine: &Engine, path: &Path) -> Option<Component> {
     if !matches_checksum(path).unwrap_or(false) {
         return None;
     }
+    // Mapping the file as code fails under Wine, and on Windows would keep it from being replaced.
+    let content = if cfg!(windows) { Some(std::fs::read(path).ok()?) } else { None };
     // SAFETY: the file is native code, so it must be ours and whole. Its folder admits no other user, it is only ever
     // replaced by a rename, and its checksum matches. wasmtime refuses one that was compiled with other settings.
-    unsafe { Component::deserialize_file(engine, path) }.ok()
+    match content {
+        Some(content) => unsafe { Component::deserialize(engine, content) }.ok(),
+        None => unsafe { Component::deserialize_file(engine, path) }.ok(),
+    }
 }
 
 fn matches_checksum(path: &Path) -> io::Result<bool> {

@@ -114,7 +114,7 @@ fn clear_backup(eraser: &mut Eraser, path: &Path) -> Result<Cleared> {
     match backup.and_then(|backup| Ok((eraser.apply(&backup)?, backup))) {
         Err(failure) => return Ok(Cleared::Impossible(failure.message)),
         Ok((None, _)) => {}
-        Ok((Some(_), mut backup)) => backup.dump(&mut BackupFile::with_header(path, &backup.header.clone())?)?,
+        Ok((Some(_), backup)) => backup.write_back(path)?,
     }
     Ok(Cleared::Yes)
 }

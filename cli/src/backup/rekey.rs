@@ -100,8 +100,7 @@ pub(super) fn rekey_copies(
     for (reason, path) in backups.folder.copies() {
         let name = path.display().to_string();
         let file = File::open(&path).ok().filter(|_| reason != Reason::Damage);
-        let Some((file, (_, from))) =
-            file.as_ref().and_then(|file| Some((file, super::verify(location, &name, file).ok()?)))
+        let Some(((_, from), file)) = file.and_then(|file| Some((super::verify(location, &name, &file).ok()?, file)))
         else {
             unreached.push(format!("{name}, which is damaged or needs another key"));
             continue;
@@ -109,6 +108,7 @@ pub(super) fn rekey_copies(
         let change = Rekey { from: from.as_ref(), to: key };
         if change.is_needed() {
             let mut changed = BackupFile::new(&path)?;
+            // The loop closes the file, which Windows would not replace while it is open.
             for record in change.apply(Reader::new(name, file)?) {
                 record.and_then(|(key, value)| changed.put(&key, &value))?;
             }

@@ -123,7 +123,7 @@ impl<'a> TeamFile<'a> {
             if attributes.symlink_metadata().is_err() {
                 std::fs::write(&attributes, ATTRIBUTES)?;
             }
-            let mut draft = tempfile::Builder::new();
+            let draft = &mut tempfile::Builder::new();
             #[cfg(unix)]
             draft.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
             let mut draft = draft.tempfile_in(path.with_file_name(""))?;

@@ -1,6 +1,6 @@
 //! A backup, opened as a store with a copy-on-write overlay. Values stay in its file until they are read, and writes stay in memory.
 
-use super::file::{Header, Reader};
+use super::file::{BackupFile, Header, Reader};
 use crate::metadata;
 use crate::store::{Records, Sink, Store, Traces};
 use mymem_host::Fault;
@@ -10,6 +10,7 @@ use parking_lot::Mutex;
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
+use std::path::Path;
 use std::sync::Arc;
 
 /// The version of every record in the file. Writes count on from it.
@@ -59,6 +60,15 @@ impl Overlay {
         let header = reader.header;
         let state = State { file: Some(file), records, feed: Vec::new() };
         Ok(Self { name: name.into(), header, state: Arc::new(Mutex::new(state)) })
+    }
+
+    /// Saves it in the place of the file that it was opened from. Its clones can no longer read that file.
+    pub fn write_back(self, path: &Path) -> Result<(), Fault> {
+        let mut replacement = BackupFile::with_header(path, &self.header)?;
+        self.records().try_for_each(|record| record.and_then(|(key, value)| replacement.put(&key, &value)))?;
+        // Windows does not replace a file that is open.
+        self.state.lock().file = None;
+        replacement.finish()
     }
 
     /// One with no records and no file.
