@@ -4,7 +4,7 @@ RUN rustup target add wasm32-unknown-unknown
 WORKDIR /source
 COPY . .
 RUN --mount=type=cache,target=/usr/local/cargo/registry --mount=type=cache,target=/source/target \
-    cargo build --locked --release --workspace && cp target/release/mymem /usr/local/bin/
+    cargo build --locked --release --workspace --bin mymem && cp target/release/mymem /usr/local/bin/
 
 FROM debian:bookworm-slim
 RUN apt-get update && apt-get install --yes --no-install-recommends ca-certificates curl \

@@ -29,11 +29,13 @@ usage: ./x run ARGS…              build, then run mymem; start with ./x run se
        ./x test                   run every test, with a real OpenClaw gateway
        ./x lint                   check formatting, lints, types, licences and the workflow
        ./x fuzz [SECONDS [NAME…]] fuzz the parsers, ten minutes each by default
+       ./x cross [SYSTEM…]        run a build for arm and for windows in an emulator, and type-check for macos
        ./x package                leave the npm tarball, the binary, and mymem.wasm with its WIT in dist/
        ./x promise                record additions to the interfaces that later versions must keep
        ./x fit                    rebuild the lexicon's tables, and fit the classifiers to their corpora
        ./x generate               write what derives from plugin-manifest.json and config.schema.json
        ./x bench [SIZE…]          measure speed, memory and disk beside LanceDB and SQLite; see --help
+       ./x bench live             measure what users wait for, with the embedder, beside ONNX Runtime; see --help
        ./x bench recall FOLDER…   measure recall quality through the hooks, beside SQLite's full-text search
        ./x bench episodes [SIZE…] measure a prompt and a turn among few and many passages of conversation
        ./x bench capture          measure which facts a chat model draws from 60 conversations; see --help
@@ -51,14 +53,15 @@ at_least() { [ "$(printf '%s\n' "$1" "$2" | sort -t. -k1,1n -k2,2n -k3,3n | head
 # The conda packages whose names start with $1.
 pinned() { printf '%s\n' "${conda_packages[@]}" | grep "^$1"; }
 
-# conda_install NAME installs those packages into .tools/NAME.
+# conda_install NAME [PACKAGE…] installs those packages, or the ones given, into .tools/NAME.
 conda_install() {
-  local manager
+  local manager packages=("${@:2}")
+  # shellcheck disable=SC2207 # one word a package
+  [ $# -gt 1 ] || packages=($(pinned "$1"))
   for manager in micromamba mamba conda; do
     has "$manager" || continue
     say "installing $1 from conda-forge"
-    # shellcheck disable=SC2046 # one word a package
-    "$manager" create --yes --quiet --prefix "$tools/$1" --override-channels --channel conda-forge $(pinned "$1") >&2 && return
+    "$manager" create --yes --quiet --prefix "$tools/$1" --override-channels --channel conda-forge "${packages[@]}" >&2 && return
   done
   return 1
 }
@@ -164,7 +167,10 @@ cargo_all() { cargo "$1" --manifest-path "$root/Cargo.toml" --locked --release -
 build() {
   need_rust
   [ -x "$binary" ] || say "the first build takes about ten minutes on two cores"
-  if [ -x "$binary" ] && [ "${1:-}" = quietly ]; then cargo_all build --quiet; else cargo_all build; fi
+  # Naming the binary leaves out the guest's native build, which only the tests need.
+  local options=(--bin mymem)
+  if [ -x "$binary" ] && [ "${1:-}" = quietly ]; then options+=(--quiet); fi
+  cargo_all build "${options[@]}"
   local copy=$root/plugin/bin/mymem$exe
   cmp -s "$binary" "$copy" && return
   # A running gateway may be executing the old copy, so it is replaced, not overwritten.
@@ -208,6 +214,12 @@ case ${1:-} in
     if need_node "the plugin's tests and the OpenClaw end-to-end tests"; then npm test --prefix "$root/tests/js"; fi
     ;;
   fuzz) need_rust && exec "$root/fuzz/run" "${@:2}" ;;
+  cross)
+    build quietly
+    [ -x "$tools/cross/bin/cargo" ] || conda_install cross rust=1.96.0 rust-src=1.96.0 ||
+      fail "cross-building needs micromamba, mamba or conda, for a Rust with its library's source"
+    exec "$root/tests/cross/run" "$binary" "${@:2}"
+    ;;
   lint)
     need_rust
     cargo fmt --manifest-path "$root/Cargo.toml" --all --check
@@ -218,7 +230,7 @@ case ${1:-} in
       --locked --profile guest --target "$wasm" --target-dir "$built/../component" -- --deny warnings
     cd "$root"
     if need_program cargo-deny; then cargo-deny --locked check --hide-inclusion-graph licenses bans sources; fi
-    if need_program shellcheck; then shellcheck x .ci/run fuzz/run; fi
+    if need_program shellcheck; then shellcheck x .ci/run fuzz/run tests/cross/{run,no-compiler}; fi
     if need_program actionlint; then actionlint .github/workflows/*.yml; fi
     if need_node "the JavaScript checks"; then
       npm run lint --prefix "$root/tests/js"
@@ -248,7 +260,8 @@ case ${1:-} in
     [ "${2:-}" != growth ] || exec python3 "$root/bench/growth.py" "${@:3}"
     need_python "the benchmarks"
     [ "${2:-}" != episodes ] || exec "$tools/python/bin/python" "$root/bench/episodes.py" --mymem "$binary" "${@:3}"
-    [[ " $* " != *" --real "* ]] || cargo_all build --example measure
+    [[ " $* " != *" --real "* && ${2:-} != live ]] || cargo_all build --quiet --example measure
+    [ "${2:-}" != live ] || PYTHONPATH=$root/bench exec "$tools/python/bin/python" -m live --mymem "$binary" "${@:3}"
     # The guest as native code for this very processor. Naming the target keeps the flags off the build scripts.
     host=$(rustc --print host-tuple) folder=$built/../component
     RUSTFLAGS=-Ctarget-cpu=native PATH=$tools/rust/bin:$PATH cargo build --manifest-path "$root/guest/Cargo.toml" \

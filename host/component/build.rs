@@ -19,6 +19,8 @@ const INPUTS: &[&str] = &[
     "wit",
     "Cargo.lock",
 ];
+/// Names a finished component to embed. `./x cross` sets it, since the component is the same on every system.
+const PREBUILT: &str = "MYMEM_PREBUILT_COMPONENT";
 const TARGET: &str = "wasm32-unknown-unknown";
 /// Loop strength reduction keeps constant offsets out of WASM's loads, which then take an instruction more each.
 const FLAGS: [&str; 2] = ["-Ctarget-feature=+simd128", "-Cllvm-args=-disable-lsr"];
@@ -37,7 +39,21 @@ fn build() -> Result<(), Box<dyn std::error::Error>> {
     // OUT_DIR is <target>/<profile>/build/<package>/out. The inner cargo needs a folder of its own, or it would
     // wait for the outer one's lock. Builds and lints share it.
     let profile = out.ancestors().nth(3).ok_or("OUT_DIR is not inside a target folder")?;
-    let folder = profile.with_file_name("component");
+    println!("cargo::rerun-if-env-changed={PREBUILT}");
+    let component = match env::var_os(PREBUILT) {
+        Some(path) => {
+            println!("cargo::rerun-if-changed={}", path.display());
+            fs::read(path)?
+        }
+        None => build_component(&profile.with_file_name("component"))?,
+    };
+    fs::write(out.join("mymem.wasm"), &component)?;
+    fs::write(profile.join("mymem.wasm"), &component)?;
+    println!("cargo::rustc-env=MYMEM_COMPONENT_HASH={:032x}", xxhash_rust::xxh3::xxh3_128(&component));
+    Ok(())
+}
+
+fn build_component(folder: &Path) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
     let (cargo, rustc) = toolchain()?;
     let libraries = Command::new(&rustc).args(["--print", "target-libdir", "--target", TARGET]).output()?.stdout;
     if !Path::new(String::from_utf8(libraries)?.trim()).is_dir() {
@@ -47,7 +63,7 @@ fn build() -> Result<(), Box<dyn std::error::Error>> {
         .env("RUSTC", rustc)
         .args(["rustc", "--locked", "--package", "mymem-guest", "--lib", "--crate-type", "cdylib"])
         .args(["--profile", "guest", "--target", TARGET, "--target-dir"])
-        .arg(&folder)
+        .arg(folder)
         // The inherited value would win over RUSTFLAGS, even when it is empty.
         .env("CARGO_ENCODED_RUSTFLAGS", FLAGS.join("\x1f"))
         .env_remove("RUSTC_WORKSPACE_WRAPPER")
@@ -56,11 +72,7 @@ fn build() -> Result<(), Box<dyn std::error::Error>> {
         return Err("the guest did not build".into());
     }
     let module = fs::read(folder.join(TARGET).join("guest/mymem_guest.wasm"))?;
-    let component = wit_component::ComponentEncoder::default().validate(true).module(&module)?.encode()?;
-    fs::write(out.join("mymem.wasm"), &component)?;
-    fs::write(profile.join("mymem.wasm"), &component)?;
-    println!("cargo::rustc-env=MYMEM_COMPONENT_HASH={:032x}", xxhash_rust::xxh3::xxh3_128(&component));
-    Ok(())
+    Ok(wit_component::ComponentEncoder::default().validate(true).module(&module)?.encode()?)
 }
 
 /// Cargo and rustc: those that `x` installs when the machine's own cannot have the WASM target, or else those in use.
