@@ -88,6 +88,9 @@ class Home:
             path.write_text(text, "utf-8")
         return [str(self.binary), "--home", str(self.folder / "home"), "--config", str(path)]
 
+    def run(self, config: Config, *arguments: str) -> None:
+        subprocess.run([*self.command(config), *arguments], stdout=subprocess.DEVNULL, check=True)
+
     @contextmanager
     def session(self, config: Config) -> Iterator[Session]:
         command = [*self.command(config), "rpc"]

@@ -2,64 +2,30 @@
 
 import argparse
 import json
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
 from driver import BINARY, Home
 
 from . import report, workload
 from .embedder import embedder
-from .measure import Figures
+from .measure import say
 from .mymem import Subject
-from .peers import PEERS
-from .workload import Workload
+from .peers import measure_peers
+from .workload import Workload, read_size
 
 LARGE = 1_000_000
-
-
-def read_size(text: str) -> int:
-    factor = {"k": 1000, "m": 1_000_000}.get(text[-1:].lower(), 1)
-    digits = text if factor == 1 else text[:-1]
-    if not digits.isdigit() or int(digits) * factor < 1000:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a size of 1000 or more, such as 10k or 1M")
-    return int(digits) * factor
-
-
-def say(what: str) -> None:
-    print(f"{time.strftime('%H:%M:%S')} {what}", file=sys.stderr, flush=True)
-
-
-def measure_peers(work: Workload) -> dict[str, Figures]:
-    def phase(name: str, step: str) -> Figures:
-        command = [sys.executable, "-m", "speed.peers", name, step, str(work.folder)]
-        figures: Figures = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
-        return figures
-
-    results, built = dict[str, Figures](), dict[str, float]()
-    for name, (folder, _) in PEERS.items():
-        say(name)
-        figures = phase(name, "build")
-        # An index is built on what the engine before it imported.
-        figures["import"] = built[folder] = built.get(folder, 0) + figures["import"]
-        started = time.time()
-        figures |= phase(name, "serve")
-        figures["start"] = 1000 * (figures.pop("answered_at") - started)
-        results[name] = figures
-    return {name: figures | phase(name, "write") for name, figures in results.items()}
 
 
 def measure(work: Workload, options: argparse.Namespace) -> report.Run:
     peers = measure_peers(work)
     say("MyMem")
     with embedder(work) as lookup:
-        own = Subject(Home(options.mymem, work.folder), work, lookup, options.native).measure()
+        own = Subject(Home(options.mymem, work.folder), work, lookup).measure(options.native)
         tenth = None
         if work.size >= LARGE:
             part = work.first_tenth()
-            subject = Subject(Home(options.mymem, part.folder), part, lookup, options.native)
+            subject = Subject(Home(options.mymem, part.folder), part, lookup)
             tenth = subject.build() | subject.write()
     return report.Run(work.size, work.vectors.shape[1], {report.MYMEM: own, **peers}, tenth)
 

@@ -1,5 +1,6 @@
 """Clocks and gauges that every engine is measured with."""
 
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -11,6 +12,10 @@ WARM_UP = 20
 # A slow engine stops after this long, once it has this many samples.
 TIMEOUT_SECONDS = 8
 MIN_SAMPLES = 12
+
+
+def say(what: str) -> None:
+    print(f"{time.strftime('%H:%M:%S')} {what}", file=sys.stderr, flush=True)
 
 
 def milliseconds(work: Callable[[], object]) -> float:

@@ -32,11 +32,10 @@ class Subject:
     home: Home
     workload: Workload
     embedder: Embedder
-    native: Path
 
-    def measure(self) -> Figures:
+    def measure(self, native: Path) -> Figures:
         """The phases that change the store come last."""
-        reading = [self.serve, self.agreement, self.one_shot, self.sandbox]
+        reading = [self.serve, self.agreement, self.one_shot, lambda: self.sandbox(native)]
         phases = [self.build, *reading, self.write, self.busy, self.hanging]
         return {name: value for phase in phases for name, value in phase().items()}
 
@@ -45,8 +44,7 @@ class Subject:
         return milliseconds(work) - 1000 * (self.embedder.seconds - before)
 
     def run(self, *arguments: str, config: Config | None = None) -> None:
-        command = [*self.home.command(self.embedder.config if config is None else config), *arguments]
-        subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+        self.home.run(self.embedder.config if config is None else config, *arguments)
 
     def primed(self, session: Session, numbers: range) -> Iterator[str]:
         """Queries whose vectors the host already has, as it does when OpenClaw announces a message before its turn."""
@@ -116,7 +114,7 @@ class Subject:
             figures["one_shot_sqlite3"] = statistics.median(map(peer, queries))
         return figures
 
-    def sandbox(self) -> Figures:
+    def sandbox(self, program: Path) -> Figures:
         """The time that `explain` accounts for, in wasmtime and in guest/examples/native.rs, on the same records."""
         if self.workload.size > 100_000:
             return {}
@@ -126,7 +124,7 @@ class Subject:
         database = apsw.Connection(str(self.home.folder / "home" / "memory.db"), apsw.SQLITE_OPEN_READONLY)
         with (
             self.home.session(self.embedder.config) as session,
-            subprocess.Popen([self.native], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as native,
+            subprocess.Popen([program], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as native,
         ):
             assert native.stdin and native.stdout
             records: Any = database.execute("SELECT key, value FROM records")

@@ -4,6 +4,7 @@ import itertools
 import json
 import os
 import re
+import subprocess
 import sys
 import time
 from collections import defaultdict
@@ -13,7 +14,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from .measure import WARM_UP, Figures, disk_megabytes, milliseconds, peak_megabytes, percentile, sample
+from .measure import WARM_UP, Figures, disk_megabytes, milliseconds, peak_megabytes, percentile, sample, say
 from .workload import CHUNK, TOP, Vectors, Workload
 
 # The stop words of Lucene, and those of the questions. LanceDB drops its own.
@@ -106,15 +107,19 @@ class Sqlite:
             blobs = zip(rows, (vector.tobytes() for vector in vectors), strict=True)
             self.database.executemany("INSERT INTO vectors(rowid, vector) VALUES (?, ?)", blobs)
 
-    def hybrid(self, text: str, vector: Vectors) -> object:
+    def by_words(self, text: str) -> list[Any]:
         matching = "SELECT rowid FROM texts WHERE texts MATCH ? ORDER BY rank LIMIT ?"
-        by_words = [row for (row,) in self.database.execute(matching, (match_expression(text), CANDIDATES))]
+        return [row for (row,) in self.database.execute(matching, (match_expression(text), CANDIDATES))]
+
+    def texts(self, rows: list[Any]) -> object:
+        return self.database.executemany("SELECT text FROM texts WHERE rowid = ?", zip(rows, strict=True)).fetchall()
+
+    def hybrid(self, text: str, vector: Vectors) -> object:
         scores: dict[Any, float] = defaultdict(float)
-        for ranking in (by_words, self.nearest(vector)):
+        for ranking in (self.by_words(text), self.nearest(vector)):
             for rank, row in enumerate(ranking):
                 scores[row] += 1 / (60 + rank)
-        best = [(row,) for row in sorted(scores, key=scores.__getitem__, reverse=True)[:TOP]]
-        return self.database.executemany("SELECT text FROM texts WHERE rowid = ?", best).fetchall()
+        return self.texts(sorted(scores, key=scores.__getitem__, reverse=True)[:TOP])
 
     def nearest(self, vector: Vectors) -> list[int]:
         query = "SELECT rowid FROM vectors WHERE vector MATCH ? AND k = ? ORDER BY distance"
@@ -159,6 +164,25 @@ def write(peer: Peer, workload: Workload) -> Figures:
     texts = workload.writes
     times = sample(lambda n: peer.write(workload.size + n, texts[n], workload.write_vector(n)), range(len(texts)))
     return {"write": percentile(times, 50)}
+
+
+def measure_peers(work: Workload) -> dict[str, Figures]:
+    def phase(name: str, step: str) -> Figures:
+        command = [sys.executable, "-m", "speed.peers", name, step, str(work.folder)]
+        figures: Figures = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+        return figures
+
+    results, built = dict[str, Figures](), dict[str, float]()
+    for name, (folder, _) in PEERS.items():
+        say(name)
+        figures = phase(name, "build")
+        # An index is built on what the engine before it imported.
+        figures["import"] = built[folder] = built.get(folder, 0) + figures["import"]
+        started = time.time()
+        figures |= phase(name, "serve")
+        figures["start"] = 1000 * (figures.pop("answered_at") - started)
+        results[name] = figures
+    return {name: figures | phase(name, "write") for name, figures in results.items()}
 
 
 def main() -> None:

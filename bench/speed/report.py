@@ -13,7 +13,7 @@ from .measure import Figures
 MYMEM = "MyMem"
 BENCH = Path(__file__).parents[1]
 DOCS = BENCH.parent / "docs"
-BEGIN, END = "<!-- Written by ./x bench --write -->\n", "<!-- End of what it writes -->\n"
+END = "<!-- End of what it writes -->\n"
 Target = tuple[str, str, str, bool]
 
 
@@ -56,7 +56,8 @@ def targets_of(run: Run) -> Iterator[Target]:
     """What is measured, the target, the figure, and whether that meets it."""
     own, at = run.own, f" at {run.label}"
     lead = min(figures["p95"] for name, figures in run.engines.items() if name != MYMEM) / own["p95"]
-    if run.size in (10_000, 100_000):
+    # `./x bench live` has this figure at 100,000.
+    if run.size == 10_000:
         yield f"Recall p95{at}, ahead of the fastest peer", "5×", f"{lead:.1f}×", lead >= 5
     if run.size == 10**6:
         yield f"Recall p95{at}, ahead of the fastest peer", "1×", f"{lead:.1f}×", lead >= 1
@@ -95,10 +96,10 @@ def growth(step: str, small: Figures, large: Figures) -> Iterator[Target]:
     yield f"One store, one update{step}", "1.5×", f"{store:.1f}×, {update:.1f}×", max(store, update) <= 1.5
 
 
-def machine() -> str:
+def machine(*packages: str) -> str:
     info = Path("/proc/cpuinfo").read_text().splitlines() if Path("/proc/cpuinfo").exists() else []
     processor = next((line.split(":")[1].strip() for line in info if line.startswith("model name")), platform.machine())
-    peers = f"LanceDB {version('lancedb')}, sqlite-vec {version('sqlite-vec')}, APSW {version('apsw')}"
+    peers = ", ".join(f"{package} {version(package)}" for package in packages)
     return f"{os.cpu_count()} cores of {processor}, {platform.system()}; {peers}.\n"
 
 
@@ -106,11 +107,15 @@ def comparison_table(runs: list[Run], real: Run | None) -> str:
     header = ["Memories", "Engine", "p50 ms", "p95 ms", "Agreement", "Imports/s", "Write ms", "Start ms"]
     rows = [row for run in runs for row in engine_rows(run, run.label)]
     rows += engine_rows(real, f"{real.label} real") if real else []
-    return "\n".join([machine(), table([*header, "Memory MB", "Disk MB"], rows)])
+    return "\n".join([machine("lancedb", "sqlite-vec", "apsw"), table([*header, "Memory MB", "Disk MB"], rows)])
 
 
 def targets_table(runs: list[Run], real: Run | None) -> str:
-    verdicts = [[*target[:3], "met" if target[3] else "**missed**"] for target in targets(runs, real)]
+    return verdicts_table(list(targets(runs, real)))
+
+
+def verdicts_table(measured: list[Target]) -> str:
+    verdicts = [[*target[:3], "met" if target[3] else "**missed**"] for target in measured]
     return table(["What", "Target", "Measured", ""], verdicts)
 
 
@@ -138,10 +143,11 @@ def plot(runs: list[Run], path: Path) -> None:
     figure.savefig(path, dpi=110)
 
 
-def fill(page: Path, content: str) -> None:
-    """Replaces what stands between the page's two markers."""
-    before, rest = page.read_text("utf-8").split(BEGIN)
-    page.write_text(f"{before}{BEGIN}\n{content}\n{END}{rest.split(END)[1]}", "utf-8")
+def fill(page: Path, content: str, command: str = "./x bench --write") -> None:
+    """Replaces what stands between the page's two markers for a command."""
+    begin = f"<!-- Written by {command} -->\n"
+    before, rest = page.read_text("utf-8").split(begin)
+    page.write_text(f"{before}{begin}\n{content}\n{END}{rest.split(END, 1)[1]}", "utf-8")
 
 
 def write(runs: list[Run], real: Run | None) -> None:

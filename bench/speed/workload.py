@@ -1,5 +1,6 @@
 """The texts, vectors and queries that every engine gets, kept in a folder so that each can run in its own process."""
 
+import argparse
 import itertools
 import json
 import subprocess
@@ -82,6 +83,14 @@ class Workload:
         """The mean share of each query's exact ten nearest that are among the ten found."""
         pairs = zip(found, self.about["nearest"], strict=False)
         return float(np.mean([len(set(rows[:TOP]) & set(exact)) / TOP for rows, exact in pairs]))
+
+
+def read_size(text: str) -> int:
+    factor = {"k": 1000, "m": 1_000_000}.get(text[-1:].lower(), 1)
+    digits = text if factor == 1 else text[:-1]
+    if not digits.isdigit() or int(digits) * factor < 1000:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a size of 1000 or more, such as 10k or 1M")
+    return int(digits) * factor
 
 
 def unit(vectors: Vectors) -> Vectors:
