@@ -2,7 +2,6 @@
 
 import itertools
 import json
-import os
 import subprocess
 import time
 from collections.abc import Callable, Iterator
@@ -99,17 +98,11 @@ def serve(home: Home, config: Config, history: History) -> Figures:
 
 def serve_peer(home: Home, history: History, queries: Vectors) -> Figures:
     """LanceDB holds MyMem's own vectors. So ONNX Runtime's vector is timed, and the default model's is searched for."""
-    from lancedb.index import FTS, IvfPq
-
-    # LanceDB warns of a deprecation at each hybrid search.
-    os.environ["LANCEDB_LOG"] = "error"
     rows = [np.frombuffer(value, np.int8, queries.shape[1], VECTOR_HEADER) for (value,) in stored(home, "value")]
     vectors = unit(np.array(rows, np.float32))
     lance = Lance(home.folder / "lance", is_indexed=True)
-    batch = lance.batch(range(len(rows)), history.texts[: len(rows)], vectors)
-    lance.table = lance.database.create_table("memories", batch)
-    lance.table.create_index("text", config=FTS())
-    lance.table.create_index("vector", config=IvfPq(distance_type="cosine"))
+    lance.fill([(range(len(rows)), history.texts[: len(rows)], vectors)], vectors.shape[1])
+    lance.index_vectors()
     model = embedding.Onnx(embedding.INT8, 1)
 
     def answer(number: int) -> float:

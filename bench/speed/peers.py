@@ -8,7 +8,7 @@ import subprocess
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -41,6 +41,8 @@ class Lance:
     """With its default settings. The indexed variant adds the default ANN index to the plain one's table."""
 
     def __init__(self, folder: Path, is_indexed: bool) -> None:
+        # LanceDB warns of a deprecation at each hybrid search. It reads this as it is imported.
+        os.environ["LANCEDB_LOG"] = "error"
         import lancedb
 
         self.database = lancedb.connect(folder)
@@ -48,14 +50,22 @@ class Lance:
         self.table: Any = self.database.open_table("memories") if (folder / "memories.lance").exists() else None
 
     def build(self, workload: Workload) -> None:
-        from lancedb.index import FTS, IvfPq
-
         if self.is_indexed:
-            self.table.create_index("vector", config=IvfPq(distance_type="cosine"))
-            return
-        batches = (self.batch(*chunk) for chunk in chunks(workload))
-        schema = self.batch(range(1), [""], workload.vectors[:1]).schema
-        self.database.create_table("memories", batches, schema=schema).create_index("text", config=FTS())
+            self.index_vectors()
+        else:
+            self.fill(chunks(workload), workload.vectors.shape[1])
+
+    def fill(self, parts: Iterable[tuple[range, list[str], Vectors]], dimensions: int) -> None:
+        from lancedb.index import FTS
+
+        schema = self.batch(range(1), [""], np.zeros((1, dimensions), np.float32)).schema
+        self.table = self.database.create_table("memories", (self.batch(*part) for part in parts), schema=schema)
+        self.table.create_index("text", config=FTS())
+
+    def index_vectors(self) -> None:
+        from lancedb.index import IvfPq
+
+        self.table.create_index("vector", config=IvfPq(distance_type="cosine"))
 
     @staticmethod
     def batch(rows: range, texts: list[str], vectors: Vectors) -> Any:
@@ -186,8 +196,6 @@ def measure_peers(work: Workload) -> dict[str, Figures]:
 
 
 def main() -> None:
-    # LanceDB warns of a deprecation at each hybrid search.
-    os.environ["LANCEDB_LOG"] = "error"
     name, phase, workload = sys.argv[1], sys.argv[2], Workload(Path(sys.argv[3]))
     folder = workload.folder / PEERS[name][0]
     peer = PEERS[name][1](folder)
