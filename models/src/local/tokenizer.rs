@@ -22,7 +22,7 @@ enum Pieces {
     /// kitoken's own encoder.
     General(Box<Kitoken>),
     /// kitoken normalises the text and splits it into words. The table cuts each word into pieces.
-    Unigram { config: Configuration, table: Unigram, unknown: u32 },
+    Unigram { config: Box<Configuration>, table: Unigram, unknown: u32 },
 }
 
 /// The tokens of one text, or of a pair.
@@ -52,7 +52,7 @@ impl Tokenizer {
         let separator = special(["[SEP]", "</s>"])?;
         let unknown = definition.specials.iter().find(|token| token.kind == SpecialTokenKind::Unknown);
         let pieces = match unigram.zip(unknown.map(|token| token.id)) {
-            Some((table, unknown)) => Pieces::Unigram { config: definition.config, table, unknown },
+            Some((table, unknown)) => Pieces::Unigram { config: definition.config.into(), table, unknown },
             None => Pieces::General(Kitoken::from_definition(definition).map_err(|error| unreadable(&error))?.into()),
         };
         Ok(Self { pieces, start, separator })
