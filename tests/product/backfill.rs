@@ -158,7 +158,12 @@ fn a_large_import_leaves_its_vectors_to_the_background() {
     // An import that had asked the embedder would have warned that it must wait.
     assert!(ran.stdout.contains("in the background") && !ran.stderr.contains("wait"), "{}", ran.stderr);
     assert!(home.recall("crate 1099").iter().any(|found| found.contains("Crate 1099")));
-    eventually("another process asks for vectors", || !server.requests_with("holds pears").is_empty());
+    eventually("another process asks for vectors", || !server.requests_with("dimension probe").is_empty());
+    server.set_mood(Mood::Working);
+    eventually("every message has its vector", || {
+        home.json(&["maintain"]);
+        home.json(&["stats"])["activity"]["vectors"] == 1100
+    });
 }
 
 #[test]
