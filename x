@@ -166,7 +166,7 @@ cargo_all() { cargo "$1" --manifest-path "$root/Cargo.toml" --locked --release -
 
 build() {
   need_rust
-  [ -x "$binary" ] || say "the first build takes about ten minutes on two cores"
+  [ -x "$binary" ] || say "the first build takes ten to fifteen minutes on two cores"
   # Naming the binary leaves out the guest's native build, which only the tests need.
   local options=(--bin mymem)
   if [ -x "$binary" ] && [ "${1:-}" = quietly ]; then options+=(--quiet); fi
